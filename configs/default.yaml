@@ -1,0 +1,88 @@
+# Every setting of weatherbp, with its default. A config of your own needs only the keys that it changes.
+# A flag beats --set, which beats the config, which beats this file. Paths are relative to the config.
+# A duration is a number and a unit: 30min, 72h, 7d.
+
+data: []            # files, folders or globs, used when the command names none
+station: null       # the station to take from a file that holds several, or "all"
+timezone: null      # IANA name of the station's zone, such as Asia/Ho_Chi_Minh
+model: null         # the model file (model.npz if unset), or "builtin"
+report: null        # the folder for reports; if unset, one under reports/
+
+step: null          # if unset, 1h for data that is hourly or finer, otherwise the data's own step
+horizon: null       # if unset, 72h, or 7d for daily data
+method: network     # network, linear, analog, climatology, trend, yesterday or persistence
+quantiles: [0.1, 0.9]  # written beside the median
+seed: 0             # the same seed and data give the same forecast
+jobs: null          # cores to use; if unset, all of them
+scheduler: null     # address of a Dask scheduler, for --station all
+
+read:               # whatever is left unset here is worked out from the file
+  format: null      # the name of a known source, such as weewx
+  columns: {}       # headers by variable, such as {time: Zeit, temperature: "Out Temp"}
+  units: {}         # units by variable, such as {temperature: F, pressure: inHg}
+  time_format: null # a strftime pattern, such as "%d/%m/%Y %H:%M"
+  missing: []       # further cell values that mean "no reading"
+  separator: null
+  decimal: null     # "." or ","
+  encoding: null
+  pressure: null    # station, sea_level or altimeter; if unset, the most complete
+  rain: null        # amount (since the row before) or total (a running total)
+  checks: true      # mask impossible values, spikes and stuck sensors
+
+features:
+  lags: [1, 2, 3, 4, 6, 9, 12, 15, 18, 21, 24, 36, 48]  # in steps; those beyond 30 days are left out
+  windows: [1d, 3d, 7d, 30d]  # spans of trailing means
+  anomalies: true       # learn departures from climatology; false learns the values themselves
+  annual_harmonics: 2   # of climatology; a record under about a year gets none
+  daily_harmonics: 4
+  builtin: true         # build on the built-in model, as far as held-out data bears it out
+
+network:
+  hidden: [192, 128]    # neurons in each hidden layer
+  activation: relu      # relu, sigmoid, bipolar, tanh, arctan, gaussian, identity, saturating, step or sign
+  output_activation: identity  # targets are scaled to its range
+  slope: 1.0            # of sigmoid and bipolar
+  init_range: null      # r starts weights uniform in [-r, r]; if unset, scaled to each layer's width
+  skip: true            # a linear path from inputs to outputs, solved in closed form
+  dropout: 0.1
+  members: 4            # networks in the ensemble; each leaves out different stretches of the record
+
+training:
+  loss: huber           # huber, squared or absolute
+  lead_weight: 1.5      # the loss at each lead is weighted by lead ** -lead_weight
+  optimiser: adamw      # adamw or sgd
+  rate: 0.005
+  schedule: decay       # decay (a warm-up, then linear to zero) or constant
+  momentum: 0.9
+  weight_decay: 0.5
+  evidence: false       # set the weight decay from the data, by MacKay's evidence framework
+  batch: 256            # patterns per update; 1 is pattern by pattern
+  epochs: 10            # the epoch limit
+  stop_error: null      # stop when the training error falls below this
+  stop_gradient: null   # stop when the norm of the gradient falls below this
+  patience: null        # stop when the held-out error has not fallen for this many epochs
+
+crossval:
+  folds: 5
+  scheme: blocked       # blocked, rolling, or random (optimistic)
+  gap: null             # left unused on each side of a scored block; at least the horizon
+
+tune:
+  hidden: [4, 8, 16, 32, 64, 128, 256]  # sizes of the first hidden layer, tried in turn
+  tolerance: 0.001      # growth stops when Q² gains less than this
+  folds: 3
+  search: {}            # other settings to try, such as {training.rate: [0.002, 0.005]}
+
+guidance: null          # archived runs of a numerical model
+guidance_delay: 0h      # from a run's "issued" time until it was available
+nearby: []              # records of other stations
+
+frost_below: 0.0        # °C; a day has frost if its minimum is below this
+rain_at_least: 0.2      # mm; a day is wet with this much. The model learns it in training
+events: []              # such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]
+
+units: metric           # metric or imperial, for output
+language: en            # en or vi, for the bulletin
+outputs: []             # files that forecast writes, such as [{path: days.csv, daily: true}]
+archive: null           # a file that keeps every issued forecast
+max_age: null           # refuse to forecast from data older than this

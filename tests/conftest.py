@@ -1,0 +1,24 @@
+import shlex
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from weatherbp.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run a command line in an empty folder and check its exit code."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, code=0):
+        words = [*shlex.split(words[0]), *map(str, words[1:])]
+        result = CliRunner().invoke(main, words, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return run

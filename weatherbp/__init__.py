@@ -1,0 +1,1 @@
+"""Forecast the weather at one station from its own records."""

@@ -1,0 +1,4 @@
+from weatherbp.cli import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,82 @@
+"""The options that commands share, and the settings that they add up to."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from weatherbp import config
+from weatherbp.errors import UsageError
+from weatherbp.settings import Settings
+
+# Flags that stand for a setting: their declarations and click's keywords, by the setting's key.
+_FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {
+    "station": (["--station"], {"metavar": "ID", "help": "The station to take from a file with several, or 'all'."}),
+    "model": (["-m", "--model"], {"metavar": "FILE", "help": "The model file (default model.npz), or 'builtin'."}),
+    "report": (["--report"], {"metavar": "DIR", "help": "The folder for the report (default under reports/)."}),
+    "guidance": (["--guidance"], {"metavar": "FILE", "help": "Archived runs of a numerical model."}),
+    "nearby": (["--nearby"], {"metavar": "FILE", "multiple": True, "help": "Another station's record. Repeatable."}),
+    "scheduler": (["--scheduler"], {"metavar": "ADDRESS", "help": "A Dask scheduler to run '--station all' on."}),
+    "crossval.folds": (["--folds"], {"metavar": "K", "type": click.IntRange(2, 100), "help": "The number of folds."}),
+    "crossval.scheme": (
+        ["--scheme"],
+        {"type": click.Choice(["blocked", "rolling", "random"]), "help": "How the record is split."},
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the shared options asked for, and the channel for messages."""
+
+    settings: Settings
+    changes: dict[str, Any]  # only what the config, --set and flags gave, by dotted key
+    config: str | None
+    quiet: bool
+
+    def say(self, text: str) -> None:
+        """Print a result, unless the run is quiet."""
+        if not self.quiet:
+            click.echo(text)
+
+    def tell(self, messages: Iterable[str]) -> None:
+        """Print messages to standard error, unless the run is quiet."""
+        if not self.quiet:
+            for message in messages:
+                click.echo(message, err=True)
+
+
+def shared(*keys: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command DATA, -c, --set, -q and the flags of these settings. It receives them as its first argument."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def call(data: tuple[str, ...], path: str | None, pairs: tuple[str, ...], quiet: bool, **rest: Any) -> None:
+            flags = {"data": data} | {key: rest.pop(key.replace(".", "_")) for key in keys}
+            given = dict(map(_pair, pairs)) | {key: value for key, value in flags.items() if value}
+            changes = config.changes(path, given)
+            command(Run(config.override(config.defaults(), changes), changes, path, quiet), **rest)
+
+        decorators = [
+            click.argument("data", nargs=-1),
+            click.option("-c", "--config", "path", metavar="FILE", help="A YAML file of settings."),
+            click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Change a setting. Repeatable."),
+            *(click.option(*_FLAGS[key][0], key.replace(".", "_"), **_FLAGS[key][1]) for key in keys),
+            click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors."),
+        ]
+        decorated: Callable[..., None] = call
+        for decorator in reversed(decorators):
+            decorated = decorator(decorated)
+        return decorated
+
+    return decorate
+
+
+def _pair(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise UsageError(f"--set {text} has no value; write it as KEY=VALUE, such as --set horizon=48h.")
+    is_yaml = value.lstrip().startswith(("[", "{", '"', "'")) or value.strip().isalpha()
+    return key.strip(), config.parse_yaml(value, f"--set {key}") if is_yaml else value or None

@@ -1,0 +1,43 @@
+"""Expected failures. Each message is a sentence that names the cause and the remedy."""
+
+
+class WeatherbpError(Exception):
+    """A failure that the user can mend. `exit_code` follows sysexits.h."""
+
+    exit_code = 1
+
+
+class UsageError(WeatherbpError):
+    """The request makes no sense as given."""
+
+    exit_code = 2
+
+
+class DataError(WeatherbpError):
+    """The data or the model cannot be used."""
+
+    exit_code = 65
+
+
+class NotFoundError(WeatherbpError):
+    """An input does not exist or cannot be opened."""
+
+    exit_code = 66
+
+
+class WriteError(WeatherbpError):
+    """An output cannot be written."""
+
+    exit_code = 73
+
+
+class RetryError(WeatherbpError):
+    """The data is stale or another run holds the lock, so a later run may succeed."""
+
+    exit_code = 75
+
+
+class ConfigError(WeatherbpError):
+    """A setting is unknown, invalid, or makes training diverge."""
+
+    exit_code = 78

@@ -1,0 +1,169 @@
+"""The types of the settings. Their defaults and meanings are in configs/default.yaml."""
+
+import re
+from datetime import timedelta
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+_SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
+
+
+class Duration(timedelta):
+    """A span of time, written as a number and a unit, such as `72h`."""
+
+    @classmethod
+    def parse(cls, text: object) -> "Duration":
+        if isinstance(text, timedelta):
+            return cls(seconds=text.total_seconds())
+        match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) *(d|h|min|s)(?:ays?|ours?|utes?)?", str(text).strip().lower())
+        if not match:
+            raise ValueError("Expected a number and a unit, such as 30min, 72h or 7d")
+        return cls(seconds=float(match[1]) * _SECONDS[match[2]])
+
+    def __str__(self) -> str:
+        seconds = round(self.total_seconds())
+        unit = next(unit for unit, size in _SECONDS.items() if seconds % size == 0)
+        return f"{seconds // _SECONDS[unit]}{unit}"
+
+
+Count = Annotated[int, Meta(ge=1, le=1_000_000)]
+Width = Annotated[int, Meta(ge=1, le=4096)]
+Folds = Annotated[int, Meta(ge=2, le=100)]
+Positive = Annotated[float, Meta(gt=0, le=1e9)]
+NonNegative = Annotated[float, Meta(ge=0, le=1e9)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
+Threshold = Annotated[float, Meta(ge=-1e6, le=1e6)]
+ClockTime = Annotated[str, Meta(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
+Method = Literal["network", "linear", "analog", "climatology", "trend", "yesterday", "persistence"]
+Activation = Literal[
+    "relu", "sigmoid", "bipolar", "tanh", "arctan", "gaussian", "identity", "saturating", "step", "sign"
+]
+Scheme = Literal["blocked", "rolling", "random"]
+Format = Literal["table", "csv", "json", "text", "home-assistant", "png", "svg", "html"]
+Units = Literal["metric", "imperial"]
+Language = Literal["en", "vi"]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    """A group of settings."""
+
+
+class Reading(Section, frozen=True):
+    format: str | None
+    columns: dict[str, str | list[str]]
+    units: dict[str, str]
+    time_format: str | None
+    missing: list[str]
+    separator: str | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    pressure: Literal["station", "sea_level", "altimeter"] | None
+    rain: Literal["amount", "total"] | None
+    checks: bool
+
+
+class Features(Section, frozen=True):
+    lags: Annotated[list[Count], Meta(max_length=200)]
+    windows: Annotated[list[Duration], Meta(max_length=20)]
+    anomalies: bool
+    annual_harmonics: Annotated[int, Meta(ge=0, le=6)]
+    daily_harmonics: Annotated[int, Meta(ge=0, le=8)]
+    builtin: bool
+
+
+class Architecture(Section, frozen=True):
+    hidden: Annotated[list[Width], Meta(max_length=16)]
+    activation: Activation
+    output_activation: Activation
+    slope: Positive
+    init_range: Positive | None
+    skip: bool
+    dropout: Share
+    members: Annotated[int, Meta(ge=1, le=32)]
+
+
+class Training(Section, frozen=True):
+    loss: Literal["huber", "squared", "absolute"]
+    lead_weight: Annotated[float, Meta(ge=0, le=4)]
+    optimiser: Literal["adamw", "sgd"]
+    rate: Positive
+    schedule: Literal["decay", "constant"]
+    momentum: Share
+    weight_decay: NonNegative
+    evidence: bool
+    batch: Count
+    epochs: Count
+    stop_error: Positive | None
+    stop_gradient: Positive | None
+    patience: Count | None
+
+
+class Crossval(Section, frozen=True):
+    folds: Folds
+    scheme: Scheme
+    gap: Duration | None
+
+
+class Tune(Section, frozen=True):
+    hidden: Annotated[list[Width], Meta(min_length=1)]
+    tolerance: NonNegative
+    folds: Folds
+    search: dict[str, Annotated[list[Any], Meta(min_length=1)]]
+
+
+class Event(Section, frozen=True):
+    """A threshold that a variable may cross between two local clock times, on each day."""
+
+    name: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+    variable: Literal["temperature", "humidity", "pressure"] = "temperature"
+    below: Threshold | None = None
+    above: Threshold | None = None
+    start: ClockTime = "00:00"
+    end: ClockTime = "24:00"
+
+    def __post_init__(self) -> None:
+        if (self.below is None) == (self.above is None):
+            raise ValueError("Expected one of `below` and `above`")
+
+
+class Output(Section, frozen=True):
+    """A file that `forecast` writes. What is unset follows the extension and the top-level settings."""
+
+    path: str
+    format: Format | None = None
+    daily: bool = False
+    units: Units | None = None
+    language: Language | None = None
+
+
+class Settings(Section, frozen=True):
+    data: list[str]
+    station: str | None
+    timezone: str | None
+    model: str | None
+    report: str | None
+    step: Duration | None
+    horizon: Duration | None
+    method: Method
+    quantiles: Annotated[list[Annotated[float, Meta(ge=0.001, le=0.999)]], Meta(min_length=1, max_length=99)]
+    seed: Annotated[int, Meta(ge=0)]
+    jobs: Annotated[int, Meta(ge=1, le=1024)] | None
+    scheduler: str | None
+    read: Reading
+    features: Features
+    network: Architecture
+    training: Training
+    crossval: Crossval
+    tune: Tune
+    guidance: str | None
+    guidance_delay: Duration
+    nearby: list[str]
+    frost_below: Threshold
+    rain_at_least: Positive
+    events: list[Event]
+    units: Units
+    language: Language
+    outputs: list[Output]
+    archive: str | None
+    max_age: Duration | None
