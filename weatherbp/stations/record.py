@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from msgspec import Struct
 
@@ -34,7 +35,18 @@ class Record:
     paths: tuple[Path, ...] = ()
     masked: dict[str, dict[str, int]] = field(default_factory=dict)  # counts by column, then by reason
     notices: tuple[str, ...] = ()
+    reported: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # by step: a reading came, even if masked
 
     @property
     def step(self) -> pd.Timedelta:
         return pd.Timedelta(seconds=self.origin.step_seconds)
+
+
+def shortfall(record: Record) -> str | None:
+    """A sentence saying how much data is needed, if the record has too little to train on."""
+    per_day = 86400 / record.origin.step_seconds
+    needed = 14 if per_day > 1 else 89
+    days = record.table.count().max() / per_day
+    if days >= 0.9 * needed:
+        return None
+    return f"{record.name} has {days:.1f} days of readings, and training needs {needed}."
