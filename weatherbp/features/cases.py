@@ -1,0 +1,62 @@
+"""A set of issue times, with all that a forecasting method may know at each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from weatherbp.features.history import History
+from weatherbp.features.inputs import build_inputs
+from weatherbp.features.layout import Layout, interpolate
+
+
+@dataclass(frozen=True)
+class Cases:
+    """`rows` are positions in the history. Results are (case, lead, variable), in the precision of `inputs`.
+
+    `shift` and `width`, at the layout's knots, are an earlier model's change to the baseline and the
+    distance from its median to its 10 and 90% quantiles (case, knot, variable, side).
+    """
+
+    history: History
+    rows: np.ndarray
+    inputs: np.ndarray
+    groups: list[str]  # of each input
+    shift: np.ndarray | None = None
+    width: np.ndarray | None = None
+
+    @classmethod
+    def at(cls, history: History, rows: np.ndarray, dtype: type = np.float32) -> "Cases":
+        inputs, groups = build_inputs(history, rows)
+        return cls(history, rows, inputs.astype(dtype, copy=False), groups)
+
+    @property
+    def layout(self) -> Layout:
+        return self.history.layout
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Cases":
+        shift, width = (None if part is None else part[which] for part in (self.shift, self.width))
+        return replace(self, rows=self.rows[which], inputs=self.inputs[which], shift=shift, width=width)
+
+    def baseline(self, leads: np.ndarray) -> np.ndarray:
+        """The first guess that a method improves on; zero where the values themselves are learnt."""
+        if not self.layout.anomalies:
+            return np.zeros((len(self), len(leads), self.history.count), self.inputs.dtype)
+        guess = self.history.baseline(self.rows, leads).astype(self.inputs.dtype)
+        return guess if self.shift is None else guess + interpolate(self.shift, self.layout.knots, leads)
+
+    def unit(self, leads: np.ndarray) -> np.ndarray | float:
+        """What departures from the baseline are measured in."""
+        return self.history.spread(self.rows, leads)[..., : self.history.count] if self.layout.pooled else 1.0
+
+    def outcomes(self, leads: np.ndarray) -> np.ndarray:
+        """What was then observed, NaN where nothing was. Only for fitting."""
+        return ahead(self.history.observed[:, : self.history.count].astype(self.inputs.dtype), self.rows, leads)
+
+
+def ahead(values: np.ndarray, rows: np.ndarray, leads: np.ndarray) -> np.ndarray:
+    """(row, lead, ...): `values` so many steps after each of `rows`, and NaN beyond their end."""
+    padded = np.concatenate([values, np.full((1, *values.shape[1:]), np.nan, values.dtype)])
+    return padded.take(np.minimum(rows[:, None] + leads, len(values)), 0)

@@ -1,0 +1,108 @@
+"""A station's recent past, taken apart into a level, a daily cycle and a departure from both."""
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.features.calendar import clock
+from weatherbp.features.layout import CYCLE_DAYS, DAY, MEMORY_DAYS, Layout
+from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, VARIABLES, dewpoint
+
+CYCLE_DECAY = 0.93  # a day
+FADE_DAYS = 1.5  # in which the baseline's departure falls to 1/e
+# The change in an hour and in a day, at a middling station, that stands in until a history shows its own.
+TYPICAL_CHANGE = {"temperature": (0.5, 2.0), "humidity": (3.0, 9.0), "pressure": (0.3, 2.5)}
+
+
+class History:
+    """Series with a row for each row of the table, none of which uses a later row.
+
+    The arrays are (time, series). The series are the layout's variables, then dew point where it can be derived.
+    """
+
+    def __init__(self, table: pd.DataFrame, layout: Layout) -> None:
+        self.layout, self.times, period = layout, table.index, layout.period
+        self.seconds = clock(table.index, layout)
+        self.table = table.reindex(columns=layout.variables + layout.drivers).reset_index(drop=True)
+        series = self.table[layout.variables]
+        if TEMPERATURE in series and HUMIDITY in series:
+            series = series.assign(**{DEWPOINT: dewpoint(series[TEMPERATURE], series[HUMIDITY])})
+        self.series, self.observed = series, series.to_numpy()
+        self.count = len(layout.variables)
+        seen = series.notna()
+
+        # The daily cycle is the weighted mean, at each hour, of what the last 24 hours' mean leaves.
+        self._swing = np.nan_to_num(self.observed - trailing(series, period))
+        self._trust = (trailing(seen, period, total=True) / period) ** 4 * seen.to_numpy()
+        self.cycle = self.recent_cycle(CYCLE_DECAY, CYCLE_DAYS)
+        self._centre = trailing(self.cycle, period, total=True) / period
+
+        month = MEMORY_DAYS * period
+        self.level = (trailing(series, 7 * period) + trailing(series, month)) / 2
+        self.level = np.where(np.isnan(self.level), trailing(series, month), self.level)
+        plain = pd.DataFrame(self.observed - earlier(self.cycle, period, 0) + self._centre)
+        self.plain = plain.ffill(limit=max(period, 2)).to_numpy()  # without the daily cycle; short gaps are bridged
+        self.now = np.where(np.isnan(self.plain), self.level, self.plain)
+
+        self.step_change = plain.diff().abs()
+        self.day_change = series.diff(period).abs()
+        usual = np.array([TYPICAL_CHANGE[VARIABLES[column].unit.quantity] for column in series]).T
+        self.step_spread = _shrunk_mean(self.step_change, 2 * period, usual[0], 0.1)
+        self.day_spread = _shrunk_mean(self.day_change, month - period, usual[1], period / 2)
+
+        position = np.arange(len(series))[:, None]
+        self.age = position - np.maximum.accumulate(np.where(seen, position, -month), axis=0)
+        self.age = self.age.clip(max=month - 1)  # steps since the last reading
+        self.days_seen = trailing(seen, month, total=True) / period
+
+    def recent_cycle(self, decay: float, days: int) -> np.ndarray:
+        """The mean swing at each row's hour over the last `days`, each day counting `decay` times the next."""
+        period, both = self.layout.period, np.hstack([self._swing * self._trust, self._trust])
+        total = both.copy()
+        for day in range(1, min(days, -(-len(both) // period)) if period > 1 else 0):
+            total[day * period :] += decay**day * both[: -day * period]
+        swing, trust = np.hsplit(total, 2)
+        return swing / (trust + 0.1)
+
+    def cycle_ahead(self, rows: np.ndarray, leads: np.ndarray, cycle: np.ndarray | None = None) -> np.ndarray:
+        """(row, lead, series): the daily cycle as known at `rows`, relative to its value then."""
+        period, cycle = self.layout.period, self.cycle if cycle is None else cycle
+        padded = np.vstack([np.zeros((period, cycle.shape[1])), cycle])
+        phase = leads % period
+        start, end = padded[rows][:, None], cycle[rows][:, None]
+        return padded.take(rows[:, None] + phase, 0) - start - (end - start) * (phase / period)[:, None]
+
+    def baseline(self, rows: np.ndarray, leads: np.ndarray) -> np.ndarray:
+        """(row, lead, variable): the level and the daily cycle, plus today's departure as it fades."""
+        fade = np.exp(-leads * self.layout.step_seconds / (FADE_DAYS * DAY))[:, None]
+        level = self.level[rows]
+        cycle_now = earlier(self.cycle, self.layout.period, 0)[rows] - self._centre[rows]
+        total = self.cycle_ahead(rows, leads)
+        total += (level + cycle_now)[:, None]
+        total += (self.now[rows] - level)[:, None] * fade
+        return total[..., : self.count]
+
+    def spread(self, rows: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        """(row, span, series): about how much each series has lately changed over so many steps."""
+        reach = np.minimum(np.log(spans) / np.log(max(self.layout.period, 2)), 1).astype(np.float32)[:, None]
+        day = np.log(self.day_spread[rows]).astype(np.float32)[:, None]
+        step = np.log(self.step_spread[rows]).astype(np.float32)[:, None]
+        return np.exp(step + (day - step) * reach)
+
+
+def trailing(series: pd.DataFrame | np.ndarray, steps: int, *, total: bool = False) -> np.ndarray:
+    """The mean, or the sum, of what was observed in the last `steps` rows; NaN where nothing was."""
+    window = pd.DataFrame(series).rolling(steps, min_periods=1)
+    return (window.sum() if total else window.mean()).to_numpy()
+
+
+def earlier(values: np.ndarray, steps: int, fill: float = np.nan) -> np.ndarray:
+    """`values` as they were `steps` rows before."""
+    return np.concatenate([np.full((steps, *values.shape[1:]), fill), values])[: len(values)]
+
+
+def _shrunk_mean(series: pd.DataFrame, steps: int, prior: np.ndarray, weight: float) -> np.ndarray:
+    """A trailing mean in which `prior` counts as `weight` readings, and which stays well above zero."""
+    mean = (trailing(series.fillna(0), steps, total=True) + weight * prior) / (
+        trailing(series.notna(), steps, total=True) + weight
+    )
+    return mean + prior / 20

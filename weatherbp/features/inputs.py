@@ -1,0 +1,123 @@
+"""The inputs of a forecast: lags, trailing means, the recent daily cycle, wind, rain and the calendar."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.features.calendar import YEAR, waves
+from weatherbp.features.history import History, trailing
+from weatherbp.features.layout import DAY
+from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
+
+CYCLE_HOURS = (1, 2, 3, 5, 8, 11, 14, 17, 20, 22)
+LATE_CYCLE_HOURS = (2, 5, 9, 14, 19)
+DRIVER_LAGS = (0, 1, 2)
+DRIVER_HOURS = (6, 12, 24, 72)
+
+Block = tuple[str, np.ndarray]  # a group's name and its columns, (row, n)
+
+
+def build_inputs(history: History, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Inputs (row, input) in float32 with NaN for what is unknown, and the group that each input belongs to."""
+    weather = _departures if history.layout.anomalies else _values
+    blocks = [
+        (group, block.astype(np.float32))
+        for source in (weather, _drivers, _calendar)
+        for group, block in source(history, rows)
+    ]
+    return np.hstack([block for _, block in blocks]), [group for group, block in blocks for _ in block.T]
+
+
+def _by_series(history: History, values: np.ndarray) -> Iterator[Block]:
+    """Split (row, series) or (row, n, series) into a block for each series."""
+    values = values[:, None] if values.ndim == 2 else values
+    for column, block in zip(history.series, np.moveaxis(values, 2, 0), strict=False):
+        yield VARIABLES[column].label, block
+
+
+def _lagged(values: np.ndarray, rows: np.ndarray, lags: np.ndarray) -> np.ndarray:
+    padded = np.vstack([values, np.full(values.shape[1], np.nan)])
+    return padded.take(np.maximum(rows[:, None] - lags, -1), 0)
+
+
+def _values(history: History, rows: np.ndarray) -> Iterator[Block]:
+    """The readings themselves, as a textbook would use them."""
+    layout, count = history.layout, history.count
+    filled = history.series.ffill(limit=max(layout.period, 2)).to_numpy()[:, :count]
+    yield from _by_series(history, _lagged(filled, rows, np.array([0, *layout.lags])))
+    for window in layout.windows:
+        yield from _by_series(history, trailing(history.series, window)[rows, :count])
+
+
+def _departures(history: History, rows: np.ndarray) -> Iterator[Block]:
+    layout, count, period = history.layout, history.count, history.layout.period
+    lags, now, level = np.array(layout.lags, int), history.plain[rows], history.level[rows]
+    unit = history.day_spread[rows] if layout.pooled else np.ones_like(now)
+    changes = now[:, None] - _lagged(history.plain, rows, lags)
+    yield from _by_series(history, changes / history.spread(rows, lags) if layout.pooled else changes)
+    yield from _by_series(history, (now - level) / unit)
+    for window in layout.windows:
+        yield from _by_series(history, (trailing(history.series, window)[rows] - level) / unit)
+
+    # Without a year of data, the level tells a network only which weeks it is looking at.
+    for column, values in zip(
+        layout.variables, np.dstack([history.observed[rows], level]).swapaxes(0, 1), strict=False
+    ):
+        if column == HUMIDITY or layout.annual_harmonics or (layout.pooled and column != PRESSURE):
+            yield VARIABLES[column].label, values
+    if period == 1:
+        return
+
+    def hours(spans: tuple[int, ...]) -> np.ndarray:
+        return np.unique(np.maximum(np.array(spans) * period // 24, 1))
+
+    day = history.series.iloc[:, :count].rolling(period, min_periods=period // 2)
+    high, low = day.max().to_numpy(), day.min().to_numpy()
+    usual_range = trailing(high - low, 14 * period)[rows] + history.day_spread[rows, :count] / 10
+    size = usual_range[:, None] if layout.pooled else 1
+    cycle = history.cycle_ahead(rows, hours(CYCLE_HOURS), history.cycle[:, :count])
+    late = history.cycle_ahead(rows, hours(LATE_CYCLE_HOURS), (history.recent_cycle(0.7, 6) - history.cycle)[:, :count])
+    yield from _by_series(history, cycle / size)
+    yield from _by_series(history, late / unit[:, None, :count])
+    extremes = np.stack([high[rows], low[rows]], 1) - history.observed[rows, None, :count]
+    yield from _by_series(history, extremes / size)
+
+    # How restless each variable is, and how wide the last day's range was, which tells of cloud.
+    day_spread, step_spread = history.day_spread[rows, :count], history.step_spread[rows, :count]
+    ratios = [
+        day_spread,
+        step_spread / day_spread,
+        usual_range / day_spread,
+        (high - low)[rows] / usual_range + 0.1,
+        trailing(history.step_change, max(period // 4, 2))[rows, :count] / step_spread + 0.2,
+        trailing(history.day_change, 2 * period)[rows, :count] / day_spread + 0.2,
+    ]
+    yield from _by_series(history, np.log(np.stack(ratios, 1)))
+    if layout.pooled:
+        yield from _by_series(history, 1 / np.sqrt(1 + history.days_seen[rows, :count]))
+        yield from _by_series(history, np.log1p(history.age[rows, :count].clip(max=period)))
+
+
+def _drivers(history: History, rows: np.ndarray) -> Iterator[Block]:
+    layout, table = history.layout, history.table
+    wind, rain = {}, {}
+    if WIND_SPEED in table:
+        wind["speed"] = np.sqrt(table[WIND_SPEED].clip(lower=0))
+    if WIND_DIRECTION in table:
+        angle, speed = np.deg2rad(table[WIND_DIRECTION]), wind.get("speed", 1.0)
+        for name, part in (("east", np.sin(angle)), ("north", np.cos(angle))):
+            wind[name] = (speed * part).mask(np.equal(speed, 0) & part.isna(), 0)  # a calm has no direction
+    if RAIN in table:
+        rain["amount"] = np.log1p(2 * table[RAIN].clip(lower=0))
+    windows = sorted({max(hours * 3600 // layout.step_seconds, 3) for hours in DRIVER_HOURS})
+    for group, series in (("wind", pd.DataFrame(wind)), ("rain", pd.DataFrame(rain))):
+        if len(series.columns):
+            lagged = _lagged(series.ffill(limit=2).to_numpy(), rows, np.array(DRIVER_LAGS))
+            yield group, np.hstack([*lagged.swapaxes(0, 1), *(trailing(series, window)[rows] for window in windows)])
+
+
+def _calendar(history: History, rows: np.ndarray) -> Iterator[Block]:
+    layout, seconds = history.layout, history.seconds[rows]
+    yield "hour", waves(seconds, DAY, min(layout.daily_harmonics, 2))[:, 1:]
+    yield "season", waves(seconds, YEAR, min(layout.annual_harmonics, 1))[:, 1:]

@@ -1,0 +1,1 @@
+"""Fitting, predicting, saving and loading: the one path from observations to a forecast."""

@@ -1,0 +1,112 @@
+"""A fitted forecaster: a table of observations in, forecasts out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from weatherbp.features.cases import Cases
+from weatherbp.features.history import History
+from weatherbp.features.layout import Layout, interpolate
+from weatherbp.forecasting.forecast import Forecast
+from weatherbp.forecasting.learner import Learner
+from weatherbp.forecasting.methods import AnyMethod
+from weatherbp.forecasting.rain import Rain
+from weatherbp.forecasting.references import Climatology
+from weatherbp.forecasting.uncertainty import Uncertainty
+from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
+
+BATCH = 2048  # cases predicted at a time, to bound memory
+PARENT_KNOTS = 8  # of the parent's forecast that serve as inputs
+
+
+class Forecaster(Struct, frozen=True):
+    """The mean of `members`, each fitted with different stretches of the record left out.
+
+    `parent` is the pooled forecaster that they build on. A pooled one has no `climatology`.
+    """
+
+    layout: Layout
+    members: list[AnyMethod]
+    uncertainty: Uncertainty
+    climatology: Climatology | None
+    rain: list[Rain]
+    parent: "Forecaster | None"
+
+    def predict(self, table: pd.DataFrame, rows: np.ndarray) -> Forecast:
+        """Forecasts issued at these positions in `table`, each from that row and earlier ones alone."""
+        return self.forecast(prepare(table, rows, self.layout, self.parent, np.float64), rows)
+
+    def forecast(self, cases: Cases, rows: np.ndarray | None = None) -> Forecast:
+        """Forecasts for prepared cases. `rows` are their positions in the caller's table, if it is not theirs."""
+        whole = Forecast.join([self._forecast(cases[i : i + BATCH]) for i in range(0, max(len(cases), 1), BATCH)])
+        return whole if rows is None else replace(whole, rows=rows)
+
+    def correction(self, cases: Cases) -> np.ndarray:
+        """The members' mean change to the baseline, at the knots."""
+        learners = [member for member in self.members if isinstance(member, Learner)]
+        return np.mean([learner.correction(cases) for learner in learners], axis=0)
+
+    def _forecast(self, cases: Cases) -> Forecast:
+        layout, leads, age = self.layout, self.layout.leads, cases.history.age[cases.rows, : len(self.layout.variables)]
+        if isinstance(self.members[0], Learner):
+            median = cases.baseline(leads) + interpolate(self.correction(cases), layout.knots, leads)
+        else:
+            median = np.mean([member.predict(cases, leads) for member in self.members], axis=0)
+        width = self.uncertainty.width(cases, leads)
+
+        # A sensor that has been silent for some steps is that much further from each lead.
+        late = np.flatnonzero(age.any(axis=1))
+        further = np.minimum(leads[:, None] - 1 + age[late, None], len(leads) - 1)
+        width[late] = np.maximum(width[late], np.take_along_axis(width[late], further[..., None], 1))
+        if self.climatology and len(late):
+            silent = (age[late, None] > 2 * max(layout.period, 2)) | np.isnan(median[late])
+            median[late] = np.where(silent, self.climatology.predict(cases[late], leads), median[late])
+
+        return Forecast(
+            issued=cases.history.times[cases.rows],
+            rows=cases.rows,
+            step=pd.Timedelta(seconds=layout.step_seconds),
+            variables=layout.variables,
+            median=bounded(median, layout.variables),
+            below=width[..., 0],
+            above=width[..., 1],
+            shape=self.uncertainty.shape,
+            rain=np.mean([member.predict(cases, leads) for member in self.rain], axis=0) if self.rain else None,
+        )
+
+
+def prepare(
+    table: pd.DataFrame, rows: np.ndarray, layout: Layout, parent: Forecaster | None, dtype: type = np.float32
+) -> Cases:
+    """The cases at these positions in `table`, with what `parent` forecasts for each."""
+    start = max(rows.min() + 1 - max(layout.memory, parent.layout.memory if parent else 0), 0)
+    table, rows = table.iloc[start : rows.max() + 1 + layout.horizon], rows - start
+    cases = Cases.at(History(table, layout), rows, dtype)
+    if parent is None:
+        return cases
+    theirs = Cases.at(History(table, parent.layout), rows, dtype)
+    columns = [parent.layout.variables.index(variable) for variable in layout.variables]
+    shifts, widths = [], []
+    for first in range(0, len(rows), BATCH):
+        some = theirs[first : first + BATCH]
+        shifts.append(interpolate(parent.correction(some), parent.layout.knots, layout.knots)[:, :, columns])
+        widths.append(parent.uncertainty.width(some, layout.knots)[:, :, columns])
+    shift, width = np.concatenate(shifts), np.concatenate(widths)
+    chosen = np.unique(np.geomspace(1, len(layout.knots), PARENT_KNOTS).round().astype(int)) - 1
+    extra = [shift[:, chosen], np.log(width[:, chosen[::3]].sum(-1))]
+    inputs = np.hstack([cases.inputs, *(part.reshape(len(rows), -1) for part in extra)], dtype=cases.inputs.dtype)
+    labels = [VARIABLES[variable].label for variable in layout.variables]
+    groups = cases.groups + labels * sum(part.shape[1] for part in extra)
+    return replace(cases, inputs=inputs, groups=groups, shift=shift, width=width)
+
+
+def bounded(median: np.ndarray, variables: Sequence[str]) -> np.ndarray:
+    """`median` (..., variable), changed in place to keep each variable's bounds and a day's extremes in order."""
+    low, high = np.array([VARIABLES[variable].bounds for variable in variables], median.dtype).T
+    if MINIMUM in variables and MAXIMUM in variables:
+        pair = [variables.index(MINIMUM), variables.index(MAXIMUM)]
+        median[..., pair] = np.sort(median[..., pair], axis=-1)
+    return median.clip(low, high, out=median)

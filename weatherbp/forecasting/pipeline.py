@@ -1,0 +1,57 @@
+"""The one path from a record to a model, and from a model and a record to forecasts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from weatherbp.config import BUILTIN, to_plain
+from weatherbp.features.layout import Layout, plan
+from weatherbp.forecasting.fitting import Fitting, Progress, fit_forecaster
+from weatherbp.forecasting.forecast import Forecast
+from weatherbp.forecasting.forecaster import Forecaster
+from weatherbp.forecasting.model import Model
+from weatherbp.forecasting.storage import BUILTIN_PATH, load_model
+from weatherbp.settings import Settings
+from weatherbp.stations import Record, read_record
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    fitting: Fitting
+
+
+def gather(source: Any, settings: Settings, model: Model | None = None) -> Record:
+    """Read all that a run takes in, as `model` read its training data where there is one."""
+    return read_record(source, settings, like=model.origin if model else None)
+
+
+def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, progress: Progress | None = None) -> Fit:
+    """Fit a model to all that `record` holds, or only to the forecasts issued at `rows`."""
+    table = record.table
+    layout = plan(table, record.origin.step_seconds, settings)
+    fitting = fit_forecaster(table, layout, settings, _parent(layout, settings), rows=rows, progress=progress)
+    model = Model(
+        forecaster=fitting.forecaster,
+        name=record.name,
+        settings=to_plain(settings),
+        origin=record.origin,
+        start=table.index[0].isoformat(),
+        end=table.index[-1].isoformat(),
+        ranges={name: (float(table[name].min()), float(table[name].max())) for name in layout.variables},
+    )
+    return Fit(model, fitting)
+
+
+def predict(model: Model, record: Record, rows: np.ndarray) -> Forecast:
+    """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
+    return model.forecaster.predict(record.table, rows)
+
+
+def _parent(layout: Layout, settings: Settings) -> Forecaster | None:
+    """The built-in forecaster, where a network of this layout can build on it."""
+    if not (settings.features.builtin and layout.anomalies and settings.method == "network" and BUILTIN_PATH.exists()):
+        return None
+    builtin = load_model(BUILTIN).forecaster
+    return builtin if builtin.layout.step_seconds == layout.step_seconds else None

@@ -1,0 +1,106 @@
+"""One model for many stations, which needs only a station's last 30 days. The built-in model is made here."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from weatherbp.config import to_plain
+from weatherbp.errors import DataError
+from weatherbp.features.layout import DAY, plan
+from weatherbp.forecasting.fitting import BLOCK_DAYS, Progress, fit_forecaster, issue_rows
+from weatherbp.forecasting.model import Model
+from weatherbp.forecasting.pipeline import Fit
+from weatherbp.forecasting.uncertainty import thin
+from weatherbp.network.perceptron import Network
+from weatherbp.settings import Settings
+from weatherbp.stations import Record
+from weatherbp.variables import HUMIDITY, PRESSURE, TEMPERATURE, dewpoint, humidity
+
+COLUMNS = [TEMPERATURE, HUMIDITY, PRESSURE]
+CASES = 600_000  # in all, however many stations there are
+STATION_DAYS = 20 * 365  # a shorter record is gone through again, disguised afresh, until it is about this long
+MOST_DAYS = 400 * 365  # of all stations together
+PIECE_DAYS = (6, 400)  # the shortest and longest stretch that is cut off from its past
+
+
+def pool(records: Sequence[Record], settings: Settings, progress: Progress | None = None) -> Fit:
+    """Fit a pooled model to records of one step, each counting about equally.
+
+    The records are cut into pieces, so that many cases have a short history. Each piece is disguised as another
+    station's, and all are laid end to end in one table, too far apart for one to be another's past or future.
+    """
+    steps = {record.origin.step_seconds for record in records}
+    if len(steps) != 1:
+        raise DataError("The stations do not all have the same step; give one with --set step=1h.")
+    step, rng = steps.pop(), np.random.default_rng(settings.seed)
+    usable = pd.concat([record.table.reindex(columns=COLUMNS) for record in records], ignore_index=True)
+    usable.index = pd.date_range("2000", periods=len(usable), freq="s")
+    layout = msgspec.structs.replace(
+        plan(usable, step, settings), annual_harmonics=0, daily_harmonics=0, utc_offset=None, pooled=True
+    )
+    gap = np.full((layout.memory + layout.horizon, len(COLUMNS)), np.nan)
+    length = min(STATION_DAYS, MOST_DAYS // len(records)) * DAY // step
+    parts, blocks = [], []
+    for record in records:
+        values = record.table.reindex(columns=COLUMNS).to_numpy()
+        for piece in _pieces(len(values), length, layout.period, rng):
+            parts += [_disguise(values[piece], layout.period, rng), gap]
+            # Blocks go by date, so that no copy of a held-out spell of weather is fitted on.
+            days = record.table.index[piece].as_unit("s").asi8 // DAY
+            blocks += [days // (BLOCK_DAYS * max(step // DAY, 1)), np.zeros(len(gap), int)]
+    table = pd.DataFrame(np.concatenate(parts), columns=COLUMNS)
+    table.index = pd.to_datetime(np.arange(len(table)) * step, unit="s")
+    rows = thin(issue_rows(table, layout), CASES)
+    fitting = fit_forecaster(table, layout, settings, rows=rows, blocks=np.concatenate(blocks)[rows], progress=progress)
+    _halve(fitting.forecaster)
+    model = Model(fitting.forecaster, f"pool of {len(records)} stations", to_plain(settings))
+    return Fit(model, fitting)
+
+
+def _pieces(rows: int, wanted: int, period: int, rng: np.random.Generator) -> Iterator[slice]:
+    """Stretches of a record that add up to `wanted` rows, going round it as often as that takes."""
+    start = int(rng.integers(rows))
+    while wanted > 0:
+        stop = min(start + int(np.exp(rng.uniform(*np.log(PIECE_DAYS))) * period), rows)
+        yield slice(start, stop)
+        wanted, start = wanted - max(stop - start, PIECE_DAYS[0] * period), stop % rows
+
+
+def _disguise(values: np.ndarray, period: int, rng: np.random.Generator) -> np.ndarray:
+    """(row, COLUMNS) as another station might have recorded them: in another climate, with other sensors."""
+    table = pd.DataFrame(values, columns=COLUMNS)
+    mean = table.mean()
+    dew = dewpoint(table[TEMPERATURE], table[HUMIDITY])
+    size, warmer = np.exp(rng.normal(0, 0.3)), rng.normal(3, 5)
+    warm, dew = (
+        (series - mean[TEMPERATURE]) * size + mean[TEMPERATURE] + warmer for series in (table[TEMPERATURE], dew)
+    )
+    table[PRESSURE] = (table[PRESSURE] - mean[PRESSURE]) * np.exp(rng.normal(0, 0.3)) + mean[PRESSURE]
+    if rng.random() < 0.3:  # noisier sensors, or a gustier site
+        warm, dew = (series + rng.normal(0, rng.uniform(0, 0.35), len(table)) for series in (warm, dew))
+    if rng.random() < 0.2:  # whole degrees, as airports report
+        warm, dew = warm.round(), dew.round()
+    if rng.random() < 0.15:
+        table[PRESSURE] = table[PRESSURE].round()
+    table[TEMPERATURE], table[HUMIDITY] = warm, humidity(warm, dew).fillna(table[HUMIDITY])
+
+    values = table.to_numpy(copy=True)
+    values[:, rng.random(len(COLUMNS)) < (0.02, 0.06, 0.06)] = np.nan
+    if rng.random() < 0.3:
+        values[rng.random(len(values)) < rng.uniform(0, 0.2)] = np.nan
+        for start in rng.integers(len(values), size=len(values) // (12 * period) + 1):
+            columns = slice(None) if rng.random() < 0.6 else rng.integers(len(COLUMNS))
+            values[start : start + int(np.exp(rng.uniform(0, np.log(4 * period)))), columns] = np.nan
+    return values
+
+
+def _halve(part: Any) -> None:
+    """Keep every network's parameters in float16, which halves the file and changes no forecast that matters."""
+    if isinstance(part, Network):
+        msgspec.structs.force_setattr(part, "parameters", part.parameters.astype(np.float16))
+    elif isinstance(part, msgspec.Struct | list):
+        for child in part if isinstance(part, list) else msgspec.structs.astuple(part):
+            _halve(child)

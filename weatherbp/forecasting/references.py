@@ -1,0 +1,76 @@
+"""Reference forecasts: the simple methods that a network has to beat."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct
+
+from weatherbp.features.calendar import harmonics
+from weatherbp.features.cases import Cases, ahead
+from weatherbp.features.history import earlier
+from weatherbp.forecasting.method import Split
+from weatherbp.network.ridge import ridge
+from weatherbp.settings import Settings
+
+
+def _latest(cases: Cases) -> np.ndarray:
+    """(time, variable): the last reading at or before each row, within the layout's memory."""
+    history = cases.history
+    return history.series.ffill(limit=cases.layout.memory // 2).to_numpy()[:, : history.count]
+
+
+class Persistence(Struct, frozen=True, tag="persistence"):
+    """Nothing changes."""
+
+    def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        return _latest(cases)[cases.rows, None].astype(cases.inputs.dtype).repeat(len(leads), 1)
+
+
+class Yesterday(Struct, frozen=True, tag="yesterday"):
+    """Each hour repeats its latest occurrence, or the reading at issue where there is none."""
+
+    def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        latest, rows = _latest(cases).astype(cases.inputs.dtype), cases.rows[:, None]
+        values = latest[np.maximum(rows - -leads % cases.layout.period, 0)]
+        return np.where(np.isnan(values), latest[rows], values)
+
+
+class Trend(Struct, frozen=True, tag="trend"):
+    """The mean change over the last three steps goes on, each step keeping a share of the one before."""
+
+    fade: float = 0.7
+
+    def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        latest = _latest(cases)
+        change = np.nan_to_num(latest - earlier(latest, 3))[cases.rows, None] / 3
+        reach = self.fade * (1 - self.fade**leads) / (1 - self.fade)
+        return (latest[cases.rows, None] + change * reach[:, None]).astype(cases.inputs.dtype)
+
+
+class Climatology(Struct, frozen=True, tag="climatology"):
+    """The usual value for the date and hour: a ridge fit of annual times daily harmonics."""
+
+    weights: np.ndarray  # (term, variable)
+
+    def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        layout = cases.layout
+        if not len(cases):
+            return np.empty((0, len(leads), len(layout.variables)), cases.inputs.dtype)
+        first = cases.rows.min()
+        steps = np.arange(cases.rows.max() - first + leads.max() + 1)
+        normal = harmonics(cases.history.seconds[first] + steps * layout.step_seconds, layout).astype(np.float64)
+        return ahead((normal @ self.weights).astype(cases.inputs.dtype), cases.rows - first, leads)
+
+
+def climatology(cases: Cases, settings: Settings) -> Callable[[Split], Climatology]:
+    terms = harmonics(cases.history.seconds[cases.rows], cases.layout)
+    values = cases.outcomes(np.zeros(1, int))
+
+    def fit(split: Split) -> Climatology:
+        known = values[split.fitted]
+        mean = np.nansum(known, 0, np.float64) / np.maximum((~np.isnan(known)).sum(0), 1)
+        weights = ridge(terms[split.fitted], (known - mean).astype(np.float32), np.array([2.0]))[:, 0]
+        weights[0] += mean[0]
+        return Climatology(weights)
+
+    return fit

@@ -1,0 +1,122 @@
+"""How far forecasts miss: a small network learns the width from held-out errors, and is calibrated on others."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct, structs
+
+from weatherbp.config import defaults
+from weatherbp.features.cases import Cases
+from weatherbp.features.layout import interpolate
+from weatherbp.forecasting.forecast import LEVELS, ErrorShape
+from weatherbp.forecasting.method import Split
+from weatherbp.network.losses import LOSSES, SPREAD_LEVEL
+from weatherbp.network.regressor import Problem, Regressor, fit_regressor
+from weatherbp.settings import Architecture, Training
+
+SCENARIOS = 200
+LEAST_WIDTH = 0.02  # in any variable's unit
+PRIOR_DAYS = 20  # of errors, that an earlier model's calibration counts for
+SHAPE_PRIOR_DAYS = 100  # and that the logistic distribution's shape counts for
+MOST_CASES = 8192  # that a small network is fitted on, unless it is pooled
+
+
+def small_network() -> tuple[Architecture, Training]:
+    """The settings of the networks for width and rain, which stay the same whatever forecasts the median."""
+    architecture = Architecture([64], "relu", "identity", 1.0, None, False, 0.0, 2)
+    return architecture, structs.replace(defaults().training, rate=0.005, weight_decay=0.5, batch=256, epochs=4)
+
+
+class Width(Struct, frozen=True):
+    """The distance from the median to the 10 and 90% quantiles, (case, lead, variable, side)."""
+
+    usual: np.ndarray  # (knot, variable, side), as a multiple of `_base`
+    regressor: Regressor  # of the log of each case's multiple of that
+
+    def predict(self, cases: Cases) -> np.ndarray:
+        """At the layout's knots."""
+        logs = self.regressor.predict(cases.inputs).clip(-3, 3).reshape(len(cases), *self.usual.shape)
+        return _base(cases) * self.usual * np.exp(logs)
+
+
+class Uncertainty(Struct, frozen=True):
+    members: list[Width]
+    factor: np.ndarray  # (knot, variable, side)
+    shape: ErrorShape
+
+    def width(self, cases: Cases, leads: np.ndarray, members: list[Width] | None = None) -> np.ndarray:
+        """(case, lead, variable, side), from all members or only these."""
+        members = members or self.members
+        mean = sum(member.predict(cases) for member in members) * (self.factor / len(members))
+        return interpolate(np.maximum(mean, LEAST_WIDTH), cases.layout.knots, leads)
+
+
+def fitter(cases: Cases, errors: np.ndarray) -> Callable[[Split], Width]:
+    """`errors` (case, knot, variable) are observed minus forecast, by methods not fitted on those cases."""
+    sided = _sided(errors) / _base(cases)
+
+    def fit(split: Split) -> Width:
+        rows = split.fitted if cases.layout.pooled else thin(split.fitted, MOST_CASES)
+        usual = _upper_quantile(sided[thin(rows, 2048)], cases[rows], cases.width is not None)
+        targets = (sided / usual).reshape(len(cases), len(usual), -1)
+        problem = Problem(cases.inputs, targets, np.ones(len(usual)), loss=LOSSES["spread"])
+        rng = np.random.default_rng(split.seed)
+        return Width(usual, fit_regressor(problem, rows, rows[:0], *small_network(), rng))
+
+    return fit
+
+
+def calibrate(members: list[Width], cases: Cases, errors: np.ndarray, widths: np.ndarray) -> Uncertainty:
+    """From errors and the widths that members not fitted on those cases gave, both at the knots."""
+    factor = _upper_quantile(_sided(errors) / widths, cases, True)
+    widths = np.maximum(widths * factor, LEAST_WIDTH)
+    standard = errors / np.where(errors < 0, widths[..., 0], widths[..., 1])
+
+    odds = np.log(LEVELS / (1 - LEVELS))
+    logistic = odds / np.log(SPREAD_LEVEL / (1 - SPREAD_LEVEL))
+    trust = _days(cases) / (_days(cases) + SHAPE_PRIOR_DAYS)
+    quantiles = []
+    for values in standard.T.reshape(standard.shape[2], -1):
+        values = values[~np.isnan(values)]
+        found = np.quantile(values, LEVELS) - np.median(values) if len(values) else logistic
+        low, high = np.interp([1 - SPREAD_LEVEL, SPREAD_LEVEL], LEVELS, found)
+        found = found / np.where(found < 0, -low, high) if min(-low, high) > 0.1 else logistic
+        quantiles.append(trust * found + (1 - trust) * logistic)
+
+    gaps = np.isnan(standard).sum((1, 2))
+    whole = np.flatnonzero(gaps <= np.median(gaps))
+    runs = np.nan_to_num(standard[whole[np.linspace(0, len(whole) - 1, min(SCENARIOS, len(whole))).astype(int)]])
+    ranks = interpolate(runs, cases.layout.knots, cases.layout.leads).argsort(0).argsort(0).astype(np.uint8)
+    return Uncertainty(members, factor, ErrorShape(np.column_stack(quantiles).astype(np.float32), ranks))
+
+
+def thin(positions: np.ndarray, most: int) -> np.ndarray:
+    """At most so many of `positions`, evenly spread, at a stride that gives every hour of the day its turn."""
+    if len(positions) <= most:
+        return positions
+    golden = np.arange(most) * 0.6180339887 % 1
+    return positions[np.unique(((np.arange(most) + golden) * len(positions) / most).astype(int))]
+
+
+def _base(cases: Cases) -> np.ndarray:
+    return cases.width if cases.width is not None else np.asarray(cases.unit(cases.layout.knots), np.float32)[..., None]
+
+
+def _sided(errors: np.ndarray) -> np.ndarray:
+    return np.stack([-errors, errors], axis=-1)
+
+
+def _days(cases: Cases) -> float:
+    """About how many days the cases cover."""
+    return len(np.unique(cases.rows // cases.layout.period))
+
+
+def _upper_quantile(sided: np.ndarray, cases: Cases, near_one: bool) -> np.ndarray:
+    """The 90% quantile over cases, ignoring NaN. A few days' errors say little, so it is drawn towards a prior:
+    one if `near_one`, and otherwise the mean of the two sides."""
+    ordered, count = np.sort(sided, axis=0), (~np.isnan(sided)).sum(0)
+    place = np.minimum(SPREAD_LEVEL * count, np.maximum(count - 1, 0)).astype(int)
+    found = np.nan_to_num(np.take_along_axis(ordered, place[None], 0)[0], nan=1.0)
+    prior = 1.0 if near_one else found.mean(-1, keepdims=True)
+    trust = _days(cases) / (_days(cases) + PRIOR_DAYS)
+    return np.maximum(trust * found + (1 - trust) * prior, 1e-3).astype(np.float32)

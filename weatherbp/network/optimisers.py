@@ -1,0 +1,52 @@
+"""Optimisers. Each sees only a flat vector of parameters and its gradient, and updates it in place."""
+
+import numpy as np
+
+
+class SGD:
+    """Gradient descent: Δw = −rate (gradient + decay w) + momentum Δw."""
+
+    def __init__(self, parameters: np.ndarray, momentum: float, decay: float) -> None:
+        self.parameters, self.momentum, self.decay = parameters, momentum, decay
+        self.change = np.zeros_like(parameters)
+
+    def step(self, gradient: np.ndarray, rate: float) -> None:
+        """Overwrites `gradient`."""
+        if self.decay:
+            gradient += self.decay * self.parameters
+        gradient *= rate
+        self.change *= self.momentum
+        self.change -= gradient
+        self.parameters += self.change
+
+
+class AdamW:
+    """Adam with decoupled weight decay (Loshchilov and Hutter, 2019). `momentum` is β₁."""
+
+    BETA_2 = 0.99
+
+    def __init__(self, parameters: np.ndarray, momentum: float, decay: float) -> None:
+        self.parameters, self.momentum, self.decay = parameters, momentum, decay
+        # Decaying sums rather than means: their constant factors are folded into the rate.
+        self.first, self.second = np.zeros_like(parameters), np.zeros_like(parameters)
+        self.steps = 0
+
+    def step(self, gradient: np.ndarray, rate: float) -> None:
+        """Overwrites `gradient`."""
+        self.steps += 1
+        first_share = (1 - self.momentum) / (1 - self.momentum**self.steps)
+        second_share = (1 - self.BETA_2) / (1 - self.BETA_2**self.steps)
+        gradient += 1e-12  # keeps a dead neuron's sums from zero, and from slow subnormal numbers
+        self.first *= self.momentum
+        self.first += gradient
+        self.second *= self.BETA_2
+        self.second += np.square(gradient, out=gradient)
+        np.sqrt(self.second, out=gradient)
+        gradient += 1e-8
+        np.divide(self.first, gradient, out=gradient)
+        gradient *= rate * first_share / second_share**0.5
+        self.parameters *= 1 - rate * self.decay
+        self.parameters -= gradient
+
+
+OPTIMISERS: dict[str, type[SGD | AdamW]] = {"sgd": SGD, "adamw": AdamW}

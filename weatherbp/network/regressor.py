@@ -1,0 +1,166 @@
+"""A network with its scaling and its linear skip connection: raw inputs in, targets out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+
+from weatherbp.network.activations import ACTIVATIONS
+from weatherbp.network.descent import Log, Patterns, descend
+from weatherbp.network.losses import Loss
+from weatherbp.network.perceptron import Network, initialise
+from weatherbp.network.ridge import ridge
+from weatherbp.settings import Architecture, Training
+
+SOFT_LIMIT = 4.0  # standard deviations that a network's input can approach
+HARD_LIMIT = 8.0  # and that the skip connection's can reach
+SAMPLE = 4096  # patterns that a scaling is measured on
+
+
+class Scaling(Struct, frozen=True):
+    """`(value − centre) / size`, column by column."""
+
+    centre: np.ndarray
+    size: np.ndarray
+
+    @classmethod
+    def standard(cls, values: np.ndarray) -> "Scaling":
+        """To mean 0 and deviation 1, ignoring NaN. A column that does not vary is scaled to nothing."""
+        sample = values[np.linspace(0, len(values) - 1, min(len(values), SAMPLE)).astype(int)].astype(np.float64)
+        seen = ~np.isnan(sample)
+        count = np.maximum(seen.sum(0), 1)
+        centre = np.where(seen, sample, 0).sum(0) / count
+        size = np.sqrt((np.where(seen, sample - centre, 0) ** 2).sum(0) / count)
+        return cls(centre.astype(np.float32), np.where(size > 1e-6, size, 1e9).astype(np.float32))
+
+    @classmethod
+    def to_span(cls, values: np.ndarray, span: tuple[float, float]) -> "Scaling":
+        """The least value of each column to the start of `span` and the greatest to its end, ignoring NaN."""
+        low, high = np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
+        size = np.maximum(high - low, 1e-6) / (span[1] - span[0])
+        return cls(low - span[0] * size, size)
+
+    def apply(self, values: np.ndarray, missing: float = 0.0) -> np.ndarray:
+        scaled = values - self.centre
+        scaled /= self.size
+        scaled[np.isnan(scaled)] = missing
+        return scaled
+
+    def undo(self, scaled: np.ndarray) -> np.ndarray:
+        return scaled * self.size + self.centre
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Inputs (pattern, input) and targets (pattern, n, series), both with NaN for what is missing."""
+
+    inputs: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray  # (n,): of each of a series' targets in the loss
+    penalties: np.ndarray | None = None  # (n,): of the skip connection
+    terms: np.ndarray | None = None  # (pattern, term): further inputs that only the skip connection sees
+    loss: Loss | None = None  # in place of the configured one; its targets are not scaled
+
+
+class Regressor(Struct):
+    """The sum of a linear `skip` connection and a `network`. Either can be absent."""
+
+    shape: tuple[int, int]
+    inputs: Scaling
+    skip: np.ndarray | None = None
+    network: Network | None = None
+    outputs: Scaling | None = None
+    log: Log | None = None
+
+    def predict(self, inputs: np.ndarray, terms: np.ndarray | None = None) -> np.ndarray:
+        """(pattern, n, series), in the precision of `inputs`."""
+        span = ACTIVATIONS[self.network.output_activation].span if self.network else None
+        scaled = self.inputs.apply(inputs, sum(span or ()) / 2)
+        total = np.zeros((len(inputs), self.shape[0] * self.shape[1]), inputs.dtype)
+        if self.skip is not None:
+            total += _design(scaled, terms) @ self.skip.astype(inputs.dtype, copy=False)
+        if self.network:
+            output = self.network.predict(scaled if span else _soften(scaled))
+            total += self.outputs.undo(output) if self.outputs else output
+        return total.reshape(len(inputs), *self.shape)
+
+
+def fit_regressor(
+    problem: Problem,
+    rows: np.ndarray,
+    held_out: np.ndarray,
+    architecture: Architecture | None,
+    training: Training,
+    rng: np.random.Generator,
+    tick: Callable[[], None] | None = None,
+) -> Regressor:
+    """Fit to the patterns at `rows`; without an architecture, only the skip connection.
+
+    Those at `held_out` only draw the learning curve. Stopping by held-out error sets aside a part of `rows`
+    instead, so that a score on `held_out` stays out of sample.
+    """
+    if architecture and training.patience:
+        parts = np.array_split(rows, 15)
+        rows, held_out = np.concatenate([p for i, p in enumerate(parts) if i % 5 != 2]), np.concatenate(parts[2::5])
+    else:
+        held_out = held_out[:: len(held_out) // 512 + 1]
+    span = ACTIVATIONS[architecture.output_activation].span if architecture else None
+    both, fitted = np.concatenate([rows, held_out]), slice(len(rows))
+    inputs, targets = problem.inputs[both], problem.targets[both]
+    scaling = Scaling.to_span(inputs[fitted], span) if span else Scaling.standard(inputs[fitted])
+    regressor = Regressor((targets.shape[1], targets.shape[2]), scaling)
+    inputs = scaling.apply(inputs, sum(span or ()) / 2)
+
+    if problem.penalties is not None and (architecture is None or architecture.skip):
+        design = _design(inputs, None if problem.terms is None else problem.terms[both])
+        regressor.skip = ridge(design[fitted], targets[fitted], problem.penalties).reshape(design.shape[1], -1)
+        targets -= (design @ regressor.skip).reshape(targets.shape)
+        del design
+    if architecture is None:
+        return regressor
+
+    weights = (problem.weights / problem.weights.mean()).astype(np.float32)[:, None] * ~np.isnan(targets)
+    targets, weights = targets.reshape(len(both), -1), weights.reshape(len(both), -1)
+    if problem.loss is None:
+        regressor.outputs = Scaling.to_span(targets[fitted], span) if span else _about_zero(targets[fitted], regressor)
+    targets = regressor.outputs.apply(targets) if regressor.outputs else np.nan_to_num(targets)
+    patterns = Patterns(inputs if span else _soften(inputs), targets, weights)
+    del inputs
+    regressor.network = initialise(
+        [patterns.inputs.shape[1], *architecture.hidden, targets.shape[1]],
+        rng,
+        activation=architecture.activation,
+        output_activation=architecture.output_activation,
+        slope=architecture.slope,
+        init_range=architecture.init_range,
+    )
+    regressor.log = descend(
+        regressor.network,
+        patterns[fitted],
+        training,
+        rng,
+        held_out=patterns[len(rows) :],
+        dropout=architecture.dropout,
+        loss=problem.loss,
+        tick=tick,
+    )
+    return regressor
+
+
+def _about_zero(targets: np.ndarray, regressor: Regressor) -> Scaling:
+    """Standardised targets. What a skip connection leaves is not centred again, so that its shrinkage holds."""
+    scaling = Scaling.standard(targets)
+    return Scaling(scaling.centre * (regressor.skip is None), np.where(scaling.size < 1e9, scaling.size, 1e-6))
+
+
+def _design(scaled: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
+    limited = scaled.clip(-HARD_LIMIT, HARD_LIMIT)
+    return limited if terms is None else np.hstack([limited, terms])
+
+
+def _soften(scaled: np.ndarray) -> np.ndarray:
+    divisor = np.square(scaled)
+    divisor /= SOFT_LIMIT**2
+    divisor += 1
+    return np.divide(scaled, np.sqrt(divisor, out=divisor), out=divisor)
