@@ -21,6 +21,7 @@ read:               # whatever is left unset here is worked out from the file
   columns: {}       # headers by variable, such as {time: Zeit, temperature: "Out Temp"}
   units: {}         # units by variable, such as {temperature: F, pressure: inHg}
   time_format: null # a strftime pattern, such as "%d/%m/%Y %H:%M"
+  timezone: null    # the zone that times are written in, if not the station's: UTC, UTC+01:00 or an IANA name
   missing: []       # further cell values that mean "no reading"
   separator: null
   decimal: null     # "." or ","

@@ -54,6 +54,7 @@ class Reading(Section, frozen=True):
     columns: dict[str, str | list[str]]
     units: dict[str, str]
     time_format: str | None
+    timezone: str | None
     missing: list[str]
     separator: str | None
     decimal: Literal[".", ","] | None

@@ -38,6 +38,7 @@ UNITS = {
     "kpa": Unit("pressure", "kPa", 10.0, decimals=2),
     "inhg": Unit("pressure", "inHg", 33.8639, decimals=2),
     "mmhg": Unit("pressure", "mmHg", 1.333224),
+    "psi": Unit("pressure", "psi", 68.94757, decimals=3),
     "ms": Unit("speed", "m/s"),
     "kmh": Unit("speed", "km/h", 1 / 3.6),
     "mph": Unit("speed", "mph", 0.44704),
