@@ -1,0 +1,1 @@
+"""Folds, scores and their significance: how far a forecast can be trusted."""
