@@ -1,11 +1,12 @@
 """The table of forecasting methods, by the name that the `method` setting uses."""
 
-from weatherbp.forecasting import learner, references
+from weatherbp.forecasting import analog, learner, references
+from weatherbp.forecasting.analog import Analog
 from weatherbp.forecasting.learner import Learner
 from weatherbp.forecasting.method import Fitter, Method
 from weatherbp.forecasting.references import Climatology, Persistence, Trend, Yesterday
 
-AnyMethod = Learner | Climatology | Trend | Yesterday | Persistence
+AnyMethod = Learner | Analog | Climatology | Trend | Yesterday | Persistence
 
 
 def _unfitted(method: Method) -> Fitter:
@@ -15,6 +16,7 @@ def _unfitted(method: Method) -> Fitter:
 FITTERS: dict[str, Fitter] = {
     "network": learner.fitter,
     "linear": learner.linear_fitter,
+    "analog": analog.fitter,
     "climatology": references.climatology,
     "trend": _unfitted(Trend()),
     "yesterday": _unfitted(Yesterday()),

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from weatherbp.errors import ConfigError
+from weatherbp.network.evidence import Evidence, curvatures, estimate, independence, refuse_unsuitable
 from weatherbp.network.losses import LOSSES, Loss
 from weatherbp.network.optimisers import OPTIMISERS
 from weatherbp.network.perceptron import Backpropagation, Network
@@ -15,6 +16,7 @@ from weatherbp.settings import Training
 CURVE_PATTERNS = 512  # enough to draw a learning curve; a stopping rule looks at every pattern
 WARM_UP = 0.1  # the share of updates over which the rate rises
 DIVERGED = 100  # times the error before training
+HESSIAN_SPACING = 3  # the evidence's Hessian is costly and soon settles, so it is renewed after epochs 1, 3, 9...
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,40 @@ class Patterns:
         total = np.vdot(loss.value(network.predict(self.inputs), self.targets), self.weights)
         return float(total / max(self.weights.sum(), 1e-30))
 
+    def evidence(self, network: Network, eigenvalues: np.ndarray) -> Evidence:
+        """For the network as it stands, given the eigenvalues of its Hessian."""
+        errors = (network.predict(self.inputs) - self.targets) * np.sqrt(self.weights)
+        squares, targets = float(np.square(errors).sum()), max(int(np.count_nonzero(self.weights)), 1)
+        return estimate(eigenvalues, network.parameters, squares, targets, independence(errors))
+
 
 class Log(Struct):
-    """How training went. The errors are by epoch, starting with those before the first update."""
+    """How training went. The errors are by epoch, starting with those before the first update.
+
+    `stopped_by` is "error threshold", "gradient norm", "held-out error" or "epoch limit".
+    """
 
     training_error: list[float]
     held_out_error: list[float]
     stopped_by: str = "epoch limit"
+    evidence: Evidence | None = None  # what `training.evidence` made of the final weights
+    straight_through: bool = False  # whether a stand-in took the place of an activation's derivative
+
+    def remarks(self) -> list[str]:
+        """Sentences on what was unusual in the method."""
+        remarks = []
+        if self.straight_through:
+            remarks.append(
+                "The activation has no useful derivative, so training used a straight-through one: "
+                "1 between −1 and 1, and 0 beyond."
+            )
+        if found := self.evidence:
+            remarks.append(
+                f"The evidence set the weight decay: α = {found.alpha:.3g}, β = {found.beta:.3g}, and "
+                f"γ = {found.effective_weights:,.0f} effective weights of {found.weights:,}. The {found.targets:,} "
+                f"overlapping targets count as {found.effective_targets:,.0f} independent ones."
+            )
+        return remarks
 
 
 def descend(
@@ -62,36 +91,43 @@ def descend(
     """Train `network` in place, calling `tick` after each epoch. `loss` takes the place of `training.loss`.
 
     An update follows the loss summed over outputs and averaged over the batch. With `training.patience`,
-    the network is left as it was when the error on `held_out` was least.
+    the network is left as it was when the error on `held_out` was least. With `training.evidence`, the patterns
+    must be in time order, and the weight decay is estimated anew after each epoch.
     """
+    if training.evidence:
+        refuse_unsuitable(network.widths, training.loss)
     loss = loss or LOSSES[training.loss]
     backpropagate = Backpropagation(network, loss)
-    optimiser = OPTIMISERS[training.optimiser](network.parameters, training.momentum, training.weight_decay)
+    fixed_decay, decay = 0.0 if training.evidence else training.weight_decay, 0.0
+    optimiser = OPTIMISERS[training.optimiser](network.parameters, training.momentum, fixed_decay)
     batches = -(-len(patterns) // training.batch)
     masks = _masks(dropout, min(training.batch, len(patterns)) * max(network.widths), rng) if dropout else None
     watched = patterns if training.stop_error or training.stop_gradient else patterns.thinned(CURVE_PATTERNS)
     if held_out and not training.patience:
         held_out = held_out.thinned(CURVE_PATTERNS)
-    log, best = Log([], []), network.parameters.copy()
+    log = Log([], [], straight_through=any(function.straight_through for function in network.functions()))
+    best, next_hessian = network.parameters.copy(), 1
 
     def measure() -> None:
         log.training_error.append(watched.error(network, loss))
         if held_out:
             log.held_out_error.append(held_out.error(network, loss))
+            if training.patience and log.held_out_error[-1] == min(log.held_out_error):
+                best[:] = network.parameters
 
     def rule_met() -> str | None:
         if training.stop_error and log.training_error[-1] < training.stop_error:
             return "error threshold"
         if training.stop_gradient:
             gradient = backpropagate(watched.inputs, watched.targets, watched.weights)
-            if np.linalg.norm(gradient) / len(watched) < training.stop_gradient:
+            if np.linalg.norm(gradient / len(watched) + decay * network.parameters) < training.stop_gradient:
                 return "gradient norm"
-        if training.patience and held_out:
-            since = len(log.held_out_error) - 1 - np.argmin(log.held_out_error)
-            if since == 0:
-                best[:] = network.parameters
-            if since >= training.patience:
-                return "held-out error"
+        if (
+            training.patience
+            and held_out
+            and np.argmin(log.held_out_error) + training.patience < len(log.held_out_error)
+        ):
+            return "held-out error"
         return None
 
     with np.errstate(all="ignore"):
@@ -100,6 +136,8 @@ def descend(
             for number, rows in enumerate(np.array_split(rng.permutation(len(patterns)), batches)):
                 batch = patterns[rows]
                 gradient = backpropagate(batch.inputs, batch.targets, batch.weights / len(rows), masks)
+                if decay:
+                    gradient += decay * network.parameters
                 optimiser.step(gradient, _rate(training, (epoch + (number + 0.5) / batches) / training.epochs))
             measure()
             if not log.training_error[-1] <= DIVERGED * log.training_error[0] + 1e-6:
@@ -108,6 +146,11 @@ def descend(
                     f"{log.training_error[-1]:.3g}. The likely cause is too high a training.rate "
                     f"({training.rate:g}); try a tenth of it."
                 )
+            if training.evidence:
+                if epoch + 1 >= next_hessian:
+                    eigenvalues = curvatures(network, patterns.inputs, patterns.weights)
+                    next_hessian = HESSIAN_SPACING * (epoch + 1)
+                decay = patterns.evidence(network, eigenvalues).penalty / len(patterns)
             if tick:
                 tick()
             if rule := rule_met():
@@ -115,6 +158,8 @@ def descend(
                 break
     if training.patience and held_out:
         network.parameters[:] = best
+    if training.evidence:
+        log.evidence = patterns.evidence(network, curvatures(network, patterns.inputs, patterns.weights))
     return log
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct
 
+from weatherbp.errors import ConfigError
 from weatherbp.network.activations import ACTIVATIONS
 from weatherbp.network.descent import Log, Patterns, descend
 from weatherbp.network.losses import Loss
@@ -64,7 +65,10 @@ class Problem:
 
 
 class Regressor(Struct):
-    """The sum of a linear `skip` connection and a `network`. Either can be absent."""
+    """The sum of a linear `skip` connection and a `network`. Either can be absent.
+
+    Inputs are standardised. A network whose output has a limited range takes them `ranged` to that as well.
+    """
 
     shape: tuple[int, int]
     inputs: Scaling
@@ -72,18 +76,22 @@ class Regressor(Struct):
     network: Network | None = None
     outputs: Scaling | None = None
     log: Log | None = None
+    ranged: Scaling | None = None
 
     def predict(self, inputs: np.ndarray, terms: np.ndarray | None = None) -> np.ndarray:
         """(pattern, n, series), in the precision of `inputs`."""
-        span = ACTIVATIONS[self.network.output_activation].span if self.network else None
-        scaled = self.inputs.apply(inputs, sum(span or ()) / 2)
+        scaled = self.inputs.apply(inputs)
         total = np.zeros((len(inputs), self.shape[0] * self.shape[1]), inputs.dtype)
         if self.skip is not None:
             total += _design(scaled, terms) @ self.skip.astype(inputs.dtype, copy=False)
         if self.network:
-            output = self.network.predict(scaled if span else _soften(scaled))
+            output = self.network.predict(self.signals(scaled))
             total += self.outputs.undo(output) if self.outputs else output
         return total.reshape(len(inputs), *self.shape)
+
+    def signals(self, scaled: np.ndarray) -> np.ndarray:
+        """What the network's first layer receives for standardised inputs."""
+        return self.ranged.apply(scaled.clip(-HARD_LIMIT, HARD_LIMIT)) if self.ranged else _soften(scaled)
 
 
 def fit_regressor(
@@ -100,6 +108,11 @@ def fit_regressor(
     Those at `held_out` only draw the learning curve. Stopping by held-out error sets aside a part of `rows`
     instead, so that a score on `held_out` stays out of sample.
     """
+    if architecture and ACTIVATIONS[architecture.output_activation].straight_through:
+        raise ConfigError(
+            f"A network.output_activation of {architecture.output_activation} could forecast only two values. "
+            "Use it as network.activation, with an output such as identity or sigmoid."
+        )
     if architecture and training.patience:
         parts = np.array_split(rows, 15)
         rows, held_out = np.concatenate([p for i, p in enumerate(parts) if i % 5 != 2]), np.concatenate(parts[2::5])
@@ -108,9 +121,9 @@ def fit_regressor(
     span = ACTIVATIONS[architecture.output_activation].span if architecture else None
     both, fitted = np.concatenate([rows, held_out]), slice(len(rows))
     inputs, targets = problem.inputs[both], problem.targets[both]
-    scaling = Scaling.to_span(inputs[fitted], span) if span else Scaling.standard(inputs[fitted])
+    scaling = Scaling.standard(inputs[fitted])
     regressor = Regressor((targets.shape[1], targets.shape[2]), scaling)
-    inputs = scaling.apply(inputs, sum(span or ()) / 2)
+    inputs = scaling.apply(inputs)
 
     if problem.penalties is not None and (architecture is None or architecture.skip):
         design = _design(inputs, None if problem.terms is None else problem.terms[both])
@@ -125,7 +138,9 @@ def fit_regressor(
     if problem.loss is None:
         regressor.outputs = Scaling.to_span(targets[fitted], span) if span else _about_zero(targets[fitted], regressor)
     targets = regressor.outputs.apply(targets) if regressor.outputs else np.nan_to_num(targets)
-    patterns = Patterns(inputs if span else _soften(inputs), targets, weights)
+    if span:
+        regressor.ranged = Scaling.to_span(inputs[fitted].clip(-HARD_LIMIT, HARD_LIMIT), span)
+    patterns = Patterns(regressor.signals(inputs), targets, weights)
     del inputs
     regressor.network = initialise(
         [patterns.inputs.shape[1], *architecture.hidden, targets.shape[1]],

@@ -1,0 +1,32 @@
+# Backpropagation as the textbooks give it. docs/methods.md has the formulas.
+
+features:
+  anomalies: false      # the readings themselves go in and come out
+  builtin: false
+  lags: [1, 2, 3, 6, 12, 24]
+  windows: []
+
+network:
+  hidden: [16]
+  activation: sigmoid
+  output_activation: sigmoid  # inputs and targets are scaled to between 0.1 and 0.9
+  slope: 1.0            # D
+  init_range: 1.0       # weights and thresholds start uniform in [-r, r]
+  skip: false
+  dropout: 0.0
+  members: 1
+
+training:
+  loss: squared
+  lead_weight: 0        # every lead counts alike
+  optimiser: sgd
+  rate: 0.5             # η
+  schedule: constant
+  momentum: 0.9         # 0 for none
+  weight_decay: 0
+  batch: 8              # 1 is pattern by pattern
+  # Whichever of these four rules is met first ends training; null turns one off.
+  stop_error: 0.0005    # the mean of (T - O)² / 2 over outputs and patterns
+  stop_gradient: 0.0001
+  patience: 20
+  epochs: 60
