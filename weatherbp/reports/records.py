@@ -1,9 +1,87 @@
-"""What was understood of a station's files, in words."""
+"""What was understood of a station's files, in words and as CSV."""
 
-from weatherbp.stations import Record
+import numpy as np
+import pandas as pd
+
+from weatherbp.settings import Duration
+from weatherbp.stations import Record, shortfall
+from weatherbp.stations.clocks import iso
+from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, TEMPERATURE, UNITS, VARIABLES
 
 
 def describe(record: Record) -> list[str]:
-    """The few lines that `train` prints."""
-    index = record.table.index
-    return [f"{record.name}: {len(index):,} steps from {index[0]:%Y-%m-%d} to {index[-1]:%Y-%m-%d}"]
+    """The few lines that `train` prints. Notices are not among them."""
+    origin = record.origin
+    read = [f"{_label(record, column)} ({_source(record, column)})" for column in origin.columns]
+    lines = [
+        f"{record.name}: {_span(record)}, {origin.timezone or 'zone unknown'}, {origin.format} format",
+        f"Read {', '.join(read)}",
+        f"Gaps: {_gaps(record)}",
+    ]
+    masked = [f"{VARIABLES[column].label} {_reasons(record, column)}" for column in record.masked]
+    return lines + [f"Masked: {'; '.join(masked)}"] * bool(masked)
+
+
+def details(record: Record) -> list[str]:
+    """All that `inspect` shows: the facts of the record, then a line for each variable."""
+    files = record.paths
+    facts = {
+        "Station": record.name,
+        "Files": ", ".join(map(str, files[:3])) + f" and {len(files) - 3} more" * (len(files) > 3),
+        "Format": record.origin.format,
+        "Zone": record.origin.timezone or "unknown; times are as the clock wrote them (set timezone to name it)",
+        "Span": _span(record),
+        "Gaps": _gaps(record),
+        "Training": shortfall(record) or "there is enough data",
+    }
+    rows = [("Variable", "Read from", "Present", "Range", "Masked")]
+    for column, values in record.table.items():
+        extent = f"{values.min():.1f} to {values.max():.1f} {VARIABLES[column].unit.symbol}"
+        present = f"{np.floor(1000 * values.notna().mean()) / 10:g}%"
+        rows.append((_label(record, column), _source(record, column), present, extent, _reasons(record, column)))
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    table = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+    return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *table]
+
+
+def observations_csv(table: pd.DataFrame) -> str:
+    """Observations as CSV, blank where missing. Temperature, humidity and pressure always have a column."""
+    columns = [column for column in VARIABLES if column in table or column in (TEMPERATURE, HUMIDITY, PRESSURE)]
+    written = table.reindex(columns=columns).round(4).set_axis(iso(table.index)) + 0.0
+    return str(written.to_csv(index_label="time", lineterminator="\n"))
+
+
+def _span(record: Record) -> str:
+    index, step = record.table.index, Duration(seconds=record.origin.step_seconds)
+    return f"{len(index):,} steps of {step} from {_time(record, 0)} to {_time(record, -1)}"
+
+
+def _time(record: Record, row: int) -> str:
+    return str(record.table.index[row].strftime("%Y-%m-%d" if record.step.days else "%Y-%m-%d %H:%M"))
+
+
+def _gaps(record: Record) -> str:
+    seen = np.flatnonzero(record.reported)
+    missing = np.diff(seen) - 1
+    if not missing.any():
+        return "none"
+    longest = Duration(seconds=int(missing.max()) * record.origin.step_seconds)
+    start = _time(record, seen[missing.argmax()] + 1)
+    return f"{np.count_nonzero(missing):,} ({missing.sum():,} steps in all), the longest {longest} from {start}"
+
+
+def _label(record: Record, column: str) -> str:
+    kind = record.origin.pressure if column == PRESSURE else None
+    return f"{kind.replace('_', '-')} pressure" if kind else VARIABLES[column].label
+
+
+def _source(record: Record, column: str) -> str:
+    origin = record.origin
+    if column not in origin.columns:
+        return "derived"
+    total = ", a running total" if column == RAIN and origin.rain == "total" else ""
+    return f"{origin.columns[column][:48]!r} in {UNITS[origin.units[column]].symbol}{total}"
+
+
+def _reasons(record: Record, column: str) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in record.masked.get(column, {}).items())

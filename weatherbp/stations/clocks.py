@@ -1,11 +1,21 @@
-"""Times as text, and the zones that they belong to."""
+"""Zones, summer time, and times as text. Instants and clock readings are seconds since 1970."""
 
-from datetime import tzinfo
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
-from weatherbp.errors import UsageError
+from weatherbp.errors import ConfigError, UsageError
+
+# One zone for each common rule of summer time, to continue a file whose offsets change.
+_RULES = (
+    "Europe/Berlin Europe/London Europe/Athens Atlantic/Azores America/New_York America/Chicago America/Denver "
+    "America/Los_Angeles America/Anchorage America/Halifax America/St_Johns America/Mexico_City America/Havana "
+    "America/Santiago America/Sao_Paulo America/Asuncion Australia/Sydney Australia/Adelaide Pacific/Auckland "
+    "Asia/Jerusalem Asia/Tehran Africa/Cairo Europe/Moscow"
+)
 
 
 def iso(index: pd.DatetimeIndex) -> np.ndarray:
@@ -15,20 +25,109 @@ def iso(index: pd.DatetimeIndex) -> np.ndarray:
     text = np.datetime_as_string(wall.to_numpy(), unit="s").astype("U19")
     if index.tz is None:
         return text
-    offsets, which = np.unique((wall.asi8 - index.asi8) // 60, return_inverse=True)
-    return np.char.add(text, np.array([offset_name(int(minutes)) for minutes in offsets], dtype="U6")[which])
-
-
-def offset_name(minutes: int) -> str:
-    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+    which, offsets = pd.factorize(wall.asi8 - index.asi8)
+    return np.char.add(text, np.array([_offset_text(offset) for offset in offsets.tolist()], dtype="U9")[which])
 
 
 def parse_time(text: object, tz: tzinfo | str | None) -> pd.Timestamp:
-    """A time that the user gave, in the zone `tz`. One with no offset is on the station's clock."""
+    """A time that the user gave, in the zone `tz`.
+
+    One with no offset is on the station's clock, and is the first of the two in an hour that happens twice.
+    Where the station's zone is unknown, an offset cannot be honoured and is refused.
+    """
     try:
-        time = pd.Timestamp(text)
-    except ValueError:
-        raise UsageError(f"{text!r} is not a time; write it as 2024-03-01T06:00.") from None
+        time = pd.NaT if isinstance(text, str) and not re.match(r"\s*\d{4}", text) else pd.Timestamp(text)
+    except (ValueError, TypeError):
+        time = pd.NaT
+    if time is pd.NaT or not 1700 <= time.year < 2200:
+        raise UsageError(f"{text!r} is not a time; write it as 2024-03-01T06:00.")
     if time.tzinfo is None:
         return time.tz_localize(tz, ambiguous=True, nonexistent="shift_forward")
-    return time.tz_convert(tz) if tz else time.tz_localize(None)
+    if tz is None and time.utcoffset():
+        raise UsageError(f"{text!r} has an offset, but the data's zone is unknown; leave it out, or set timezone.")
+    return time.tz_convert(tz)
+
+
+def zone(name: str) -> tzinfo:
+    """The zone of an IANA name, or of a fixed offset such as `UTC+05:30`."""
+    offset = stated_offset(name) if name.startswith("UTC") else None
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ConfigError(f"{name!r} is no time zone; give one such as Europe/Berlin, UTC or UTC+01:00.") from None
+
+
+def fixed(offset: int) -> str:
+    """The name of a fixed offset, given in seconds east of UTC."""
+    return f"UTC{_offset_text(offset)}" if offset else "UTC"
+
+
+def stated_offset(text: str) -> int | None:
+    """The seconds east of UTC that a header such as `Time (UTC)` or `Date Time, GMT+02:00` states."""
+    found = re.search(r"(?<![a-z])(?:utc|gmt)(?![a-z]) ?(?:([+-])(\d\d?):?(\d\d)?)?", text.lower())
+    return found and (-1 if found[1] == "-" else 1) * (int(found[2] or 0) % 24 * 3600 + int(found[3] or 0) % 60 * 60)  # type: ignore[return-value]
+
+
+def standard_offset(name: str, instant: int) -> int:
+    """A zone's offset from UTC in seconds, without summer time, around an instant."""
+    local = [datetime.fromtimestamp(0, UTC) + timedelta(days=days, seconds=int(instant)) for days in (0, -120, -240)]
+    return int(min(time.astimezone(zone(name)).utcoffset() or timedelta() for time in local).total_seconds())
+
+
+def to_index(instants: np.ndarray, name: str | None) -> pd.DatetimeIndex:
+    index = pd.DatetimeIndex(instants.astype(np.int64, copy=False).view("M8[s]"), name="time")
+    return index.tz_localize(UTC).tz_convert(zone(name)) if name else index
+
+
+def to_wall(instants: np.ndarray, name: str | None) -> np.ndarray:
+    return to_index(instants, name).tz_localize(None).asi8 if name else instants
+
+
+def zone_of_offsets(instants: np.ndarray, offsets: np.ndarray) -> str:
+    """A zone that has these offsets at these sorted instants; failing that, the last offset."""
+    changes = np.flatnonzero(offsets[1:] != offsets[:-1])
+    probes = np.concatenate([changes, changes + 1])
+    for name in _RULES.split() if len(changes) else ():
+        if np.array_equal(to_wall(instants[probes], name) - instants[probes], offsets[probes]):
+            return name
+    return fixed(int(offsets[-1]))
+
+
+def localise(wall: np.ndarray, name: str) -> tuple[np.ndarray, str | None]:
+    """The instants of clock readings in the order they were logged, and a notice if the clock ignores summer time.
+
+    In the hour that happens twice, the readings after the clock steps back are the later ones.
+    """
+    index = to_index(wall, None)
+    instants = index.tz_localize(zone(name), ambiguous="NaT", nonexistent="NaT").asi8.copy()
+    odd = np.flatnonzero(instants == pd.NaT.value)
+    stepped_back, skipped = False, []
+    for run in (
+        np.split(odd, np.flatnonzero((np.diff(odd) > 1) | (abs(np.diff(wall[odd])) > 7200)) + 1) if len(odd) else ()
+    ):
+        first = index[run[0]].to_pydatetime().replace(tzinfo=zone(name))
+        before, after = (int(first.replace(fold=fold).utcoffset().total_seconds()) for fold in (0, 1))
+        instants[run] = wall[run] - before
+        steps = np.diff(wall[run])
+        if before < after:
+            skipped += run.tolist()
+        elif (steps <= 0).any():
+            instants[run[np.argmax(steps < 0 if (steps < 0).any() else steps == 0) + 1 :]] += before - after
+            stepped_back = stepped_back or len(np.unique(wall)) > len(wall) / 1.5
+    if not skipped:
+        return instants, None
+    notice = f"has a row at {index[skipped[0]]}, which summer time skips in {name}"
+    if stepped_back or len(skipped) * np.median(np.abs(np.diff(wall, append=0))) < 1500:
+        return instants, f"{notice}; it is read as winter time."
+    offset = standard_offset(name, wall[skipped[0]])
+    return (
+        wall - offset,
+        f"{notice}, so its clock seems to keep a fixed offset and is read as {fixed(offset)}; if it keeps another, set read.timezone.",
+    )
+
+
+def _offset_text(offset: int) -> str:
+    minutes, seconds = divmod(abs(offset), 60)
+    return f"{'-' if offset < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)

@@ -7,6 +7,10 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
+
+MIN_DAYS, MIN_DAILY_DAYS = 14, 89
+
 
 class Origin(Struct, frozen=True):
     """How a record was read. A model keeps it, to read later files alike and to know data that is not its own."""
@@ -18,6 +22,9 @@ class Origin(Struct, frozen=True):
     pressure: str | None = None  # station, sea_level or altimeter; None where the file does not say
     columns: dict[str, str] = {}  # the file's header for each of our columns
     units: dict[str, str] = {}  # the file's unit for each of our columns, as a key of variables.UNITS
+    date_order: str | None = None  # dmy, mdy or ymd, where the dates could have been in another
+    rain: str | None = None  # how it was logged: amount, total, or hourly for the hour's rain so far
+    summarised: bool = False  # whether days were made from finer readings
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,9 @@ class Record:
 
     `table` has a row for every step from the first observation to the last, in an index named `time` that
     carries the zone where it is known. Its columns are keys of `variables.VARIABLES`, as float64 with NaN
-    for what is missing or masked. No value depends on a reading later than its row.
+    for what is missing or masked. No value depends on a reading later than its row. Steps are evenly
+    spaced, so days are dated in the zone's standard offset all year. `reported` says of each step whether
+    it had a reading, even one that was masked.
     """
 
     table: pd.DataFrame
@@ -35,7 +44,7 @@ class Record:
     paths: tuple[Path, ...] = ()
     masked: dict[str, dict[str, int]] = field(default_factory=dict)  # counts by column, then by reason
     notices: tuple[str, ...] = ()
-    reported: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # by step: a reading came, even if masked
+    reported: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
 
     @property
     def step(self) -> pd.Timedelta:
@@ -43,10 +52,17 @@ class Record:
 
 
 def shortfall(record: Record) -> str | None:
-    """A sentence saying how much data is needed, if the record has too little to train on."""
+    """A sentence saying how much data is needed, if the record has too little to train on.
+
+    Only observed values count, of the most complete variable that is forecast. A few of them may be missing.
+    """
     per_day = 86400 / record.origin.step_seconds
-    needed = 14 if per_day > 1 else 89
-    days = record.table.count().max() / per_day
-    if days >= 0.9 * needed:
+    needed = MIN_DAYS if per_day > 1 else MIN_DAILY_DAYS
+    counts = record.table.count()
+    days = max(counts.get(column, 0) for column in (TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM)) / per_day
+    if days >= 0.9 * needed and len(record.table) / per_day >= needed - 0.25:
         return None
-    return f"{record.name} has {days:.1f} days of readings, and training needs {needed}."
+    return (
+        f"{record.name} has {days:.3g} days of readings, and training needs {needed} days; "
+        "add more data, or forecast with --model builtin."
+    )

@@ -1,0 +1,66 @@
+"""The known sources of formats.yaml, and which of them a file is."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+import msgspec
+
+from weatherbp.errors import ConfigError
+from weatherbp.stations.names import squash, table
+
+
+class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a source's files do not say about themselves. docs/data.md explains each field."""
+
+    name: str = "generic"
+    signature: list[str] = []
+    pattern: str = ""
+    header: str = ""
+    heading: str = ""
+    time: list[str] = []
+    date_orders: tuple[str, ...] = ("dmy", "mdy", "ymd")
+    zone: str | None = None
+    station: str = ""
+    columns: dict[str, str | list[str]] = {}
+    unit_codes: list[Any] = []
+    missing: dict[str, float] = {}
+    lost_thousand: str = ""
+    measured_in: str = ""
+    first_table: bool = False
+    holds: bool = False
+
+
+@cache
+def formats() -> dict[str, Format]:
+    return {name: msgspec.convert(entry | {"name": name}, Format) for name, entry in table("formats.yaml").items()}
+
+
+def named(name: str) -> Format:
+    if name != "generic" and name not in formats():
+        raise ConfigError(
+            f"The setting read.format cannot be {name!r}. The choices are generic, {', '.join(formats())}."
+        )
+    return formats().get(name, Format())
+
+
+def positions(names: str, header: list[str]) -> list[int]:
+    """Where a header has any of the `|`-separated names, whatever their case, accents and punctuation."""
+    wanted = [squash(name) for name in names.split("|") if name]
+    return [index for name in wanted for index, cell in enumerate(header) if name in _forms(cell)]
+
+
+@lru_cache(4096)
+def _forms(cell: str) -> set[str]:
+    """A header's compared forms, with and without a unit that came from the line under it."""
+    return {squash(cell), squash(cell.rpartition(" [")[0] or cell)}
+
+
+def identify(header: list[str], top: str) -> Format:
+    """The format of a file with this header (empty if it has none) and these first lines."""
+    cells = {squash(cell) for cell in header}
+    for known in formats().values():
+        signed = all(any(squash(name) in cells for name in names.split("|")) for names in known.signature)
+        if signed and bool(known.header) != bool(header) and re.search(known.pattern, top):
+            return known
+    return Format()

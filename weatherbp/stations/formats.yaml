@@ -1,0 +1,296 @@
+# Known sources. The first entry that fits a file is used; docs/data.md explains the keys.
+
+weewx:
+  signature: [dateTime, usUnits]
+  unit_codes: [usUnits, 1, 16, 17]
+  columns:
+    outTemp: temperature f|c|c
+    outHumidity: humidity pct
+    dewpoint: dewpoint f|c|c
+    pressure: pressure station inhg|hpa|hpa
+    barometer: pressure sea_level inhg|hpa|hpa
+    altimeter: pressure altimeter inhg|hpa|hpa
+    windSpeed: wind_speed mph|kmh|ms
+    windDir: wind_direction deg
+    rain: precipitation amount in|cm|mm
+davis:
+  signature: [Temp Out, Out Hum]
+  date_orders: [dmy, mdy]
+  measured_in: mph
+  columns: {Bar: pressure sea_level, Rain: precipitation amount}
+weatherlink: {pattern: 'Date & Time.* - '}
+ambient: {signature: [Date, Simple Date]}
+ecowitt: {pattern: '℃[\s\S]*UVI'}
+tempest:
+  signature: [bucket_step_minutes]
+  station: device_id
+  columns:
+    temperature: temperature c
+    humidity: humidity pct
+    pressure: pressure station hpa
+    wind_avg: wind_speed ms
+    precip: precipitation amount mm
+netatmo_indoor:
+  signature: [Timestamp, CO2, Noise]
+  heading: 'Timezone : (?P<home>[\w/+-]+)'
+  columns: {Temperature: ignore, Humidity: ignore, Pressure: pressure sea_level}
+netatmo:
+  signature: [Timestamp]
+  pattern: 'Timezone : '
+  heading: 'Timezone : (?P<home>[\w/+-]+)'
+wunderground:
+  signature: [Temperature_F, Speed_mph]
+  date_orders: [mdy]
+  columns: {Wind: wind_direction deg, Speed_mph: wind_speed mph}
+hobo: {pattern: 'LGR S/N'}
+campbell: {pattern: '\A\W*TOA5'}
+home_assistant: {signature: [entity_id, state], holds: true}
+easyweather:
+  pattern: '\A\d+\t\d\d-\d\d-\d{4} \d\d:\d\d(\t[^\t\n]*){8}\t[NESW-]+\t'
+  header: row time interval x x humidity temperature absolute wind x direction relative
+  date_orders: [dmy]
+  columns: {absolute: pressure station, relative: pressure sea_level, wind: ignore, direction: wind_direction deg}
+cumulus:
+  pattern: '\A\d\d[/.-]\d\d[/.-]\d\d([,;])\d\d:\d\d(\1[-\d.,]*?){15}'
+  header: date time temperature humidity dewpoint wind x bearing x today barometer
+  date_orders: [dmy]
+  columns: {bearing: wind_direction deg, today: precipitation total, barometer: pressure sea_level}
+
+noaa_isd: &isd
+  signature: [TMP, DEW, SLP]
+  zone: UTC
+  columns:
+    TMP: temperature c 0.1 /^([+-]\d+),[^2367]/
+    DEW: dewpoint c 0.1 /^([+-]\d+),[^2367]/
+    SLP: pressure sea_level hpa 0.1 /^(\d+),[^2367]/
+    MA1: ['pressure altimeter hpa 0.1 /^(\d+),[^2367]/', 'pressure station hpa 0.1 /,(\d{5}),[^2367]$/']
+    WND: ['wind_direction deg /^(\d+),[^2367]/', 'wind_speed ms 0.1 /,(\d{4}),[^2367]$/']
+    AA1: precipitation hourly mm 0.1 /^01,(\d{4}),.,[^2367]/
+noaa_isd_bare:
+  <<: *isd
+  signature: []
+  pattern: '\A"\w{11}","\d{4}-\d\d-\d\dT.*"[+-]\d{4},\w","[+-]\d{4},\w","\d{5},\w"'
+  header: STATION DATE x x x x x x x x WND x x TMP DEW SLP
+noaa_isd_lite:
+  pattern: '\A\d{4}( \d\d){3}( +-?\d+){8} *\r?\n'
+  header: year month day hour T Td P dd ff x rain x
+  zone: UTC
+  columns:
+    T: temperature c 0.1
+    Td: dewpoint c 0.1
+    P: pressure sea_level hpa 0.1
+    dd: wind_direction deg
+    ff: wind_speed ms 0.1
+    rain: precipitation amount mm 0.1
+noaa_lcd:
+  signature: [HourlyDryBulbTemperature]
+  zone: standard
+  heading: '\n"?(?P<imperial>\d{11})"?[,;\t]'
+  columns:
+    HourlyDryBulbTemperature: temperature
+    HourlyRelativeHumidity: humidity pct
+    HourlyDewPointTemperature: dewpoint
+    HourlyStationPressure: pressure station
+    HourlySeaLevelPressure: pressure sea_level
+    HourlyAltimeterSetting: pressure altimeter
+    HourlyWindSpeed: wind_speed
+    HourlyWindDirection: wind_direction deg
+    HourlyPrecipitation: precipitation hourly
+noaa_ghcnh:
+  signature: [temperature_Quality_Code]
+  zone: UTC
+  columns:
+    temperature: temperature c
+    dew_point_temperature: dewpoint c
+    wind_speed: wind_speed ms
+    precipitation: precipitation hourly mm
+noaa_gsod:
+  signature: [TEMP, FRSHTT]
+  missing: {STP: 999.9}
+  lost_thousand: STP
+  columns:
+    TEMP: temperature f
+    DEWP: dewpoint f
+    MIN: temperature_min f
+    MAX: temperature_max f
+    SLP: pressure sea_level hpa
+    STP: pressure station hpa
+    WDSP: wind_speed kt
+    PRCP: precipitation amount in
+noaa_ghcnd_tenths:
+  signature: [STATION, TMAX_ATTRIBUTES]
+  pattern: 'DATE\W+LATITUDE\W+LONGITUDE\W+ELEVATION\W+NAME'
+  columns:
+    TAVG: temperature c 0.1
+    TMIN: temperature_min c 0.1
+    TMAX: temperature_max c 0.1
+    AWND: wind_speed ms 0.1
+    PRCP: precipitation amount mm 0.1
+noaa_ghcnd:
+  signature: [STATION, DATE, TMAX]
+  pattern: '\n"?[A-Z]{2}\w{9}\b'
+  measured_in: f
+  columns: {AWND: wind_speed, TOBS: ignore}
+ndbc:
+  signature: [WSPD, ATMP]
+  zone: UTC
+  time: [YY|YYYY, MM, DD, hh, mm]
+  columns:
+    ATMP: temperature c
+    DEWP: dewpoint c
+    PRES|BAR: pressure sea_level hpa
+    WSPD: wind_speed ms
+    WDIR|WD: wind_direction deg
+iowa_mesonet:
+  signature: [station, tmpf|tmpc]
+  columns:
+    mslp: pressure sea_level hpa
+    alti: pressure altimeter inhg
+    sknt: wind_speed kt
+    sped: wind_speed mph
+    drct: wind_direction deg
+    p01i: precipitation hourly in
+    p01m: precipitation hourly mm
+meteostat: &meteostat
+  signature: [wspd, pres, tsun|wpgt|coco]
+  columns: {pres: pressure sea_level, wspd: wind_speed kmh|mph, prcp: precipitation amount}
+meteostat_bulk:
+  <<: *meteostat
+  signature: []
+  pattern: '\A\d{4}-\d\d-\d\d,\d\d(,[-\d.]*){11}\r?\n'
+  header: date hour temp dwpt rhum prcp snow wdir wspd wpgt pres tsun coco
+  zone: UTC
+open_meteo:
+  pattern: utc_offset_seconds
+  heading: 'utc_offset_seconds.*\n(?:\d+,)?(?:[^,;\t\n]*[,;\t]){3}"?(?P<offset>-?\d+)"?[,;\t]'
+  first_table: true
+nasa_power:
+  signature: [YEAR, T2M|T2M_MAX]
+  heading: 'Dates .* in (?P<zone>UTC)'
+  columns:
+    T2M: temperature c
+    T2M_MIN: temperature_min c
+    T2M_MAX: temperature_max c
+    T2MDEW: dewpoint c
+    PS: pressure station kpa
+    WS10M|WS2M: wind_speed ms
+visual_crossing:
+  signature: [datetime, temp, windspeed, cloudcover|sealevelpressure]
+  columns: {windspeed: wind_speed kmh|mph}
+dwd:
+  signature: [STATIONS_ID, MESS_DATUM]
+  zone: UTC
+  station: STATIONS_ID
+  time: [MESS_DATUM]
+  columns:
+    TT_TU|TT_10|TT|TMK: temperature c
+    TNK: temperature_min c
+    TXK: temperature_max c
+    RF_TU|RF_10|UPM: humidity pct
+    TD|TD_10: dewpoint c
+    P: pressure sea_level hpa
+    P0|PP_10|PM: pressure station hpa
+    F|FF_10|FM: wind_speed ms
+    D|DD_10: wind_direction deg
+    R1|RWS_10|RSK: precipitation amount mm
+knmi:
+  signature: [STN, YYYYMMDD]
+  zone: UTC
+  time: [YYYYMMDD, HH|H]
+  missing: {DD: 990}
+  columns:
+    T|TG: temperature c 0.1
+    TN: temperature_min c 0.1
+    TX: temperature_max c 0.1
+    U|UG: humidity pct
+    TD: dewpoint c 0.1
+    P|PG: pressure sea_level hpa 0.1
+    FH|FG: wind_speed ms 0.1
+    DD|DDVEC: wind_direction deg
+    RH: precipitation amount mm 0.1
+environment_canada:
+  signature: [Temp Flag|Mean Temp Flag]
+  zone: standard
+  station: Climate ID
+  heading: 'Climate Identifier\W+(?P<station>\w+)'
+  columns: {Wind Dir (10s deg): wind_direction deg 10}
+met_eireann:
+  signature: [date, ind, rain]
+  zone: UTC
+  heading: 'Station Name: (?P<station>[^,\r\n]+)'
+  columns:
+    temp: temperature c
+    mint|mintp: temperature_min c
+    maxt|maxtp: temperature_max c
+    msl: pressure sea_level hpa
+    cbl: pressure station hpa
+    wdsp: wind_speed kt
+meteoswiss:
+  signature: [station_abbr, reference_timestamp]
+  zone: UTC
+  station: station_abbr
+  columns:
+    tre200h0|tre200s0|tre200d0: temperature c
+    tre200dn: temperature_min c
+    tre200dx: temperature_max c
+    ure200h0|ure200s0|ure200d0: humidity pct
+    tde200h0|tde200s0: dewpoint c
+    prestah0|prestas0|prestad0: pressure station hpa
+    pp0qffh0|pp0qffs0|pp0qffd0: pressure sea_level hpa
+    pp0qnhh0|pp0qnhs0|pp0qnhd0: pressure altimeter hpa
+    fkl010h0|fkl010z0|fkl010d0: wind_speed ms
+    dkl010h0|dkl010z0|dkl010d0: wind_direction deg
+    rre150h0|rre150z0|rka150d0: precipitation amount mm
+meteo_france_synop:
+  signature: [numer_sta, date]
+  zone: UTC
+  station: numer_sta
+  columns:
+    t: temperature k
+    u: humidity pct
+    td: dewpoint k
+    pres: pressure station pa
+    pmer: pressure sea_level pa
+    ff: wind_speed ms
+    dd: wind_direction deg
+    rr3: precipitation amount mm
+meteo_france:
+  signature: [NUM_POSTE, AAAAMMJJHH|AAAAMMJJ]
+  zone: UTC
+  station: NUM_POSTE
+  time: [AAAAMMJJHH|AAAAMMJJ]
+  columns:
+    T|TM: temperature c
+    TN: temperature_min c
+    TX: temperature_max c
+    U|UM: humidity pct
+    TD: dewpoint c
+    PSTAT: pressure station hpa
+    PMER|PMERM: pressure sea_level hpa
+    FF|FFM: wind_speed ms
+    DD: wind_direction deg
+    RR1|RR: precipitation amount mm
+inmet:
+  pattern: BULBO SECO
+  zone: UTC
+  heading: 'CODIGO \(WMO\):;(?P<station>\w+)'
+  columns: {'PRECIPITAÇÃO TOTAL, HORÁRIO (mm)': precipitation amount mm}
+bom_daily:
+  signature: [9am Temperature (°C)]
+  columns: {9am Temperature (°C)|3pm Temperature (°C): ignore, 9am relative humidity (%): humidity pct,
+            9am MSL pressure (hPa): pressure sea_level hpa}
+bom_climate:
+  signature: [Bureau of Meteorology station number]
+  station: Bureau of Meteorology station number
+  columns: {Days of accumulation of maximum temperature|Days of accumulation of minimum temperature: ignore}
+rp5:
+  signature: [T, Po|P0, U]
+  pattern: rp5|ff10
+  date_orders: [dmy]
+  columns:
+    T: temperature c
+    U: humidity pct
+    Td: dewpoint c
+    Po|P0: pressure station mmhg
+    P: pressure sea_level mmhg
+    Ff: wind_speed ms

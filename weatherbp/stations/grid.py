@@ -1,0 +1,140 @@
+"""Readings to regular steps. A step uses no reading later than itself."""
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.errors import ConfigError, DataError
+from weatherbp.settings import Settings
+from weatherbp.stations import clocks
+from weatherbp.stations.joining import Rows
+from weatherbp.stations.record import Origin
+from weatherbp.stations.times import DAY
+from weatherbp.variables import MAXIMUM, MINIMUM, RAIN, TEMPERATURE, WIND_DIRECTION
+
+MAX_STEPS = 2_000_000
+Grid = tuple[pd.DatetimeIndex, dict[str, np.ndarray], np.ndarray]
+
+
+def own_step(cadence: float) -> int:
+    """The seconds of the step that suits readings this far apart: an hour, or the nearest whole part of a day."""
+    return 3600 * min((1, 2, 3, 4, 6, 8, 12, 24), key=lambda hours: abs(hours * 3600 - cadence))
+
+
+def choose_step(rows: Rows, settings: Settings, like: Origin | None) -> int:
+    """The step that is set; else the model's, if the readings are close enough together; else the data's own."""
+    own = own_step(rows.cadence)
+    closest = np.quantile(np.diff(rows.seconds[-5000:]), 0.1) if len(rows.seconds) > 1 else 0
+    if settings.step is None:
+        allowed = like and closest <= 1.25 * like.step_seconds and (like.step_seconds < DAY or like.summarised)
+        return like.step_seconds if like and allowed else own
+    step = round(settings.step.total_seconds())
+    if step < 60 or DAY % step:
+        raise ConfigError(
+            f"The setting step cannot be {settings.step}; give a whole part of a day, such as 10min, 3h or 1d."
+        )
+    if closest > 1.25 * step:
+        raise DataError(
+            f"{rows.name} has a reading every {rows.cadence / 3600:g} h, too few for a step of {settings.step}; give finer data or a longer step."
+        )
+    return step
+
+
+def regular(rows: Rows, step: int) -> Grid:
+    """The index of the steps, each column's values at them, and whether each step had a reading."""
+    if (rows.seconds[-1] - rows.seconds[0]) / step > MAX_STEPS:
+        first, last = clocks.to_index(rows.seconds[[0, -1]], rows.zone)
+        raise DataError(
+            f"{rows.name} runs from {first:%Y-%m-%d} to {last:%Y-%m-%d}, over the limit of {MAX_STEPS:,} steps; give fewer years or a longer step."
+        )
+    return _days(rows) if step == DAY else _steps(rows, step)
+
+
+def _steps(rows: Rows, step: int) -> Grid:
+    """Each step takes the last reading at or shortly before it, and the sum of the rain since the step before."""
+    seconds = rows.seconds
+    phase = -clocks.standard_offset(rows.zone, seconds[-1]) if rows.zone else 0
+    if step > 3600 and rows.cadence > step / 1.5 and not step % 3600:
+        phase += 3600 * int(np.bincount(-((phase - seconds) // 3600) % (step // 3600)).argmax())
+    first, last = -((phase - seconds[[0, -1]]) // step)
+    ticks = np.arange(first - 1, last + 1) * step + phase
+    ends = np.searchsorted(seconds, ticks, "right")
+    ticks, starts, ends = ticks[1:], ends[:-1], ends[1:]
+
+    def serves(readings: np.ndarray) -> np.ndarray:
+        """Whether each step's reading is shortly before it, or so rare that the next was not yet due."""
+        interval = np.where(readings > 0, seconds[readings] - seconds[readings - 1], step)
+        return (readings >= starts) & (ticks - seconds[readings] < np.maximum(min(step / 2, 1800), interval))
+
+    table = {}
+    for column, values in rows.values.items():
+        readings = _latest(values, ends)
+        table[column] = _sum(values, starts) if column == RAIN else np.where(serves(readings), values[readings], np.nan)
+    reported = serves(ends - 1)
+    reported[-1] &= _closed(seconds, ticks, starts, ends)
+    kept = np.flatnonzero(reported) if reported.any() else [0]
+    reported[kept[0]], span = True, slice(kept[0], kept[-1] + 1)
+    return (
+        clocks.to_index(ticks[span], rows.zone),
+        {name: values[span] for name, values in table.items()},
+        reported[span],
+    )
+
+
+def _closed(seconds: np.ndarray, ticks: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> bool:
+    """Whether the last reading is as near its step as the steps before it got, so that no other is due."""
+    *earlier, lag = (ticks - seconds[ends - 1])[ends > starts][-7:]
+    if not lag or not earlier:
+        return not lag
+    cadence = np.median(np.diff(seconds[starts[-7:][0] - 1 if starts[-7:][0] else 0 :]))
+    return bool(lag < cadence and lag <= np.median(earlier) + min(cadence / 2, 300))
+
+
+def _days(rows: Rows) -> Grid:
+    """One row for each local date. Finer readings give a mean, extremes and a sum, where they cover the day."""
+    wall, part = np.maximum.accumulate(clocks.to_wall(rows.seconds, rows.zone)), own_step(rows.cadence)
+    midnights = np.arange(wall[0] // DAY, wall[-1] // DAY + 1) * DAY
+    starts, ends = np.searchsorted(wall, midnights), np.searchsorted(wall, midnights + DAY)
+    table = {}
+    for column, values in rows.values.items():
+        if part == DAY:
+            readings = _latest(values, ends)
+            found = {
+                column: _sum(values, starts)
+                if column == RAIN
+                else np.where(readings >= starts, values[readings], np.nan)
+            }
+        else:
+            parts = np.unique(wall[~np.isnan(values)] // part) * part
+            covered = np.diff(np.searchsorted(parts, midnights), append=len(parts)) >= 0.8 * DAY / part
+            found = {name: np.where(covered, daily, np.nan) for name, daily in _summary(column, values, starts).items()}
+        table |= found
+    size = len(midnights) - int(part < DAY and wall[-1] % DAY + rows.cadence < DAY)
+    offset = clocks.standard_offset(rows.zone, rows.seconds[-1]) if rows.zone else 0
+    index = clocks.to_index(midnights[:size] - offset, rows.zone and clocks.fixed(offset))
+    return index, {name: values[:size] for name, values in table.items()}, (ends > starts)[:size]
+
+
+def _summary(column: str, values: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
+    if column == RAIN:
+        return {column: _sum(values, starts)}
+    if column == WIND_DIRECTION:
+        return {column: np.angle(_sum(np.exp(1j * np.radians(values)), starts), deg=True) % 360}
+    found = {column: _sum(values, starts) / _sum(values * 0 + 1, starts)}
+    if column == TEMPERATURE:
+        found |= {MINIMUM: np.fmin.reduceat(values, starts), MAXIMUM: np.fmax.reduceat(values, starts)}
+    return found
+
+
+def _latest(values: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The position of the last value before each of `ends`, or -1."""
+    if not np.isnan(values[ends - 1]).any():
+        return ends - 1
+    seen = np.flatnonzero(~np.isnan(values))
+    return np.append(seen, -1)[np.searchsorted(seen, ends) - 1]
+
+
+def _sum(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The sum of the values from each of `starts` to the next, or NaN where there is none."""
+    seen = ~np.isnan(values)
+    some = np.logical_or.reduceat(seen, starts) & (np.diff(starts, append=len(values)) > 0)
+    return np.where(some, np.add.reduceat(np.where(seen, values, 0), starts), np.nan)

@@ -1,0 +1,161 @@
+"""What a column's name says: the variable, its unit, and how sure that is."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from msgspec import Struct
+
+from weatherbp.variables import UNITS, VARIABLES
+
+COLUMNS = {variable.name: column for column, variable in VARIABLES.items()}
+TIME_PARTS = ("year", "month", "day", "day_of_year", "hour", "minute", "second")
+_PRESSURES = {"station": "station", "surface": "station", "absolute": "station", "sea_level": "sea_level"}
+_PRESSURES |= {"relative": "sea_level"} | {f"{kind}_pressure": kind for kind in ("station", "sea_level", "altimeter")}
+
+
+class Name(Struct, frozen=True):
+    """The meaning of a header.
+
+    `role` is a variable's name, `time`, one of TIME_PARTS, `station`, `issued`, or a long table's `variable`, `value`
+    or `unit`. `unit` is a key of variables.UNITS. `kind` tells pressures apart, and rain totals from amounts.
+    Of two names for one role, that with less `doubt` is the better.
+    """
+
+    role: str
+    unit: str | None = None
+    kind: str | None = None
+    doubt: float = 0
+
+
+@cache
+def table(name: str) -> Any:
+    """One of the YAML tables beside this file."""
+    return yaml.load(Path(__file__).with_name(name).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def fold(text: str) -> str:
+    """Text without accents, and with signs spelt out."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text).replace("đ", "d").replace("Đ", "D").replace("ß", "ss")
+        text = text.replace("°", " deg ").encode("ascii", "ignore").decode()
+    return text.replace("%", " pct ")
+
+
+@lru_cache(4096)
+def squash(text: str) -> str:
+    """A header in the form that is compared: folded letters and digits, in lower case."""
+    return "".join(filter(str.isalnum, fold(text).lower())) or text.strip().casefold()
+
+
+def unit_of(text: str) -> str | None:
+    """The key in variables.UNITS of a unit as people write it, such as `°F` or `km/h`."""
+    tag = _vocabulary().get(squash(text))
+    return tag if tag in UNITS else None
+
+
+def quantity(role: str) -> str:
+    return VARIABLES[COLUMNS[role]].unit.quantity
+
+
+@lru_cache(4096)
+def recognise(header: str) -> Name | None:
+    """The meaning of a header, or None if it has none here or is a decoy such as an indoor temperature."""
+    words = _words(header[:200])
+    tags = [_vocabulary().get(word, "?") for word in words]
+    if "decoy" in tags or not tags:
+        return None
+    role = _variable(words, tags)
+    if role is None:
+        return _label(tags)
+    units = [tag for tag in tags if tag in UNITS]
+    if "in" in tags and role == "pressure":
+        units.insert(0, "inhg")
+    elif "in" in tags and role != "precipitation" and not {*tags[tags.index("in") + 1 :]} & {*UNITS}:
+        return None
+    unit = next((unit for unit in reversed(units) if UNITS[unit].quantity == quantity(role)), None)
+    doubt = tags.count("?") + 0.1 * ("mean" in tags) - 10 * ("outdoor" in tags)
+    extreme = next((tag for tag in tags if tag in ("min", "max")), None)
+    if role == "temperature" and "sea_level" not in tags:
+        return Name(f"{role}_{extreme}" if extreme else role, unit, None, doubt + ("surface" in tags))
+    if extreme or role == "temperature" or (role == "humidity" and "absolute" in tags):
+        return None
+    if role == "pressure":
+        kinds = {_PRESSURES[tag] for tag in tags if tag in _PRESSURES}
+        return Name(role, unit, min(kinds, default=None), doubt)
+    if role in ("humidity", "dewpoint"):
+        return Name(role, unit, None, doubt)
+    if "?" in tags:
+        return None
+    if role == "precipitation" and {"hour", "hourly"} & {*tags}:
+        return Name(role, unit, "hourly", 0.9)
+    if role == "precipitation" and {"total", "day", "month", "year"} & {*tags}:
+        return Name(role, unit, "total", 0.3 if {"month", "year"} & {*tags} else 0.2)
+    return Name(role, unit, None, doubt + 0.5 * (unit is None and role not in tags and "speed" not in tags))
+
+
+def _variable(words: list[str], tags: list[str]) -> str | None:
+    if "dewpoint" in tags:
+        return "dewpoint"
+    named = ["pressure" if tag.endswith("_pressure") else tag for tag in tags]
+    if role := next((tag for tag in reversed(named) if tag in COLUMNS), None):
+        return role
+    if "wind" in tags:
+        return "wind_direction" if {"direction", "deg"} & {*tags} else "wind_speed"
+    letters = table("names.yaml")["letters"]
+    found = [word for word in words if word in letters and (word != "hr" or "pct" in tags)]
+    if len(found) == 1 and "time" not in tags and tags.count("?") <= 1:
+        return letters[found[0]]
+    return None
+
+
+def _label(tags: list[str]) -> Name | None:
+    """The meaning of a name with no variable in it."""
+    known = [tag for tag in tags if tag not in ("filler", "?")]
+    if tags in (["min"], ["mm"]):
+        return Name("minute" if tags == ["min"] else "month")
+    if "time" in known and not {"min", "max"} & {*known}:
+        return Name("hour" if {*known} == {"time", "hour"} else "time", doubt=tags.count("?"))
+    if (
+        len(known) == 1
+        and "?" not in tags
+        and known[0] in (*TIME_PARTS, "station", "issued", "variable", "value", "unit")
+    ):
+        return Name(known[0], doubt=len(tags) - 1)
+    return None
+
+
+@cache
+def _vocabulary() -> dict[str, str]:
+    names = table("names.yaml")
+    return {word: tag for tag, words in (names["words"] | names["units"]).items() for word in words.split()}
+
+
+def _words(header: str) -> list[str]:
+    """A header cut into the longest known words, however it is spaced: `OUTTEMP` and `out_temp` give the same."""
+    tokens, words = re.findall(r"[A-Za-z]+|\d+", fold(header)), []
+    while tokens:
+        runs = ["".join(tokens[:count]).lower() for count in range(1, min(len(tokens), 4) + 1)]
+        count = max((count for count, run in enumerate(runs, 1) if run in _vocabulary()), default=0)
+        if count:
+            words.append(runs[count - 1])
+        else:
+            humps = [hump.lower() for hump in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", tokens[0])]
+            words += _compound(runs[0]) or [word for hump in humps for word in _compound(hump) or [hump]]
+        tokens = tokens[count or 1 :]
+    return words
+
+
+@lru_cache(4096)
+def _compound(token: str) -> list[str] | None:
+    """The known words that a token is made of, such as `temp` and `f`, or None."""
+    if token in _vocabulary():
+        return [token] if token not in ("d", "l") else None
+    for cut in range(min(len(token) - 1, 20), 0, -1):
+        first = token[:cut]
+        if (first == "t" or (cut > 1 and first in _vocabulary())) and (rest := _compound(token[cut:])):
+            return [first, *rest]
+    return None

@@ -1,0 +1,124 @@
+"""Paths, folders, globs and archives to the bytes of each file."""
+
+import glob
+import io
+import os
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+from msgspec import Struct
+
+from weatherbp.errors import DataError, NotFoundError, UsageError
+
+MAX_BYTES = 1 << 30
+_PACKERS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+_NOT_DATA = (".md", ".yaml", ".yml", ".json", ".npz", ".lock", ".html", ".png", ".svg", ".pdf", ".py", ".sh", "~")
+
+
+class NoTableError(DataError):
+    """A file holds no observations. Beside others in a folder or an archive, it is passed over."""
+
+
+class File(Struct, frozen=True):
+    """A file's name and bytes. A `member` came with a folder or an archive, and was not asked for by name."""
+
+    name: str
+    data: bytes
+    member: bool = False
+
+
+def listing(source: Any) -> dict[Path, bool]:
+    """The files that paths, folders and globs stand for, each with whether it is a folder's member."""
+    items = [source] if isinstance(source, str | os.PathLike) else list(source)
+    if not items:
+        raise UsageError(
+            "No data was given; name a file, as in 'weatherbp train station.csv', or set data in a config."
+        )
+    found: dict[Path, bool] = {}
+    for item in items:
+        text = os.path.expanduser(item)  # noqa: PTH111
+        matches = [text] if os.path.exists(text) else sorted(glob.glob(text, recursive=True))  # noqa: PTH110, PTH207
+        if not matches:
+            raise NotFoundError(f"There is no file {item}; check the path.")
+        for path in map(Path, matches):
+            if not path.is_dir():
+                found[path] = False
+                continue
+            files = _members(path, "*") or _members(path, "*/*")
+            if not files:
+                raise NotFoundError(f"The folder {path} holds no data files; check the path.")
+            found = found | {file: found.get(file, True) for file in files}
+    return found
+
+
+def load(path: Path, member: bool = False) -> File:
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            _within_limit(size, str(path))
+            return File(str(path), file.read() if size else _read(file, str(path)), member)
+    except OSError as error:
+        raise NotFoundError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
+
+
+def unpack(file: File) -> Iterator[File]:
+    """The plain files in a gzip, bzip2, xz, zip or tar file, told by its first bytes; or the file itself."""
+    try:
+        if packer := next((packer for magic, packer in _PACKERS.items() if file.data.startswith(magic)), None):
+            file = File(file.name, _read(import_module(packer).open(io.BytesIO(file.data)), file.name), file.member)
+        if file.data.startswith(b"PK\x03\x04") or file.data[257:262] == b"ustar":
+            yield from _archive(file)
+        else:
+            yield file
+    except DataError:
+        raise
+    except Exception as error:  # each packer has errors of its own
+        raise DataError(f"{file.name} cannot be unpacked ({error}); download or copy it again.") from None
+
+
+def stem(name: str | Path) -> str:
+    """A file's name without its folder and extensions."""
+    path = Path(name)
+    return Path(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path.stem
+
+
+def _archive(file: File) -> Iterator[File]:
+    import tarfile
+    import zipfile
+
+    opener: Any
+    entries: dict[str, tuple[Any, int]]
+    if file.data.startswith(b"PK"):
+        zipped = zipfile.ZipFile(io.BytesIO(file.data))
+        opener, entries = zipped.open, {e.filename: (e, e.file_size) for e in zipped.infolist() if not e.is_dir()}
+    else:
+        tarred = tarfile.TarFile(fileobj=io.BytesIO(file.data))
+        opener, entries = tarred.extractfile, {e.name: (e, e.size) for e in tarred if e.isfile()}
+    if "[Content_Types].xml" in entries or "content.xml" in entries:
+        raise NoTableError(f"{file.name} is a spreadsheet workbook; save its sheet as CSV.")
+    _within_limit(sum(size for _, size in entries.values()), file.name)
+    for name in filter(_may_be_data, sorted(entries)):
+        yield File(f"{file.name}/{name}", _read(opener(entries[name][0]), file.name), member=True)
+
+
+def _members(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for path in folder.glob(pattern) if _may_be_data(path.name) and path.is_file())
+
+
+def _may_be_data(name: str) -> bool:
+    return not Path(name).name.startswith(".") and not name.lower().endswith(_NOT_DATA)
+
+
+def _read(file: IO[bytes], name: str) -> bytes:
+    whole = io.BytesIO()
+    while block := file.read(1 << 22):
+        whole.write(block)
+        _within_limit(whole.tell(), name)
+    return whole.getvalue()
+
+
+def _within_limit(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise DataError(f"{name} is over the limit of {MAX_BYTES:,} bytes once unpacked; split it, such as by year.")

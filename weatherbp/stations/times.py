@@ -1,0 +1,261 @@
+"""Cells to times. Cells of one shape, such as `00/00/0000 00:00`, are parsed together by the place of their digits."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from weatherbp.errors import ConfigError, DataError
+from weatherbp.stations.names import fold, table
+
+DAY = 86400
+NONE = np.iinfo(np.int64).min  # a time or an offset that is absent
+_BLOCK, _MAX_SHAPES = 1 << 16, 3000
+_SHAPE = bytes.maketrans(b"123456789", b"0" * 9)
+_CLOCK = r"(?<![0:])(00?) ?[:h] ?(00?)(?::(00?)(?:[.,]0+)?)?(?!0)"
+_OFFSET = r" *(?:(?:utc|gmt)? ?([+-])(00?):?(00)?|z|utc|gmt)(?: *[(\[].*| utc)?[\s\0'\"]*$"
+Span = tuple[int, int]
+
+
+class AmbiguousDatesError(DataError):
+    """Day and month can be swapped."""
+
+
+class Times(Struct):
+    """Clock readings as seconds since 1970, with NONE for a cell that is no time.
+
+    `offsets` are seconds east of UTC, NONE for a cell with none, and None where no cell has one.
+    `zone` is the zone of a DataFrame's times. `order` is that of day, month and year, where it had to be chosen.
+    """
+
+    wall: np.ndarray
+    offsets: np.ndarray | None = None
+    zone: str | None = None
+    order: str | None = None
+
+
+class _Shape(Struct):
+    """Where the numbers of a time are. `date` is year, month, day if `settled`, and otherwise as written."""
+
+    date: list[Any]
+    clock: list[Span]
+    settled: bool
+    half: str | None
+    offset: tuple[int, list[Span]] | None
+
+
+def has_date(cell: str) -> bool:
+    """Whether a cell could be a date, with or without a time of day."""
+    return shape_of(cell) is not None or bool(re.fullmatch(r"[12]\d{9}(\d{3})?(\.\d+)?", cell))
+
+
+def shape_of(cell: str) -> _Shape | None:
+    return _shape(cell.encode().translate(_SHAPE)) if 5 < len(cell) < 80 else None
+
+
+def parse_times(
+    columns: Sequence[Any],
+    name: str,
+    *,
+    time_format: str | None = None,
+    orders: Sequence[str] = ("dmy", "mdy", "ymd"),
+    prefer: str | None = None,
+) -> Times:
+    """Times from one column of bytes, or from several in the order date (or year, month, day), then time of day.
+
+    Of the date `orders`, that which gives consecutive days is used. Where two do, `prefer` decides, or it is an error.
+    """
+    if isinstance(columns[0], pd.DatetimeIndex):
+        index = columns[0].as_unit("s")
+        wall = index.tz_localize(None)
+        if len(columns) == 1:
+            zone = getattr(index.tz, "key", None)
+            return Times(wall.asi8, None if index.tz is None else wall.asi8 - index.asi8, zone)
+        columns = [wall.to_numpy().astype("M8[D]").astype("S10"), *columns[1:]]
+    text = columns[0]
+    for column in columns[1:]:
+        text = np.char.add(np.char.add(text, b" "), _padded(column) if len(columns) in (2, 4) else _whole(column))
+    if time_format:
+        return _by_format(text, time_format)
+    probe = text[:: max(1, len(text) // 200)]
+    if len(columns) == 1 and (counted := _counted(text, probe, name)):
+        return counted
+    return _written(text, name, orders, prefer)
+
+
+def _whole(column: np.ndarray) -> np.ndarray:
+    return np.char.replace(column, b".0", b"") if len(column) and column[0].endswith(b".0") else column
+
+
+def _padded(column: np.ndarray) -> np.ndarray:
+    """Times of day such as 0, 30 and 2330 with their leading zeros."""
+    column = np.char.strip(_whole(column) if b":" not in b"".join(column[:9]) else column)
+    digits = np.char.isdigit(column)
+    width = np.char.str_len(column[digits]).max(initial=0)
+    return np.where(digits, np.char.zfill(column, width + width % 2), column) if width > 2 else column
+
+
+def _by_format(text: np.ndarray, pattern: str) -> Times:
+    cells = pd.Series(np.char.decode(np.char.strip(text), "utf-8", "replace"))
+    try:
+        instants = pd.DatetimeIndex(pd.to_datetime(cells, format=pattern, errors="coerce", utc=True)).as_unit("s").asi8
+    except (ValueError, re.error) as error:
+        raise ConfigError(
+            f"The setting read.time_format cannot be {pattern!r} ({error}); try %d/%m/%Y %H:%M."
+        ) from None
+    if "%z" not in pattern:
+        return Times(instants)
+    offsets = _fields(text)[2]
+    offsets = np.where((offsets == NONE) | (instants == NONE), 0, offsets)
+    return Times(instants + offsets, offsets)
+
+
+def _counted(text: np.ndarray, probe: np.ndarray, name: str) -> Times | None:
+    """Times that are counts: Unix seconds or finer, or a spreadsheet's days since 1900."""
+
+    def numbers(cells: np.ndarray) -> np.ndarray:
+        try:
+            return cells.astype(float)
+        except ValueError:
+            return pd.to_numeric(np.char.replace(cells, b",", b".").astype(object), errors="coerce").astype(float)
+
+    counts = [cell for cell in probe.tolist() if re.fullmatch(rb" *\d+([.,]\d+)? *", cell)]
+    if len(counts) <= len(probe) / 2 or np.mean(_written(np.array(counts), name, (), None).wall != NONE) > 0.8:
+        return None
+    size = np.median(numbers(np.array(counts)))
+    scale = next((scale for scale in (1, 1e3, 1e6, 1e9) if 1e8 < size / scale < 5e9), None)
+    if scale is None and not 20_000 < size < 80_000:
+        return None
+    seconds = np.floor(numbers(text) / scale) if scale else np.round((numbers(text) - 25569) * 1440) * 60
+    wall = np.where(np.abs(seconds) < 7e9, seconds, NONE).astype(np.int64)
+    return Times(wall, np.zeros(len(wall), np.int64) if scale else None)
+
+
+def _written(text: np.ndarray, name: str, orders: Sequence[str], prefer: str | None) -> Times:
+    wall, offsets, blocks = np.empty(len(text), np.int64), None, []
+    for start in range(0, len(text), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        dates, wall[rows], stated = _fields(text[rows])
+        which, distinct = pd.factorize(dates)
+        blocks.append((rows, which.astype(np.uint16), distinct))
+        if (stated != NONE).any():
+            offsets = np.full(len(text), NONE) if offsets is None else offsets
+            offsets[rows] = stated
+    distinct = np.unique(np.concatenate([block[2] for block in blocks]))
+    days, order = _days(distinct, "ymd"), None
+    if (distinct < 0).any() and orders:
+        readings = {order: _days(distinct, order) for order in orders}
+        faults = {order: _faults(days) for order, days in readings.items()}
+        best = [order for order in orders if faults[order] == min(faults.values())]
+        order = prefer if prefer in best else best[0]
+        if prefer not in best and any((readings[other] != readings[order]).any() for other in best):
+            example = text[np.argmax(_fields(text)[0] < 0)].decode("utf-8", "replace").strip()
+            raise AmbiguousDatesError(
+                f"{name} has dates such as {example!r}, whose day and month can be told apart in no row; "
+                "set read.time_format, such as '%d/%m/%Y %H:%M'."
+            )
+        days = readings[order]
+    for rows, which, dates in blocks:
+        own = days[np.searchsorted(distinct, dates)][which]
+        wall[rows] = np.where(own == NONE, NONE, own * DAY + wall[rows])
+    return Times(wall, offsets, None, order)
+
+
+def _faults(days: np.ndarray) -> int:
+    return int(2 * np.sum(days == NONE) + np.sum(np.diff(np.sort(days[days != NONE])) > 1))
+
+
+def _days(packed: np.ndarray, order: str) -> np.ndarray:
+    """Days since 1970 of dates packed as three groups of four digits, and negative where their order is open."""
+    written = [abs(packed) // 10**8, abs(packed) // 10**4 % 10**4, abs(packed) % 10**4]
+    year, month, day = (np.where(packed < 0, written[order.index(part)], written[i]) for i, part in enumerate("ymd"))
+    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
+    months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
+    days = months.astype("M8[D]") + (day - 1)
+    valid = (year >= 1700) & (year < 2200) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
+    return np.where(valid, days.astype(np.int64), NONE)
+
+
+def _fields(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's packed date (0 if it has none), second of the day and offset."""
+    text = text.astype(f"S{-(-text.itemsize // 8) * 8}")
+    shapes = np.frombuffer(text.tobytes().translate(_SHAPE), np.uint64).reshape(len(text), -1)
+    digits = text.view(np.uint8).reshape(len(text), -1)
+    dates, seconds, offsets = np.zeros(len(text), np.int64), np.zeros(len(text), np.int32), np.full(len(text), NONE)
+    groups: list[Any] = [slice(None)]
+    if (shapes[1:] != shapes[:-1]).any():
+        which = pd.factorize(shapes.view(text.dtype).ravel())[0]
+        groups = np.split(np.argsort(which, kind="stable"), np.cumsum(np.bincount(which))[:-1])
+    for rows in groups[:_MAX_SHAPES]:
+        if (shape := _shape(shapes[rows][0].tobytes())) is None:
+            continue
+        cells = digits[rows]
+        first, second, third = (_number(cells, span) for span in shape.date)
+        hour, minute, rest = (_number(cells, span) for span in [*shape.clock, 0, 0, 0][:3])
+        if shape.half:
+            hour = np.where(hour > 12, hour, hour % 12 + 12 * (shape.half == "p"))
+        seconds[rows] = hour * 3600 + minute * 60 + rest
+        valid = (seconds[rows] <= DAY) & (minute < 60) & (rest <= 60)
+        dates[rows] = (first * 10**8 + second * 10**4 + third) * valid * (1 if shape.settled else -1)
+        if shape.offset:
+            hours, minutes = (_number(cells, span) for span in [*shape.offset[1], 0, 0][:2])
+            offsets[rows] = shape.offset[0] * (hours * 3600 + minutes * 60)
+            dates[rows] *= (hours < 15) & (minutes < 60)
+    return dates, seconds, offsets
+
+
+def _number(cells: np.ndarray, span: Span | int) -> Any:
+    if isinstance(span, int):
+        return np.int64(span)
+    number = np.zeros(len(cells), np.int16)
+    for place in range(*span):
+        number = number * 10 + (cells[:, place] - 48)
+    return number.astype(np.int64)
+
+
+@lru_cache(4096)
+def _shape(template: bytes) -> _Shape | None:
+    """The layout of a cell whose digits are all written 0, or None if it is no date."""
+    text = template.lower().decode("latin-1")
+    opens = re.match(r"[^\w#]*([a-z\x80-\xff]+[ .,]+){0,3}([a-z]{3}[-/])?0", text)
+    if not opens or "=" in text[1:] or not 3 <= text.count("0") <= 30 or re.fullmatch(r"\W*(0{1,7}|0*[.,]0+)\W*", text):
+        return None
+    offset = None
+    clock = re.search(_CLOCK, text)
+    if zone := re.compile(_OFFSET).search(text, clock.end() if clock else 11):
+        spans = [zone.span(group) for group in (2, 3) if zone[group]]
+        offset, text = (-1 if zone[1] == "-" else 1, spans), text[: zone.start()]
+    if clock and (zone := re.search(r" (utc|gmt) ", text)):
+        offset = offset or (1, [])
+    half = re.search(r"0 ?(?:([ap])\.? ?m?\.?|(sa|ch))(?![a-z\x80-\xff])", text.replace("\xe2\x80\xaf", " "))
+    numbers = [
+        run.span() for run in re.finditer("0+", text) if not (clock and clock.start() <= run.start() < clock.end())
+    ]
+    spans = []
+    for start, end in numbers:
+        year = 4 if not spans and end - start >= 8 else 0
+        pairs = year or (len(spans) >= 3 and end - start in (4, 6))
+        spans += [(start, start + 4)] if year else []
+        spans += [(place, place + 2) for place in range(start + year, end, 2)] if pairs else [(start, end)]
+    words = re.findall("[a-z]+", fold(template.decode("utf-8", "ignore")).lower())
+    month = next((_months()[word] for word in reversed(words) if word in _months()), None)
+    sizes = [end - start for start, end in spans]
+    date: list[Any] = spans[:3]
+    if month and (len(spans) == 2 or (not clock and len(spans) > 2)):
+        date = [spans[0], month, spans[1]] if sizes[0] == 4 else [spans[1], month, spans[0]]
+    rest = spans[2:] if month in date else spans[3:]
+    fits = len(date) == 3 and max(sizes) <= 4 and all(end - start <= 2 for start, end in rest) and 3 not in sizes
+    if not fits or len(rest) > (0 if clock else 3) or (numbers[0][1] - numbers[0][0]) in (9, 11, 13):
+        return None
+    times = [clock.span(group) for group in (1, 2, 3) if clock[group]] if clock else rest
+    noon = half and {"sa": "a", "ch": "p"}.get(half[2], half[1])
+    return _Shape(date, times, sizes[0] == 4 or month in date, noon if times else None, offset)
+
+
+@cache
+def _months() -> dict[str, int]:
+    return {word: month for month, words in enumerate(table("names.yaml")["months"], 1) for word in words.split()}
