@@ -18,15 +18,15 @@ network:
 
 training:
   loss: squared
-  lead_weight: 0        # every lead counts alike
+  lead_weight: 1.5      # early leads count for more in the error; 0 counts all alike
   optimiser: sgd
-  rate: 0.5             # η
+  rate: 0.4             # η
   schedule: constant
-  momentum: 0.9         # 0 for none
+  momentum: 0.0         # the share of each change that is repeated in the next; try 0.9 with a lower rate
   weight_decay: 0
   batch: 8              # 1 is pattern by pattern
   # Whichever of these four rules is met first ends training; null turns one off.
   stop_error: 0.0005    # the mean of (T - O)² / 2 over outputs and patterns
   stop_gradient: 0.0001
   patience: 20
-  epochs: 60
+  epochs: 80

@@ -12,11 +12,14 @@ from weatherbp.forecasting.method import Split
 from weatherbp.network.ridge import ridge
 from weatherbp.settings import Settings
 
+BRIDGE = 2  # steps for which a reading stands in for a missing one
+EARLIER_DAYS = 7  # in which to look for an hour that yesterday lacks
 
-def _latest(cases: Cases) -> np.ndarray:
-    """(time, variable): the last reading at or before each row, within the layout's memory."""
+
+def _latest(cases: Cases, limit: int | None = None) -> np.ndarray:
+    """(time, variable): the last reading at or before each row, within `limit` steps or the layout's memory."""
     history = cases.history
-    return history.series.ffill(limit=cases.layout.memory // 2).to_numpy()[:, : history.count]
+    return history.series.ffill(limit=limit or cases.layout.memory // 2).to_numpy()[:, : history.count]
 
 
 class Persistence(Struct, frozen=True, tag="persistence"):
@@ -30,9 +33,14 @@ class Yesterday(Struct, frozen=True, tag="yesterday"):
     """Each hour repeats its latest occurrence, or the reading at issue where there is none."""
 
     def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
-        latest, rows = _latest(cases).astype(cases.inputs.dtype), cases.rows[:, None]
-        values = latest[np.maximum(rows - -leads % cases.layout.period, 0)]
-        return np.where(np.isnan(values), latest[rows], values)
+        period, recent = cases.layout.period, _latest(cases, BRIDGE)
+        by_hour = recent.copy()
+        for days in range(1, EARLIER_DAYS):
+            np.copyto(by_hour, earlier(recent, days * period), where=np.isnan(by_hour))
+        rows = cases.rows[:, None] - -leads % period
+        values = by_hour.astype(cases.inputs.dtype)[rows.clip(0)]
+        np.copyto(values, _latest(cases)[cases.rows, None], where=np.isnan(values) | (rows < 0)[..., None])
+        return values
 
 
 class Trend(Struct, frozen=True, tag="trend"):
@@ -41,8 +49,8 @@ class Trend(Struct, frozen=True, tag="trend"):
     fade: float = 0.7
 
     def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
-        latest = _latest(cases)
-        change = np.nan_to_num(latest - earlier(latest, 3))[cases.rows, None] / 3
+        latest, recent = _latest(cases), _latest(cases, BRIDGE)  # a change across a long gap is no trend
+        change = np.nan_to_num(recent - earlier(recent, 3))[cases.rows, None] / 3
         reach = self.fade * (1 - self.fade**leads) / (1 - self.fade)
         return (latest[cases.rows, None] + change * reach[:, None]).astype(cases.inputs.dtype)
 

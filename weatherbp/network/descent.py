@@ -16,6 +16,7 @@ from weatherbp.settings import Training
 CURVE_PATTERNS = 512  # enough to draw a learning curve; a stopping rule looks at every pattern
 WARM_UP = 0.1  # the share of updates over which the rate rises
 DIVERGED = 100  # times the error before training
+ASTRAY = 2  # times the error of each target's mean; an error that has risen to this by the end has diverged too
 HESSIAN_SPACING = 3  # the evidence's Hessian is costly and soon settles, so it is renewed after epochs 1, 3, 9...
 
 
@@ -36,10 +37,14 @@ class Patterns:
     def thinned(self, most: int) -> "Patterns":
         return self[np.linspace(0, len(self) - 1, min(most, len(self))).astype(int)]
 
-    def error(self, network: Network, loss: Loss) -> float:
-        """The weighted mean loss of one output."""
-        total = np.vdot(loss.value(network.predict(self.inputs), self.targets), self.weights)
-        return float(total / max(self.weights.sum(), 1e-30))
+    def error(self, network: Network | None, loss: Loss) -> float:
+        """The weighted mean loss of one output. Without a network, each output is its targets' mean."""
+        outputs = network.predict(self.inputs) if network else self.means()
+        return float(np.vdot(loss.value(outputs, self.targets), self.weights) / max(self.weights.sum(), 1e-30))
+
+    def means(self) -> np.ndarray:
+        """Of each output's targets."""
+        return (self.targets * self.weights).sum(0) / np.maximum(self.weights.sum(0), 1e-30)
 
     def evidence(self, network: Network, eigenvalues: np.ndarray) -> Evidence:
         """For the network as it stands, given the eigenvalues of its Hessian."""
@@ -59,10 +64,11 @@ class Log(Struct):
     stopped_by: str = "epoch limit"
     evidence: Evidence | None = None  # what `training.evidence` made of the final weights
     straight_through: bool = False  # whether a stand-in took the place of an activation's derivative
+    trouble: str | None = None  # a sentence, if the network ended up of no use
 
     def remarks(self) -> list[str]:
-        """Sentences on what was unusual in the method."""
-        remarks = []
+        """Sentences on what was unusual in the method or its outcome."""
+        remarks = [self.trouble] if self.trouble else []
         if self.straight_through:
             remarks.append(
                 "The activation has no useful derivative, so training used a straight-through one: "
@@ -74,6 +80,8 @@ class Log(Struct):
                 f"γ = {found.effective_weights:,.0f} effective weights of {found.weights:,}. The {found.targets:,} "
                 f"overlapping targets count as {found.effective_targets:,.0f} independent ones."
             )
+            if found.effective_weights < 1:
+                remarks.append("The record is too short to determine any weight, so the network adds nothing.")
         return remarks
 
 
@@ -96,7 +104,7 @@ def descend(
     """
     if training.evidence:
         refuse_unsuitable(network.widths, training.loss)
-    loss = loss or LOSSES[training.loss]
+    configured, loss = loss is None, loss or LOSSES[training.loss]
     backpropagate = Backpropagation(network, loss)
     fixed_decay, decay = 0.0 if training.evidence else training.weight_decay, 0.0
     optimiser = OPTIMISERS[training.optimiser](network.parameters, training.momentum, fixed_decay)
@@ -141,26 +149,55 @@ def descend(
                 optimiser.step(gradient, _rate(training, (epoch + (number + 0.5) / batches) / training.epochs))
             measure()
             if not log.training_error[-1] <= DIVERGED * log.training_error[0] + 1e-6:
-                raise ConfigError(
-                    f"Training diverged in epoch {epoch + 1}: the error went from {log.training_error[0]:.3g} to "
-                    f"{log.training_error[-1]:.3g}. The likely cause is too high a training.rate "
-                    f"({training.rate:g}); try a tenth of it."
-                )
+                raise _diverged(log, training)
             if training.evidence:
                 if epoch + 1 >= next_hessian:
                     eigenvalues = curvatures(network, patterns.inputs, patterns.weights)
                     next_hessian = HESSIAN_SPACING * (epoch + 1)
-                decay = patterns.evidence(network, eigenvalues).penalty / len(patterns)
+                decay = min(patterns.evidence(network, eigenvalues).penalty / len(patterns), 1 / training.rate)
             if tick:
                 tick()
             if rule := rule_met():
                 log.stopped_by = rule
                 break
+    plain = watched.error(None, loss) if configured else np.inf
+    if log.training_error[-1] > max(log.training_error[0], ASTRAY * plain) + 1e-6:
+        raise _diverged(log, training)
+    kept = -1
     if training.patience and held_out:
-        network.parameters[:] = best
+        network.parameters[:], kept = best, int(np.argmin(log.held_out_error))
+    log.trouble = _trouble(log.training_error[kept] / max(plain, 1e-6), training)
     if training.evidence:
         log.evidence = patterns.evidence(network, curvatures(network, patterns.inputs, patterns.weights))
     return log
+
+
+def _diverged(log: Log, training: Training) -> ConfigError:
+    errors = log.training_error
+    return ConfigError(
+        f"Training diverged in epoch {len(errors) - 1}: the error went from {errors[0]:.3g} to {errors[-1]:.3g}. "
+        f"The likely cause is too high a training.rate ({training.rate:g}); try a tenth of it."
+    )
+
+
+def _trouble(relative_error: float, training: Training) -> str | None:
+    """What went wrong, given the training error over that of each target's mean."""
+    if relative_error > 1.2:
+        return (
+            "The network fits its own training data worse than their mean would. Give it more epochs or, if its "
+            "neurons have saturated, a lower training.rate, network.slope or network.init_range."
+        )
+    if relative_error > 0.98 and training.optimiser == "sgd" and not training.evidence:
+        return (
+            f"Gradient descent learnt next to nothing with training.rate {training.rate:g} and training.weight_decay "
+            f"{training.weight_decay:g}. It usually needs a rate near 0.05 and no decay; see configs/textbook.yaml."
+        )
+    if relative_error > 0.98 and training.batch < 16 and not training.evidence:
+        return (
+            f"The network learnt next to nothing, since a training.batch of {training.batch} gives noisy updates. "
+            f"Raise it, or lower training.rate ({training.rate:g}) and training.weight_decay."
+        )
+    return None
 
 
 def _rate(training: Training, progress: float) -> float:

@@ -79,11 +79,15 @@ def curvatures(network: Network, inputs: np.ndarray, weights: np.ndarray) -> np.
 def independence(errors: np.ndarray) -> float:
     """The share of independent values that `errors` (pattern, output) are worth, with the patterns in time order.
 
-    It is (1 − ρ) / (1 + ρ), where ρ is the correlation of each error with the next pattern's, if that is positive.
+    Along time it is (1 − ρ) / (1 + ρ), where ρ is the correlation of each error with the next pattern's, if that is
+    positive. Across outputs whose errors have covariance C, (tr C)² / tr C² of them count.
     """
-    correlation = np.vdot(errors[1:], errors[:-1]) / max(np.vdot(errors, errors), 1e-30)
-    correlation = np.clip(correlation, 0, 0.999)
-    return float((1 - correlation) / (1 + correlation))
+    covariance = (errors.T @ errors).astype(np.float64)
+    total, outputs = np.trace(covariance), np.count_nonzero(covariance.diagonal())
+    if not outputs:
+        return 1.0
+    correlation = np.clip(np.vdot(errors[1:], errors[:-1]) / total, 0, 0.999)
+    return float((1 - correlation) / (1 + correlation) * total**2 / np.square(covariance).sum() / outputs)
 
 
 def estimate(eigenvalues: np.ndarray, parameters: np.ndarray, squares: float, targets: int, share: float) -> Evidence:

@@ -150,6 +150,8 @@ def fit_regressor(
         slope=architecture.slope,
         init_range=architecture.init_range,
     )
+    if span and architecture.init_range is None:
+        _start_at(regressor.network, patterns[fitted].means())
     regressor.log = descend(
         regressor.network,
         patterns[fitted],
@@ -161,6 +163,14 @@ def fit_regressor(
         tick=tick,
     )
     return regressor
+
+
+def _start_at(network: Network, outputs: np.ndarray) -> None:
+    """Make the output layer give these values whatever its inputs, so that no output starts saturated."""
+    matrix, biases = network.layers()[-1]
+    sums = np.linspace(-4, 4, 801)
+    values = network.functions()[-1].value(sums, network.slope)
+    matrix[:], biases[:] = 0, sums[np.abs(values - outputs[:, None]).argmin(1)]
 
 
 def _about_zero(targets: np.ndarray, regressor: Regressor) -> Scaling:
