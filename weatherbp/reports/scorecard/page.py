@@ -1,0 +1,58 @@
+"""An evaluation as one HTML page that needs no network and no script."""
+
+import json
+from pathlib import Path
+
+from weatherbp.config import defaults, to_plain
+from weatherbp.reports.records import describe
+from weatherbp.reports.scorecard import figures, tables, verdict
+from weatherbp.reports.scorecard.measures import measures, number, percent
+from weatherbp.settings import Settings
+from weatherbp.stations import Record
+from weatherbp.verification.evaluation import Evaluation
+
+_KINDS = {"train": "Training report", "crossval": "Cross-validation report", "verify": "Verification report"}
+
+
+def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str:
+    import jinja2
+
+    folder, trial = Path(__file__).parent, evaluation.trial
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"percent": percent, "number": number}
+    findings = verdict.findings(evaluation, measures(trial.variables, settings.units))
+    shown = [finding.measure for finding in findings]
+    listed = [tables.by_lead(evaluation, measure) for measure in shown]
+    if evaluation.command == "crossval":
+        listed += [tables.by_fold(evaluation, measure) for measure in shown]
+    optimistic = evaluation.scheme == "random"
+    return environment.from_string((folder / "page.html").read_text("utf-8")).render(
+        style=(folder / "page.css").read_text("utf-8"),
+        kind=_KINDS[evaluation.command],
+        name=record.name,
+        trial=trial,
+        optimistic=optimistic,
+        findings=findings,
+        basis=verdict.basis(evaluation),
+        alarms=[verdict.OPTIMISTIC] * optimistic + verdict.alarms(evaluation),
+        notices=[*verdict.reassurance(evaluation), *evaluation.notices],
+        sections=figures.sections(evaluation, record, shown),
+        tables=[tables.by_method(evaluation, shown), *listed],
+        data=[*describe(record), *record.notices],
+        training=verdict.training_remarks(evaluation, settings),
+        settings=_flat(to_plain(settings)),
+        defaults=_flat(to_plain(defaults())),
+    )
+
+
+def _flat(tree: dict, prefix: str = "") -> dict[str, str]:
+    """Each setting's value as it would be written in a config, by dotted key."""
+    flat = {}
+    for key, value in tree.items():
+        if isinstance(value, dict) and value:
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return flat

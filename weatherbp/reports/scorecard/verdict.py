@@ -1,0 +1,133 @@
+"""What an evaluation comes to, in plain words."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from weatherbp.reports.scorecard.measures import Measure, lead, percent
+from weatherbp.settings import Settings
+from weatherbp.variables import VARIABLES
+from weatherbp.verification.drift import TOLERANCE
+from weatherbp.verification.evaluation import Evaluation
+
+LEAST_SKILL = 0.02  # that counts as beating climatology
+OPTIMISTIC = (
+    "Optimistic: with random folds each scored time's neighbours were in the training data, so real forecasts "
+    "will do worse than these figures. Use the blocked scheme to judge a model."
+)
+_BASIS = {
+    "train": "Out-of-sample scores: each forecast is from the one ensemble member that was not fitted on its stretch "
+    "of the record. The whole ensemble usually does a little better.",
+    "blocked": "Blocked cross-validation in {folds} folds: each stretch of the record was forecast by a model fitted "
+    "without it and without a gap on each side.",
+    "rolling": "Rolling cross-validation in {folds} folds: each stretch of the record was forecast by a model fitted "
+    "only on what came before it.",
+    "random": "Random cross-validation in {folds} folds (optimistic): issue times were dealt to the folds at random.",
+    "verify": "Forecasts as they were issued, scored against what was then observed.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How one variable fared. Figures are for the lead nearest to a day; `reach` is how far it beats climatology."""
+
+    measure: Measure
+    when: str
+    error: float
+    against_persistence: float
+    against_climatology: float
+    q2: float
+    coverage: float
+    reach_hours: float
+    reach: str
+    throughout: bool
+
+    @property
+    def sentence(self) -> str:
+        label, gain = self.measure.label, self.against_persistence
+        subject = f"Tomorrow's {label}" if self.when in ("24 hours", "1 day") else f"{self.when} ahead, {label}"
+        text = f"{subject} is typically within {self.measure.amount(self.error)}"
+        if abs(gain) >= 0.005:
+            text += f", {percent(abs(gain))} {'better' if gain > 0 else 'worse'} than assuming it repeats"
+        if not self.reach_hours:
+            return f"{text}; it is no better than climatology."
+        if self.throughout:
+            return f"{text}; it beats climatology as far as it goes, {self.reach}."
+        return f"{text}; beyond {self.reach} it is no better than climatology."
+
+
+def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
+    """One for each variable that had anything to score."""
+    trial, found = evaluation.trial, []
+    scores = {name: values[0] for name, values in evaluation.scores["weatherbp"].items()}
+    better = scores["skill_climatology"] >= LEAST_SKILL
+    if evaluation.skill_by_lead:
+        better &= ~(evaluation.skill_by_lead.low <= 0)
+    for measure in shown:
+        scored = np.flatnonzero(scores["n"][:, measure.index])
+        if not len(scored):
+            continue
+        at = scored[np.abs(trial.lead_hours[scored] - 24).argmin()]
+        cell = {name: float(values[at, measure.index]) for name, values in scores.items()}
+        # The lead that best divides wins from losses, so that one stray lead does not move it.
+        reach = int(np.argmax(np.cumsum([0, *np.where(better[scored, measure.index], 1, -1)])))
+        hours = float(trial.lead_hours[scored[reach - 1]]) if reach else 0.0
+        found.append(
+            Finding(
+                measure,
+                when=lead(trial.lead_hours[at], trial.hourly),
+                error=cell["mae"] / measure.unit.factor,
+                against_persistence=cell["skill_persistence"],
+                against_climatology=cell["skill_climatology"],
+                q2=cell["q2"],
+                coverage=cell.get("coverage", np.nan),
+                reach_hours=hours,
+                reach=lead(hours, trial.hourly),
+                throughout=reach == len(scored),
+            )
+        )
+    return found
+
+
+def basis(evaluation: Evaluation) -> str:
+    """Where the scored forecasts came from."""
+    return _BASIS[evaluation.scheme or evaluation.command].format(folds=len(evaluation.folds) - 1)
+
+
+def alarms(evaluation: Evaluation) -> list[str]:
+    """A sentence for each variable whose errors have drifted, on the period in which they drifted most."""
+    drifts = sorted((drift for drift in evaluation.drift if drift.drifted), key=lambda drift: drift.ratio)
+    return [
+        f"{VARIABLES[drift.variable].label.capitalize()} errors have drifted: over {drift.period} they were "
+        f"{drift.ratio:.1f} times what training promised (99% interval {drift.low:.1f} to {drift.high:.1f}). "
+        "Check the sensor and its siting, then train again."
+        for drift in {drift.variable: drift for drift in drifts}.values()
+    ]
+
+
+def reassurance(evaluation: Evaluation) -> list[str]:
+    """What can be said of the promise when no alarm is raised."""
+    if not evaluation.drift or alarms(evaluation):
+        return []
+    whole = [drift for drift in evaluation.drift if drift.period == evaluation.drift[0].period]
+    ratios = ", ".join(f"{VARIABLES[drift.variable].label} {drift.ratio:.2f}" for drift in whole)
+    if all(np.isnan(drift.low) for drift in whole):
+        return [f"Errors as a multiple of what training promised: {ratios}. The period is too short to judge them."]
+    close = all(drift.ratio <= TOLERANCE for drift in evaluation.drift)
+    judgement = "in line with" if close else "within sampling noise of"
+    return [f"Errors are {judgement} what training promised; as a multiple of it: {ratios}."]
+
+
+def training_remarks(evaluation: Evaluation, settings: Settings) -> list[str]:
+    """Which rule stopped each network, and what the first of them has to add."""
+    logs = evaluation.logs
+    if not logs:
+        return [f"The method is {settings.method}."] if evaluation.command != "verify" else []
+    parts = []
+    for rule, networks in Counter(log.stopped_by for log in logs).most_common():
+        epochs = sorted({len(log.training_error) - 1 for log in logs if log.stopped_by == rule})
+        span = f"{epochs[0]} to {epochs[-1]}" if len(epochs) > 1 else str(epochs[0])
+        which = f" ({networks} of {len(logs)} networks)" if len(logs) > 1 else ""
+        parts.append(f"by the {rule} after {span} epoch{'' if span == '1' else 's'}{which}")
+    return [f"Training was stopped {', and '.join(parts)}.", *logs[0].remarks()]

@@ -1,0 +1,96 @@
+"""Cross-validation: each fold is forecast by a model, and by references, that were fitted without it."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+from msgspec import structs
+
+from weatherbp.features.layout import plan
+from weatherbp.forecasting import pipeline
+from weatherbp.forecasting.fitting import Progress
+from weatherbp.forecasting.forecaster import prepare
+from weatherbp.forecasting.uncertainty import thin
+from weatherbp.network.descent import Log
+from weatherbp.parallel import in_threads
+from weatherbp.settings import Duration, Settings
+from weatherbp.stations import Record
+from weatherbp.verification import folds, importance, references, significance
+from weatherbp.verification.evaluation import Evaluation, logs_of
+from weatherbp.verification.training import require_enough
+from weatherbp.verification.trial import Trial
+
+# A long record is scored at evenly spread issue times, since neighbouring hours add little but work.
+MOST_VALUES, LEAST_ISSUES = 1_500_000, 2000
+SHUFFLED_ISSUES = 1500
+
+
+@dataclass(frozen=True)
+class _Result:
+    trial: Trial
+    logs: list[Log]
+    shuffled: pd.DataFrame | None
+    seasonal: bool
+
+
+def crossval(record: Record, settings: Settings, progress: Progress | None = None) -> Evaluation:
+    """Scores by fold and pooled, by the scheme in `settings.crossval`."""
+    require_enough(record)
+    layout = plan(record.table, record.origin.step_seconds, settings)
+    parts, cores = folds.split(record, layout, settings), settings.jobs or cpu_count()
+    issues = max(MOST_VALUES // (layout.horizon * len(layout.variables)), LEAST_ISSUES)
+    epochs = count(1)
+
+    def tick(_: int, total: int) -> None:
+        if progress:
+            progress(next(epochs), total * len(parts))
+
+    def judge(fold: folds.Fold) -> _Result:
+        # Folds take a core each. Those of the last round, if they are fewer, share the spare ones among their members.
+        together = min(cores, len(parts) - (fold.number - 1) // cores * cores)
+        own = structs.replace(settings, jobs=cores // together)
+        return _judge(fold, thin(fold.scored, issues // len(parts)), record, own, tick)
+
+    results = in_threads(judge, parts, cores)
+    trial = Trial.join([result.trial for result in results], layout.variables)
+    skill, by_lead = significance.skill_intervals(trial, settings.seed)
+    shuffled = [result.shuffled for result in results if result.shuffled is not None]
+
+    notices, gap = [], Duration.parse(folds.gap_steps(layout, settings) * record.step)
+    if settings.crossval.gap is not None and settings.crossval.gap < layout.horizon * record.step:
+        notices.append(f"The gap was widened to the horizon, {gap}, so that no scored value was fitted.")
+    if lacking := sum(not result.seasonal for result in results) if layout.annual_harmonics else 0:
+        notices.append(
+            f"{lacking} of {len(parts)} folds left under a year to fit on, so their models and their climatology "
+            "know no seasons. That makes climatology easier to beat."
+        )
+    return Evaluation(
+        "crossval",
+        trial,
+        settings.crossval.scheme,
+        tuple(notices),
+        logs=[log for result in results for log in result.logs],
+        skill=skill,
+        skill_by_lead=by_lead,
+        importance=importance.rises(shuffled) if shuffled else {},
+    )
+
+
+def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Settings, progress: Progress) -> _Result:
+    model = fold.fit(record, settings, progress).model
+    forecaster, layout = model.forecaster, model.forecaster.layout
+    forecast = pipeline.predict(model, record, rows)
+
+    fitted = prepare(fold.visible(record).table, fold.fitted, layout, None)
+    others = references.forecasts(
+        references.applicable(layout), fitted, prepare(record.table, rows, layout, None), settings
+    )
+    trial = Trial.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
+
+    shuffled = None
+    if settings.method in ("network", "linear"):
+        some = prepare(record.table, thin(rows, SHUFFLED_ISSUES // settings.crossval.folds), layout, forecaster.parent)
+        shuffled = importance.shuffled_errors(forecaster, some, np.random.default_rng([settings.seed, fold.number]))
+    return _Result(trial, logs_of(forecaster), shuffled, layout.annual_harmonics > 0)

@@ -1,0 +1,72 @@
+"""Whether errors have grown beyond what training promised."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.verification import scores
+from weatherbp.verification.scores import Scores
+from weatherbp.verification.significance import block_starts, by_block, ratio_interval
+from weatherbp.verification.trial import Trial
+
+SEASONS = ("dec_feb", "mar_may", "jun_aug", "sep_nov")
+LEAST_SEASON_DAYS = 45  # of held-out forecasts, for a season to have a promise of its own
+RECENT_DAYS = 30
+TOLERANCE = 1.15  # one year's weather is harder than another's, and the promise is itself an estimate
+CONFIDENCE = 0.99
+
+
+@dataclass(frozen=True)
+class Drift:
+    """One variable's error over one period, as a multiple of the promise. NaN bounds mean too short a period."""
+
+    variable: str
+    period: str
+    ratio: float
+    low: float
+    high: float
+
+    @property
+    def drifted(self) -> bool:
+        return self.low > TOLERANCE
+
+
+def season_of(times: pd.DatetimeIndex) -> np.ndarray:
+    """Positions in SEASONS."""
+    return times.month.to_numpy() % 12 // 3
+
+
+def promise(trial: Trial) -> Scores:
+    """The MAE (lead, variable) of each season that the trial has enough of, since winter is harder than summer."""
+    groups, days = scores.members(season_of(trial.issued), np.arange(4)), trial.issued.dayofyear.to_numpy()
+    errors = scores.mean(trial.misses(), groups)
+    return {
+        f"mae_{season}": error
+        for season, error, cases in zip(SEASONS, errors, groups, strict=True)
+        if len(np.unique(days[cases])) >= LEAST_SEASON_DAYS
+    }
+
+
+def measure(trial: Trial, skill: Scores, variables: list[str], seed: int) -> list[Drift]:
+    """Errors beside a model's `skill` for its `variables`: over the whole trial and, in a long one, lately."""
+    common = [variable for variable in trial.variables if variable in variables]
+    leads = min(len(trial.lead_hours), len(skill["mae"]))
+    promised = np.stack([skill.get(f"mae_{season}", skill["mae"]) for season in SEASONS])
+    promised = promised[:, :leads, [variables.index(variable) for variable in common]]
+    misses = trial.misses()[:, :leads, [trial.variables.index(variable) for variable in common]]
+    relative = scores.ratio(misses, promised.astype(np.float32)[season_of(trial.issued)])
+
+    period = 86400 / trial.step.total_seconds()
+    recent_days = max(RECENT_DAYS, round(10 * leads / period))
+    first_recent = int(np.searchsorted(trial.rows, trial.rows[-1] - recent_days * period, "right"))
+    periods = {"the whole period": 0}
+    if trial.rows[-1] - trial.rows[0] > 1.5 * recent_days * period:
+        periods[f"the last {recent_days} days"] = first_recent
+    found = []
+    for name, first in periods.items():
+        starts, part = block_starts(trial.rows[first:], leads, period), relative[first:]
+        ratio = ratio_interval(by_block(part, starts).sum(1), by_block(0 * part + 1, starts).sum(1), seed, CONFIDENCE)
+        for variable, *figures in zip(common, ratio.value, ratio.low, ratio.high, strict=True):
+            found += [] if np.isnan(figures[0]) else [Drift(variable, name, *map(float, figures))]
+    return found

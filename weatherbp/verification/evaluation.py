@@ -1,0 +1,99 @@
+"""All that is known about how well some forecasts did."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.forecasting.forecaster import Forecaster
+from weatherbp.forecasting.learner import Learner
+from weatherbp.network.descent import Log
+from weatherbp.verification import scores
+from weatherbp.verification.drift import Drift
+from weatherbp.verification.scores import Scores
+from weatherbp.verification.significance import Interval
+from weatherbp.verification.trial import GUIDANCE, OURS, Trial
+
+BASELINES = ("climatology", "persistence")  # that every report has, and every method's skill is given against
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A trial with its scores. The parts after `logs` are slow, and only some commands fill them."""
+
+    command: Literal["train", "crossval", "verify"]
+    trial: Trial
+    scheme: str | None = None
+    notices: tuple[str, ...] = ()
+    logs: list[Log] = field(default_factory=list)  # of each network that was trained
+    skill: dict[str, Interval] = field(default_factory=dict)  # against each reference, (variable,), over all leads
+    skill_by_lead: Interval | None = None  # against climatology, (lead, variable)
+    importance: dict[str, dict[str, float]] = field(default_factory=dict)  # by variable, then by group of inputs
+    events: list[Any] = field(default_factory=list)
+    drift: list[Drift] = field(default_factory=list)
+
+    @cached_property
+    def folds(self) -> list[str]:
+        """`all`, then each fold's number."""
+        return ["all", *(str(fold) for fold in np.unique(self.trial.folds) if fold)]
+
+    @cached_property
+    def scores(self) -> dict[str, Scores]:
+        """By method and then by name, each (fold, lead, variable). Only weatherbp has `coverage` and `pinball`."""
+        trial = self.trial
+        groups = np.array([(trial.folds.astype(str) == fold) | (fold == "all") for fold in self.folds])
+        found = {name: scores.point_scores(cube, trial.observed, groups=groups) for name, cube in trial.medians.items()}
+        if trial.band:
+            low, high = (trial.quantiles[level] for level in trial.band)
+            found[OURS]["coverage"] = scores.coverage(low, high, trial.observed, groups=groups)
+        losses = [scores.pinball(cube, trial.observed, level=q, groups=groups) for q, cube in trial.quantiles.items()]
+        if losses:
+            found[OURS]["pinball"] = np.mean(losses, axis=0)
+        for baseline in BASELINES:
+            for name, own in found.items():
+                theirs = found[baseline]["mae"]
+                if name == GUIDANCE:
+                    theirs = scores.mean(trial.misses(baseline) + 0 * trial.medians[name], groups)
+                own[f"skill_{baseline}"] = scores.skill(own["mae"], theirs)
+        return found
+
+    def pooled(self, score: str, method: str = OURS) -> np.ndarray:
+        """(lead, variable), over all folds."""
+        return self.scores[method][score][0]
+
+    def overall(self, score: str, method: str = OURS) -> np.ndarray:
+        """(fold, variable): the mean of a score over the leads that have one."""
+        return scores.mean(self.scores[method][score].swapaxes(0, 1))
+
+    def frame(self) -> pd.DataFrame:
+        """One row per fold, method, variable and lead that had anything to score."""
+        levels = {"fold": self.folds, "method": list(self.scores)}
+        levels |= {"variable": self.trial.variables, "lead_hours": list(self.trial.lead_hours)}
+        table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
+        absent = np.full_like(self.scores[OURS]["mae"], np.nan)
+        for name in self.scores[OURS]:
+            by_method = np.stack([found.get(name, absent) for found in self.scores.values()], axis=1)
+            table[name] = by_method.swapaxes(2, 3).ravel()
+        if self.scheme:
+            table["scheme"] = self.scheme_label
+        return table[table.n > 0].reset_index(drop=True)
+
+    @property
+    def scheme_label(self) -> str | None:
+        return "random (optimistic)" if self.scheme == "random" else self.scheme
+
+
+def logs_of(forecaster: Forecaster) -> list[Log]:
+    learners = [member for member in forecaster.members if isinstance(member, Learner)]
+    return [learner.regressor.log for learner in learners if learner.regressor.log]
+
+
+def error_by(trial: Trial, labels: np.ndarray, count: int, method: str) -> np.ndarray:
+    """(label, variable): the MAE over the first leads, whose labels (case, lead) run from 0 to `count` − 1."""
+    first = slice(labels.shape[1])
+    misses = np.abs(trial.medians[method][:, first] - trial.observed[:, first]).reshape(labels.size, -1)
+    seen, flat = ~np.isnan(misses), labels.ravel()
+    sums, counts = ([np.bincount(flat, one, count) for one in part.T] for part in (np.where(seen, misses, 0), seen))
+    return scores.ratio(np.transpose(sums), np.transpose(counts))

@@ -1,0 +1,28 @@
+"""The reference forecasts that a trial sets beside weatherbp's."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from weatherbp.features.cases import Cases
+from weatherbp.features.layout import Layout
+from weatherbp.forecasting.forecaster import bounded
+from weatherbp.forecasting.method import Split
+from weatherbp.forecasting.methods import FITTERS
+from weatherbp.settings import Settings
+from weatherbp.verification.evaluation import BASELINES
+
+
+def applicable(layout: Layout) -> list[str]:
+    """Without a daily cycle, `yesterday` is persistence under another name."""
+    names = dict.fromkeys([*BASELINES, *FITTERS])
+    return [name for name in names if name != "network" and (name != "yesterday" or layout.period > 1)]
+
+
+def forecasts(names: Iterable[str], fitted: Cases, scored: Cases, settings: Settings) -> dict[str, np.ndarray]:
+    """Each method's medians (case, lead, variable) for the `scored` cases, having learnt from `fitted` alone."""
+    everything, layout = Split(np.arange(len(fitted)), np.arange(0), (settings.seed,)), scored.layout
+    return {
+        name: bounded(FITTERS[name](fitted, settings)(everything).predict(scored, layout.leads), layout.variables)
+        for name in names
+    }

@@ -1,0 +1,82 @@
+"""Training a model, and judging it on the stretches that its members left out."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from weatherbp.errors import DataError, WeatherbpError
+from weatherbp.forecasting import pipeline
+from weatherbp.forecasting.fitting import Progress
+from weatherbp.forecasting.model import Model
+from weatherbp.forecasting.references import Persistence
+from weatherbp.forecasting.storage import load_model
+from weatherbp.settings import Settings
+from weatherbp.stations import Record, shortfall
+from weatherbp.stations.clocks import parse_time
+from weatherbp.verification import drift, scores
+from weatherbp.verification.evaluation import Evaluation, logs_of
+from weatherbp.verification.trial import Trial
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    evaluation: Evaluation
+
+
+def train(record: Record, settings: Settings, progress: Progress | None = None) -> Trained:
+    """A model fitted to all of `record`, whose `skill` holds its held-out scores."""
+    require_enough(record)
+    fit = pipeline.fit(record, settings, progress=progress)
+    model, fitting = fit.model, fit.fitting
+    held_out = fitting.held_out
+    references = {
+        "climatology": fitting.climatology,
+        "persistence": Persistence().predict(fitting.cases, held_out.leads),
+    }
+    trial = Trial.of(held_out, record.table, references, settings.quantiles, fitting.folds + 1)
+    evaluation = Evaluation("train", trial, logs=logs_of(model.forecaster))
+    skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}
+    skill |= {f"{name}_mae": evaluation.pooled("mae", name) for name in references} | drift.promise(trial)
+    return Trained(structs.replace(model, skill=skill), evaluation)
+
+
+def require_enough(record: Record) -> None:
+    if problem := shortfall(record):
+        raise DataError(problem)
+
+
+def until(record: Record, time: object) -> Record:
+    """`record` up to and including a time. One with no offset is on the station's clock."""
+    table = record.table
+    last = table.loc[: parse_time(time, table.index.tz)].last_valid_index()
+    if last is None:
+        raise DataError(f"{record.name} starts at {table.index[0].isoformat()}, after {time}; give a later --until.")
+    count = table.index.get_loc(last) + 1
+    return replace(record, table=table.iloc[:count], reported=record.reported[:count])
+
+
+def against_climatology(model: Model) -> float:
+    """The model's held-out MAE over climatology's, averaged over leads and variables. Above 1, it loses."""
+    if "mae" not in model.skill:
+        return np.nan
+    return float(scores.mean(scores.ratio(model.skill["mae"], model.skill["climatology_mae"]).ravel()))
+
+
+def loses(model: Model) -> bool:
+    return against_climatology(model) > 1.001  # climatology as the method ties with itself, to rounding
+
+
+def setback(model: Model, path: str | Path) -> str | None:
+    """Why `model` must not replace the one at `path`: it loses to climatology, and that one does not."""
+    try:
+        if not loses(model) or loses(load_model(path)):
+            return None
+    except WeatherbpError:  # there is no model there to keep
+        return None
+    return (
+        f"The new model's held-out error is {against_climatology(model) - 1:.1%} above climatology's, so {path} was "
+        "kept. Check the newest data and the settings, or save it elsewhere with --model."
+    )
