@@ -69,8 +69,8 @@ crossval:
   gap: null             # left unused on each side of a scored block; at least the horizon
 
 tune:
-  hidden: [4, 8, 16, 32, 64, 128, 256]  # sizes of the first hidden layer, tried in turn
-  tolerance: 0.001      # growth stops when Q² gains less than this
+  hidden: [4, 8, 16, 32, 64, 128, 256]  # sizes of the first hidden layer, tried in turn; later ones keep in proportion
+  tolerance: 0.001      # growth stops when two sizes in a row gain no more Q² than this
   folds: 3
   search: {}            # other settings to try, such as {training.rate: [0.002, 0.005]}
 

@@ -15,7 +15,7 @@ from weatherbp.settings import Duration, Section, Settings
 
 BUILTIN = "builtin"
 MAX_BYTES, MAX_DEPTH = 1_000_000, 20
-_PATHS = ("data", "model", "report", "guidance", "nearby", "archive")
+PATHS = ("data", "model", "report", "guidance", "nearby", "archive")
 _LISTS = ("data", "nearby", "quantiles", "missing", "hidden", "lags", "windows")
 
 
@@ -131,7 +131,7 @@ def _read(path: Path) -> dict[str, Any]:
 
     if isinstance(tree.get("outputs"), list):
         tree["outputs"] = [{"path": item} if isinstance(item, str) else item for item in tree["outputs"]]
-    found = _dotted(tree | {key: anchored(tree[key]) for key in (*_PATHS, "outputs") if key in tree})
+    found = _dotted(tree | {key: anchored(tree[key]) for key in (*PATHS, "outputs") if key in tree})
     try:
         override(defaults(), found)
     except ConfigError as error:
