@@ -158,7 +158,7 @@ class Settings(Section, frozen=True):
     crossval: Crossval
     tune: Tune
     guidance: str | None
-    guidance_delay: Duration
+    guidance_delay: Duration | None
     nearby: list[str]
     frost_below: Threshold
     rain_at_least: Positive
