@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from weatherbp import config
 from weatherbp.forecasting.forecaster import Forecaster
+from weatherbp.forecasting.numerical import Numerical
+from weatherbp.forecasting.synoptic import Synoptic
 from weatherbp.settings import Settings
 from weatherbp.stations.record import Origin
 
@@ -25,6 +27,8 @@ class Model(Struct, frozen=True):
     end: str | None = None
     ranges: dict[str, tuple[float, float]] = {}  # the least and greatest value that each variable had
     skill: dict[str, np.ndarray] = {}  # held-out scores by name, each (lead, variable)
+    synoptic: Synoptic | None = None  # the correction by nearby stations
+    numerical: Numerical | None = None  # and then that by guidance
 
     def settings_with(self, changes: dict[str, Any]) -> Settings:
         """The defaults, changed by what the model remembers and then by `changes`."""

@@ -1,19 +1,24 @@
 """The one path from a record to a model, and from a model and a record to forecasts."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from weatherbp.config import BUILTIN, to_plain
+from weatherbp.errors import NotFoundError
 from weatherbp.features.layout import Layout, plan
+from weatherbp.forecasting.corrections import correct, fit_corrections
 from weatherbp.forecasting.fitting import Fitting, Progress, fit_forecaster
 from weatherbp.forecasting.forecast import Forecast
 from weatherbp.forecasting.forecaster import Forecaster
 from weatherbp.forecasting.model import Model
 from weatherbp.forecasting.storage import BUILTIN_PATH, load_model
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, read_record
+from weatherbp.stations import Record, input_paths, read_record
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,29 @@ class Fit:
     fitting: Fitting
 
 
-def gather(source: Any, settings: Settings, model: Model | None = None) -> Record:
-    """Read all that a run takes in, as `model` read its training data where there is one."""
-    return read_record(source, settings, like=model.origin if model else None)
+def gather(
+    source: Any, settings: Settings, model: Model | None = None, *, guidance: Any = None, nearby: Sequence[Any] = ()
+) -> Record:
+    """Read all that a run takes in, as `model` read its training data where there is one.
+
+    `guidance` and `nearby` are sources, such as DataFrames, to take in place of the files that the settings name.
+    """
+    record = read_record(source, settings, like=model.origin if model else None)
+    guidance, nearby = settings.guidance if guidance is None else guidance, nearby or settings.nearby
+    if guidance is None and not nearby:
+        return record
+    from weatherbp.forecasting.gathering import surround
+
+    return surround(record, guidance, nearby, settings, model)
+
+
+def input_files(settings: Settings) -> list[Path]:
+    """Every existing file that `gather` would read for these settings, none of which an output may replace."""
+    found: list[Path] = []
+    for source in (*settings.data, *filter(None, [settings.guidance]), *settings.nearby):
+        with suppress(NotFoundError):
+            found += input_paths(source)
+    return found
 
 
 def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, progress: Progress | None = None) -> Fit:
@@ -32,6 +57,7 @@ def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, p
     table = record.table
     layout = plan(table, record.origin.step_seconds, settings)
     fitting = fit_forecaster(table, layout, settings, _parent(layout, settings), rows=rows, progress=progress)
+    fitting, synoptic, numerical = fit_corrections(fitting, record, rows)
     model = Model(
         forecaster=fitting.forecaster,
         name=record.name,
@@ -40,13 +66,15 @@ def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, p
         start=table.index[0].isoformat(),
         end=table.index[-1].isoformat(),
         ranges={name: (float(table[name].min()), float(table[name].max())) for name in layout.variables},
+        synoptic=synoptic,
+        numerical=numerical,
     )
     return Fit(model, fitting)
 
 
 def predict(model: Model, record: Record, rows: np.ndarray) -> Forecast:
     """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
-    return model.forecaster.predict(record.table, rows)
+    return correct(model.forecaster.predict(record.table, rows), model, record)
 
 
 def _parent(layout: Layout, settings: Settings) -> Forecaster | None:

@@ -18,9 +18,10 @@ from weatherbp.stations import clocks, columns, sheets, sources, values
 from weatherbp.stations.alignment import hours_behind
 from weatherbp.stations.names import COLUMNS, recognise, squash
 from weatherbp.stations.quality import LIMITS
-from weatherbp.stations.record import Guidance, GuidanceOrigin, Record
+from weatherbp.stations.record import Record
 from weatherbp.stations.runs import DAY, HOUR, Points, on_steps, step_numbers
 from weatherbp.stations.sources import File, NoTableError
+from weatherbp.stations.surroundings import Guidance, GuidanceOrigin
 from weatherbp.stations.times import NONE, Times, parse_times
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, UNITS, VARIABLES, humidity
 
