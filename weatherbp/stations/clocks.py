@@ -67,7 +67,9 @@ def fixed(offset: int) -> str:
 def stated_offset(text: str) -> int | None:
     """The seconds east of UTC that a header such as `Time (UTC)` or `Date Time, GMT+02:00` states."""
     found = re.search(r"(?<![a-z])(?:utc|gmt)(?![a-z]) ?(?:([+-])(\d\d?):?(\d\d)?)?", text.lower())
-    return found and (-1 if found[1] == "-" else 1) * (int(found[2] or 0) % 24 * 3600 + int(found[3] or 0) % 60 * 60)  # type: ignore[return-value]
+    if not found:
+        return None
+    return (-1 if found[1] == "-" else 1) * (int(found[2] or 0) % 24 * 3600 + int(found[3] or 0) % 60 * 60)
 
 
 def standard_offset(name: str, instant: int) -> int:
@@ -85,12 +87,12 @@ def to_wall(instants: np.ndarray, name: str | None) -> np.ndarray:
     return to_index(instants, name).tz_localize(None).asi8 if name else instants
 
 
-def zone_of_offsets(instants: np.ndarray, offsets: np.ndarray) -> str:
-    """A zone that has these offsets at these sorted instants; failing that, the last offset."""
+def zone_of_offsets(wall: np.ndarray, offsets: np.ndarray) -> str:
+    """A zone whose clock has these offsets at these readings; failing that, the last offset."""
     changes = np.flatnonzero(offsets[1:] != offsets[:-1])
     probes = np.concatenate([changes, changes + 1])
     for name in _RULES.split() if len(changes) else ():
-        if np.array_equal(to_wall(instants[probes], name) - instants[probes], offsets[probes]):
+        if np.array_equal(to_wall(wall[probes] - offsets[probes], name), wall[probes]):
             return name
     return fixed(int(offsets[-1]))
 
@@ -122,10 +124,8 @@ def localise(wall: np.ndarray, name: str) -> tuple[np.ndarray, str | None]:
     if stepped_back or len(skipped) * np.median(np.abs(np.diff(wall, append=0))) < 1500:
         return instants, f"{notice}; it is read as winter time."
     offset = standard_offset(name, wall[skipped[0]])
-    return (
-        wall - offset,
-        f"{notice}, so its clock seems to keep a fixed offset and is read as {fixed(offset)}; if it keeps another, set read.timezone.",
-    )
+    cause = f"its clock seems to keep a fixed offset and is read as {fixed(offset)}"
+    return wall - offset, f"{notice}, so {cause}; if it keeps another, set read.timezone."
 
 
 def _offset_text(offset: int) -> str:

@@ -143,12 +143,29 @@ def time_columns(sheet: Sheet, reading: Reading) -> list[int]:
     )
 
 
-def no_weather(sheet: Sheet, names: list[str]) -> NoTableError:
-    listed = ", ".join(name[:60] for name in names[:12]) + ", ..." * (len(names) > 12)
+def local_columns(sheet: Sheet, reading: Reading, time: list[int]) -> list[int]:
+    """The columns of the station's own clock, in a sheet whose `time` is a Unix time or is headed UTC."""
+    absolute = re.fullmatch(r"1\d{9}(\d{3})?", sheet.sample[0][time[0]]) or "utc" in sheet.header[time[0]].lower()
+    if len(time) > 1 or not absolute or reading.time_format or sheet.format.time:
+        return []
+    rest = [["" if index in time else cell for index, cell in enumerate(row)] for row in sheet.sample]
+    try:
+        found = time_columns(replace(sheet, sample=rest), replace(reading, columns={}))
+    except NoTableError:
+        return []
+    return found if any(":" in rest[0][index] for index in found) else []
+
+
+def no_weather(name: str, headers: list[str]) -> NoTableError:
     return NoTableError(
-        f"{sheet.name} has no readings of outdoor temperature, humidity or pressure among {listed}; "
+        f"{name} has no readings of outdoor temperature, humidity or pressure among {some(headers, 12)}; "
         "name the column with --set read.columns.temperature=NAME."
     )
+
+
+def some(names: list[str], most: int) -> str:
+    """The first few names, for a message."""
+    return ", ".join(name[:60] for name in names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def refuse_tie(name: str, column: Column, rival: Column) -> None:

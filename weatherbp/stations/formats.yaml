@@ -20,7 +20,7 @@ davis:
   columns: {Bar: pressure sea_level, Rain: precipitation amount}
 weatherlink: {pattern: 'Date & Time.* - '}
 ambient: {signature: [Date, Simple Date]}
-ecowitt: {pattern: '℃[\s\S]*UVI'}
+ecowitt: {pattern: '[℃℉].*UV-?I'}
 tempest:
   signature: [bucket_step_minutes]
   station: device_id
@@ -42,6 +42,9 @@ wunderground:
   signature: [Temperature_F, Speed_mph]
   date_orders: [mdy]
   columns: {Wind: wind_direction deg, Speed_mph: wind_speed mph}
+wunderground_daily_history:
+  signature: [WindDirectionDegrees, DateUTC]
+  columns: {WindDirectionDegrees: wind_direction deg, PressurehPa|PressureIn: pressure sea_level}
 hobo: {pattern: 'LGR S/N'}
 campbell: {pattern: '\A\W*TOA5'}
 home_assistant: {signature: [entity_id, state], holds: true}

@@ -34,7 +34,8 @@ def choose_step(rows: Rows, settings: Settings, like: Origin | None) -> int:
         )
     if closest > 1.25 * step:
         raise DataError(
-            f"{rows.name} has a reading every {rows.cadence / 3600:g} h, too few for a step of {settings.step}; give finer data or a longer step."
+            f"{rows.name} has a reading every {rows.cadence / 3600:g} h, "
+            f"too few for a step of {settings.step}; give finer data or a longer step."
         )
     return step
 
@@ -44,7 +45,8 @@ def regular(rows: Rows, step: int) -> Grid:
     if (rows.seconds[-1] - rows.seconds[0]) / step > MAX_STEPS:
         first, last = clocks.to_index(rows.seconds[[0, -1]], rows.zone)
         raise DataError(
-            f"{rows.name} runs from {first:%Y-%m-%d} to {last:%Y-%m-%d}, over the limit of {MAX_STEPS:,} steps; give fewer years or a longer step."
+            f"{rows.name} runs from {first:%Y-%m-%d} to {last:%Y-%m-%d}, "
+            f"over the limit of {MAX_STEPS:,} steps; give fewer years or a longer step."
         )
     return _days(rows) if step == DAY else _steps(rows, step)
 
@@ -94,7 +96,7 @@ def _days(rows: Rows) -> Grid:
     wall, part = np.maximum.accumulate(clocks.to_wall(rows.seconds, rows.zone)), own_step(rows.cadence)
     midnights = np.arange(wall[0] // DAY, wall[-1] // DAY + 1) * DAY
     starts, ends = np.searchsorted(wall, midnights), np.searchsorted(wall, midnights + DAY)
-    table = {}
+    table: dict[str, np.ndarray] = {}
     for column, values in rows.values.items():
         if part == DAY:
             readings = _latest(values, ends)

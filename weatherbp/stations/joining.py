@@ -12,9 +12,11 @@ from weatherbp import variables
 from weatherbp.errors import DataError
 from weatherbp.settings import Settings
 from weatherbp.stations import clocks, rain
+from weatherbp.stations.columns import no_weather
 from weatherbp.stations.names import COLUMNS
-from weatherbp.stations.parts import Part, Series
+from weatherbp.stations.parts import Part
 from weatherbp.stations.record import Origin
+from weatherbp.stations.series import Series
 from weatherbp.stations.times import DAY
 from weatherbp.stations.values import refuse_unit_change
 from weatherbp.variables import DEWPOINT, HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE, VARIABLES
@@ -44,7 +46,7 @@ class Rows(Struct):
 
 
 def completed(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Columns in their usual order, with what is missing of humidity, dew point or a day's mean derived from the rest."""
+    """Columns in their usual order, with missing humidity, dew point and daily means derived from the rest."""
     found = dict(values)
     if MINIMUM in found and MAXIMUM in found:
         middle = (found[MINIMUM] + found[MAXIMUM]) / 2
@@ -99,9 +101,7 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
         values = {column: series for column, series in values.items() if column not in (MINIMUM, MAXIMUM)}
     values = {column: series for column, series in values.items() if not np.isnan(series).all()}
     if not values.keys() & {TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM}:
-        raise DataError(
-            f"{name} has no readings of outdoor temperature, humidity or pressure; name the column with --set read.columns.temperature=NAME."
-        )
+        raise no_weather(name, [one.column.header for one in sources.values()])
     for column, series in values.items() if settings.read.checks else ():
         refuse_unit_change(name, column, seconds, series)
     logged = None
@@ -124,7 +124,7 @@ def _one_clock(parts: list[Part]) -> tuple[str | None, np.ndarray]:
         zoned = [part for part in parts if part.zone]
         instants = np.concatenate([part.seconds[[0, -1]] for part in zoned])
         walls = np.concatenate([clocks.to_wall(part.seconds[[0, -1]], part.zone) for part in zoned])
-        zone = clocks.zone_of_offsets(np.sort(instants), (walls - instants)[np.argsort(instants)])
+        zone = clocks.zone_of_offsets(np.sort(walls), (walls - instants)[np.argsort(walls)])
     for part in parts:
         if part.days != latest.days and min(len(part.seconds), len(latest.seconds)) > 1:
             daily, other = (part, latest) if part.days else (latest, part)
@@ -133,9 +133,9 @@ def _one_clock(parts: list[Part]) -> tuple[str | None, np.ndarray]:
         if zone and part.zone is None and not part.days:
             raise DataError(f"{latest.name} says what zone its times are in and {part.name} does not; set timezone.")
         if zone and part.days:
-            noon = part.seconds + DAY // 2 - clocks.standard_offset(zone, part.seconds[0])
-            instants = part.seconds - (clocks.to_wall(noon - DAY // 2, zone) - (noon - DAY // 2))
-            pieces.append(instants + np.maximum(0, part.seconds - clocks.to_wall(instants, zone)))
+            first = np.ones(len(part.seconds), bool)
+            midnights = clocks.to_index(part.seconds, None).tz_localize(clocks.zone(zone), first, "shift_forward")
+            pieces.append(midnights.as_unit("s").asi8)
         else:
             pieces.append(part.seconds)
     return zone, np.concatenate(pieces) if len(pieces) > 1 else pieces[0]
@@ -145,7 +145,7 @@ def _pressure(parts: list[Part], settings: Settings, like: Origin | None, notice
     """The one kind of pressure to use: that asked for, else the model's, else the most complete."""
     sizes: Counter[str | None] = Counter()
     for one in (one for part in parts for one in part.series if one.column.role == "pressure"):
-        sizes[one.column.kind] += np.count_nonzero(~np.isnan(one.values))
+        sizes[one.column.kind] += int(np.count_nonzero(~np.isnan(one.values)))
     if (asked := settings.read.pressure) and sizes and not sizes.keys() & {asked, None}:
         raise DataError(
             f"{parts[0].name} has no {asked} pressure; set read.pressure to {' or '.join(map(str, sizes))}."
@@ -184,7 +184,7 @@ def _merge(
             raise DataError(
                 f"{name} has {len(clashes):,} repeated times whose readings differ, such as {readings[at]:g} and "
                 f"{readings[at + 1]:g} at {clocks.to_index(seconds[seen][[at]], zone)[0]}; if these are several "
-                "stations, choose one with --station or set read.columns.station, and otherwise check read.columns.time."
+                "stations, choose one with --station or set read.columns.station, or else check read.columns.time."
             )
     repeated = seconds[~new]
     if len(repeated):
@@ -212,7 +212,6 @@ def _believable(name: str, seconds: np.ndarray, zone: str | None, notices: list[
         early = run[-1] - run[0] < (main[0] - run[-1]) / 200
         if early or (run[0] > main[-1] and len(run) <= 2 < len(main)):
             keep[np.searchsorted(seconds, run[0]) : np.searchsorted(seconds, run[-1], "right")] = False
-            notices.append(
-                f"Left out {len(run):,} rows dated {clocks.to_index(run[:1], zone)[0]:%Y-%m-%d}, far from all the others."
-            )
+            date = f"{clocks.to_index(run[:1], zone)[0]:%Y-%m-%d}"
+            notices.append(f"Left out {len(run):,} rows dated {date}, far from all the others.")
     return keep

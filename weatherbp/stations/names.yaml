@@ -48,7 +48,7 @@ words:
   value: value state wert valeur valor giatri
   unit: unit units unitofmeasurement einheit unite unidad unidade donvi
   filler: >-
-    air ambient atmospheric atmospherique atmosferica atm luft aire ar khongkhi 2m 10m 80m 100m of at the de del du da
+    air ambient atmospheric atmospherique atmosferica atm luft aire ar khongkhi 2m 10m of at the de del du da
     do la l d ao nivel niveau level point pt ponto punto amount sum local obs observed observation current id name
     code number ma sensor
   # A column with one of these words is not the open air's own reading.

@@ -156,7 +156,7 @@ def _utf8(file: File, encoding: str | None) -> bytes:
     data = file.data
     if encoding is None:
         head = data if len(data) <= _HEAD else data[: (data.rfind(b"\n", 0, _HEAD) + 1 or _HEAD) // 2 * 2]
-        guess = from_bytes(head, cp_isolation=_ENCODINGS, threshold=0.9, preemptive_behaviour=False).best()
+        guess = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         encoding = guess.encoding if guess else None
     try:
         if encoding not in ("utf_8", None):
@@ -190,7 +190,7 @@ def _find_header(lines: list[str], separators: tuple[str, ...], reading: Reading
     """
     given = {squash(name): key for key, names in reading.columns.items() for name in np.atleast_1d(names)}
     best: tuple[int, int, str, list[str]] = (-1, 0, "", [])
-    best_score, worded = (False, False, 0), []
+    best_score, worded = (False, False, 0), list[tuple[int, str, list[str]]]()
     for start, line in enumerate(lines[:MAX_PREAMBLE]):
         for at, separator, header in worded[-12:] if re.search(r"\d", line) else ():
             row = _split(line, separator)
@@ -240,6 +240,10 @@ def _headless(
     """The first row, the separator and the names of a file with no header: its format's, or the columns' numbers."""
     first = next(index for index, line in enumerate([*lines, "."]) if line.strip()) % len(lines)
     given = [str(cell) for names in reading.columns.values() for cell in np.atleast_1d(names)]
+    if not known.header and not any(map(str.strip, lines[first + 1 :])):
+        raise NoTableError(
+            f"{name} has only the line {lines[first].strip()[:60]!r}; give a header and rows of readings."
+        )
     if not known.header and not (given and all(map(str.isdigit, given))):
         raise NoTableError(
             f"{name} has no table of times and weather readings (it starts {lines[first].strip()[:60]!r}); "

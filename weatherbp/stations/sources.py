@@ -98,6 +98,8 @@ def _archive(file: File) -> Iterator[File]:
         opener, entries = tarred.extractfile, {e.name: (e, e.size) for e in tarred if e.isfile()}
     if "[Content_Types].xml" in entries or "content.xml" in entries:
         raise NoTableError(f"{file.name} is a spreadsheet workbook; save its sheet as CSV.")
+    if not any(map(_may_be_data, entries)):
+        raise NoTableError(f"{file.name} holds no data files; check the path.")
     _within_limit(sum(size for _, size in entries.values()), file.name)
     for name in filter(_may_be_data, sorted(entries)):
         yield File(f"{file.name}/{name}", _read(opener(entries[name][0]), file.name), member=True)

@@ -195,17 +195,21 @@ def _fields(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             continue
         cells = digits[rows]
         first, second, third = (_number(cells, span) for span in shape.date)
-        hour, minute, rest = (_number(cells, span) for span in [*shape.clock, 0, 0, 0][:3])
+        hour, minute, rest = (_number(cells, span) for span in _filled(shape.clock, 3))
         if shape.half:
             hour = np.where(hour > 12, hour, hour % 12 + 12 * (shape.half == "p"))
         seconds[rows] = hour * 3600 + minute * 60 + rest
         valid = (seconds[rows] <= DAY) & (minute < 60) & (rest <= 60)
         dates[rows] = (first * 10**8 + second * 10**4 + third) * valid * (1 if shape.settled else -1)
         if shape.offset:
-            hours, minutes = (_number(cells, span) for span in [*shape.offset[1], 0, 0][:2])
+            hours, minutes = (_number(cells, span) for span in _filled(shape.offset[1], 2))
             offsets[rows] = shape.offset[0] * (hours * 3600 + minutes * 60)
             dates[rows] *= (hours < 15) & (minutes < 60)
     return dates, seconds, offsets
+
+
+def _filled(spans: list[Span], size: int) -> list[Span]:
+    return spans + [(0, 0)] * (size - len(spans))
 
 
 def _number(cells: np.ndarray, span: Span | int) -> Any:

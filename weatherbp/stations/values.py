@@ -1,6 +1,7 @@
 """Cells to numbers, and numbers to metric units."""
 
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from typing import Any
@@ -54,7 +55,7 @@ def _cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | None, s
     """A cell's number, its unit, and the reason if it is not a plain reading."""
     if isinstance(cell, float):
         return cell, None, None
-    text = str(cell).replace("−", "-").strip(" \t\xa0=\"'")
+    text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").replace("–", "-").strip(" \t=\"'")
     if column.pattern:
         return (
             (float(found[1]), None, None) if (found := re.search(column.pattern, text)) else (np.nan, None, "suspect")
@@ -76,7 +77,7 @@ def _cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | None, s
         return 0.0, None, None
     if column.role == "wind_direction" and word in _COMPASS.split():
         return 22.5 * _COMPASS.split().index(word), None, None
-    return np.nan, None, "missing marker" if text else None
+    return np.nan, None, "suspect" if re.search(r"\d", text) else "missing marker" if text else None
 
 
 def sample(values: np.ndarray) -> np.ndarray:
@@ -84,7 +85,7 @@ def sample(values: np.ndarray) -> np.ndarray:
     found = values[:: len(values) // 100_000 + 1]
     found = found[~np.isnan(found)] if not np.isnan(found).all() else values[~np.isnan(values)]
     found = found[:: len(found) // 3000 + 1]
-    return found[~np.isin(found, _MARKERS + _NEGATIVE_MARKERS)]
+    return found[~np.isin(found, [*_MARKERS, *_NEGATIVE_MARKERS, 85])]  # a DS18B20 that has just started reads 85
 
 
 def fitting_units(values: np.ndarray, column: Column) -> list[str]:
@@ -102,7 +103,8 @@ def fitting_units(values: np.ndarray, column: Column) -> list[str]:
 
     shares = {key: share(key) for key in units}
     slack = 0.05 + 1 / len(values) * (len(values) > 3) if quantity(column.role) == "temperature" else 0
-    return [key for key in units if shares[key] >= max(0.3, max(shares.values()) - slack)]
+    least = max(0.3, max(shares.values()) - slack)
+    return [key for key in units if shares[key] >= (min(least, 0.5) if key in column.units else least)]
 
 
 def whole_in(values: np.ndarray, units: list[str], measured: str) -> list[str]:
@@ -142,7 +144,7 @@ def refuse_unit_change(name: str, column: str, seconds: np.ndarray, values: np.n
     seconds, values = (seconds, values) if seen.all() else (seconds[seen], values[seen])
     units = [unit for unit in UNITS.values() if unit.quantity == VARIABLES[column].unit.quantity]
     changes = [(old, new) for old in units for new in units if old != new]
-    least, slack = (18, 5) if column == TEMPERATURE else (150, 30)
+    least, slack = (14, 5) if column == TEMPERATURE else (150, 30)
     for at in jumps_over(values, least)[:200]:
         hours = (seconds[at] - seconds[at - 1]) / 3600
         first, last = np.searchsorted(seconds, seconds[at] + np.array([-14, 14]) * 86400)

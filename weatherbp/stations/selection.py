@@ -1,0 +1,122 @@
+"""Files to the tables of one station, or of each station in turn."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from msgspec import Struct
+
+from weatherbp.errors import DataError, NotFoundError, WeatherbpError
+from weatherbp.settings import Settings
+from weatherbp.stations import sheets, sources
+from weatherbp.stations.columns import some
+from weatherbp.stations.sources import File, NoTableError
+from weatherbp.stations.tables import Table, read_table, station_key
+
+
+class Bundle(Struct):
+    """One station's share of a source, held in memory so that it can be sent to another machine."""
+
+    name: str
+    items: list[File | Table | WeatherbpError]
+
+
+def input_paths(source: Any) -> list[Path]:
+    """The files that a source stands for; none for data in memory."""
+    return [] if isinstance(source, pd.DataFrame | Bundle) else list(sources.listing(source))
+
+
+def split_stations(source: Any, settings: Settings) -> Iterator[tuple[str, Any]]:
+    """Each station's name and a source for `read_record`, which holds its data and can be pickled.
+
+    A file that names no station is a station of its own, named after the file. A file of one station is held in
+    memory only when its turn comes, and one that cannot be read fails when its own source is read.
+    """
+    found: dict[str, tuple[str, list[Any]]] = {}
+    files = {Path("station"): False} if isinstance(source, pd.DataFrame) else sources.listing(source)
+    for path, member in files.items():
+        given = source if isinstance(source, pd.DataFrame) else Bundle("", [_load(path, member)])
+        shares: list[tuple[str, Any]] = []
+        try:
+            for table in _tables(given, settings, []):
+                own = sources.stem(table.sheet.name if len(files) == 1 and given is not source else path)
+                shares += [(name, table.take(rows)) for name, rows in (table.stations() or {own: None}).items()]
+        except (DataError, NotFoundError) as error:
+            shares = [(sources.stem(path), error)]
+        if given is not source and len({name for name, _ in shares}) == 1:
+            shares = [(shares[0][0], (path, member))]
+        for name, share in shares:
+            found.setdefault(station_key(name), (name, []))[1].append(share)
+    for key in sorted(found, key=lambda key: found[key][0]):
+        name, items = found.pop(key)
+        yield name, Bundle(name, [_load(*item) if isinstance(item, tuple) else item for item in items])
+
+
+def one_station(
+    source: Any, settings: Settings, usual: str | None, notices: list[str]
+) -> tuple[str, str | None, list[Table]]:
+    """The name, the id if the data has one, and the tables of the station that is set, or else of the `usual` one."""
+    tables = _tables(source, settings, notices)
+    asked = None if settings.station == "all" or isinstance(source, Bundle) else settings.station
+    shares = [{station_key(name): (name, rows) for name, rows in table.stations().items()} for table in tables]
+    named = [
+        index
+        for index, table in enumerate(tables)
+        if asked and station_key(sources.stem(table.sheet.name)) == station_key(asked)
+    ]
+    if named and not any(station_key(asked or "") in share for share in shares):
+        tables, shares, asked = [tables[index] for index in named], [shares[index] for index in named], None
+    ids = {key: name for share in shares for key, (name, _) in share.items()}
+    key = next(iter(ids)) if len(ids) == 1 and not asked else station_key(asked or usual or "")
+    if key in ids:
+        pairs = zip(tables, shares, strict=True)
+        return (
+            ids[key],
+            ids[key],
+            [
+                table.take(share and share[key][1]) if share else table
+                for table, share in pairs
+                if key in share or not share
+            ],
+        )
+    if ids:
+        problem = f"has no station {asked!r}" if asked else f"holds {len(ids)} stations"
+        place = tables[0].sheet.name + f" with {len(tables) - 1} more files" * (len(tables) > 1)
+        raise DataError(f"{place} {problem}; choose with --station from {some(sorted(ids.values()), 100)}.")
+    if isinstance(source, Bundle | pd.DataFrame):
+        return asked or (source.name if isinstance(source, Bundle) else "station"), None, tables
+    first = Path(tables[0].sheet.name)
+    return asked or sources.stem(first.absolute().parent if len(tables) > 1 else first), None, tables
+
+
+def _load(path: Path, member: bool) -> File | WeatherbpError:
+    try:
+        return sources.load(path, member)
+    except WeatherbpError as error:
+        return error
+
+
+def _tables(source: Any, settings: Settings, notices: list[str]) -> list[Table]:
+    """The table of every file. Members of a folder or an archive that hold no observations are passed over."""
+    if isinstance(source, pd.DataFrame):
+        return [read_table(sheets.from_frame(source), settings.read)]
+    tables, passed = [], []
+    for item in source.items if isinstance(source, Bundle) else (_load(*e) for e in sources.listing(source).items()):
+        if isinstance(item, WeatherbpError):
+            raise item
+        if isinstance(item, Table):
+            tables.append(item)
+            continue
+        for file in sources.unpack(item):
+            try:
+                tables.append(read_table(sheets.from_file(file, settings.read), settings.read, member=file.member))
+            except NoTableError as error:
+                if not file.member:
+                    raise
+                passed.append((len(file.data), Path(file.name).name, error))
+    if not tables:
+        raise max(passed, key=lambda entry: entry[0])[2]
+    if passed:
+        notices.append(f"Passed over files with no observations: {some([name for _, name, _ in passed], 5)}.")
+    return tables
