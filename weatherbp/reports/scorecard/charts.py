@@ -12,6 +12,7 @@ import numpy as np
 from weatherbp.reports.scorecard.measures import percent
 
 MOST_POINTS = 400  # of one path
+MOST_MARKS = 5  # or rather the steps between them, on one axis
 
 
 @dataclass(frozen=True)
@@ -21,22 +22,32 @@ class Axis:
     ticks: Sequence[tuple[float, str]]
 
     @classmethod
-    def around(cls, values: Iterable[Any], *, shares: bool = False, most: int = 5) -> "Axis":
+    def around(cls, values: Iterable[Any], *, shares: bool = False) -> "Axis":
         """From a round number at or below the least of all the values to one at or above the greatest."""
         known = np.concatenate([np.ravel(part) for part in values]).astype(float)
         known = known[np.isfinite(known)] if np.isfinite(known).any() else np.array([0.0, 1.0])
         span = np.ptp(known) or 1.0
-        steps = 10 ** np.floor(np.log10(span / most)) * np.array([1, 2, 5, 10])
-        step = max(steps[steps >= span / most * 0.999][0], 0.01 if shares else 1e-9)
+        steps = 10 ** np.floor(np.log10(span / MOST_MARKS)) * np.array([1, 2, 5, 10])
+        step = max(steps[steps >= span / MOST_MARKS * 0.999][0], 0.01 if shares else 1e-9)
         first = np.floor(known.min() / step + 1e-6)
         marks = step * np.arange(first, max(np.ceil(known.max() / step - 1e-6), first + 1) + 1)
         labels = [percent(mark) if shares else f"{round(mark, 9):zg}" for mark in marks]
         return cls(marks[0], marks[-1], list(zip(marks, labels, strict=True)))
 
     @classmethod
+    def hugging(cls, values: Sequence[Any]) -> "Axis":
+        """With little room beyond the values, and round numbers marked between."""
+        rounded, known = cls.around(values), np.concatenate([[np.nan], *map(np.ravel, values)])
+        room = (rounded.high - rounded.low) / 25
+        low = np.fmax(np.fmin.reduce(known) - room, rounded.low)
+        high = np.fmin(np.fmax.reduce(known) + room, rounded.high)
+        return cls(low, high, [tick for tick in rounded.ticks if low <= tick[0] <= high])
+
+    @classmethod
     def every(cls, low: float, high: float, strides: Sequence[float], suffix: str = "") -> "Axis":
-        """From `low` to `high`, marked at the first of `strides` that needs at most six marks."""
-        stride = next((stride for stride in strides if (high - low) / stride <= 5), np.ceil((high - low) / 5))
+        """From `low` to `high`, marked at the first of `strides` that needs few enough marks."""
+        span = high - low
+        stride = next((stride for stride in strides if span / stride <= MOST_MARKS), np.ceil(span / MOST_MARKS))
         marks = np.arange(np.ceil(low / stride) * stride, high + 1e-9, stride)
         return cls(low, max(high, low + 1e-9), [(mark, f"{mark:g}{suffix}") for mark in marks])
 
@@ -87,5 +98,5 @@ class Ranking:
 
     title: str
     axis: Axis
-    rows: list[tuple[str, str, float, float, float | None]]  # label, value as text, start, end, and the estimate
+    rows: Sequence[tuple[Any, ...]]  # label, value and margin as text; then the places of start, end and estimate
     note: str = ""

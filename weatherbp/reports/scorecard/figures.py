@@ -9,11 +9,21 @@ import numpy as np
 from weatherbp.reports.scorecard.charts import Axis, Chart, Ranking
 from weatherbp.reports.scorecard.measures import Measure, lead, percent
 from weatherbp.stations import Record
+from weatherbp.verification import scores
 from weatherbp.verification.evaluation import Evaluation, error_by
 from weatherbp.verification.trial import OURS, Trial
 
 STRETCH_FORECASTS = 5
 MONTHS = "JFMAMJJASOND"
+_IDEAS = {
+    "climatology": "Climatology is the usual value for the date and hour.",
+    "persistence": "Persistence assumes that nothing changes.",
+    "yesterday": "Yesterday repeats the last 24 hours.",
+    "trend": "Trend lets the recent change go on, fading.",
+    "analog": "Analog is what followed similar situations.",
+    "linear": "Linear is a regression on the station's recent history.",
+    "guidance": "Guidance is the numerical model's own run, uncorrected.",
+}
 
 
 @dataclass(frozen=True)
@@ -54,10 +64,8 @@ def _errors(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
         ceiling = 1.6 * np.fmax.reduce(np.fmax(series[OURS], series["climatology"]))
         y = Axis.around([0, *(np.minimum(values, ceiling) for values in series.values())])
         charts.append(_by_method(evaluation.trial, measure.title, y, series))
-    caption = (
-        "The mean absolute error, by how far ahead the forecast looks. Lower is better. Climatology is the usual "
-        "value for the date and hour, and persistence assumes that nothing changes."
-    )
+    caption = "The mean absolute error, by how far ahead the forecast looks. Lower is better. "
+    caption += " ".join(_IDEAS[method] for method in evaluation.scores if method in _IDEAS)
     yield Section("Error by lead", caption, charts, {method: method for method in evaluation.scores})
 
 
@@ -94,7 +102,7 @@ def _skill(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
         }
         axis = Axis.around([0, *gains.values()], shares=True)
         rows = [
-            (method, percent(gain[2], "+", 1), *axis.place(np.where(np.isnan(gain), gain[2], gain)))
+            (method, percent(gain[2], "+", 1), _margin(gain), *axis.place(np.where(np.isnan(gain), gain[2], gain)))
             for method, gain in sorted(gains.items(), key=lambda item: -item[1][2])
         ]
         rankings.append(Ranking(measure.name, axis, rows))
@@ -112,11 +120,15 @@ def _skill(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
     yield Section("Skill against every reference", caption, rankings)
 
 
+def _margin(gain: np.ndarray) -> str:
+    return "" if np.isnan(gain[0]) else f"±{50 * (gain[1] - gain[0]):.1f}"
+
+
 def _stretch(trial: Trial, record: Record, shown: list[Measure]) -> Section:
     """The latest forecasts that follow one another without overlap, whatever their errors."""
     horizon, table = len(trial.lead_hours), record.table
     seen = (~np.isnan(trial.observed)).mean((1, 2))
-    usable = np.flatnonzero(seen >= 0.8 * seen.max())
+    usable = np.flatnonzero(seen >= 0.9 * seen.max())
     chosen = [usable[-1]]
     earliest = trial.rows[chosen[0]] - (STRETCH_FORECASTS - 0.3) * horizon
     while (before := np.searchsorted(trial.rows[usable], trial.rows[chosen[0]] - horizon, "right")) and (
@@ -135,7 +147,7 @@ def _stretch(trial: Trial, record: Record, shown: list[Measure]) -> Section:
     for measure in shown:
         observed, median = measure.readings(readings), measure.readings(trial.medians[OURS][chosen])
         bounds = [measure.readings(trial.quantiles[level][chosen]) for level in trial.band or ()]
-        chart = Chart(measure.title, x, Axis.around([observed, median, *bounds], most=4))
+        chart = Chart(measure.title, x, Axis.hugging([observed, median, *bounds]))
         chart.line("observed", rows, observed)
         for number, row in enumerate(trial.rows[chosen]):
             ahead, start = row + np.arange(horizon + 1), observed[row - rows[0]]
@@ -209,13 +221,14 @@ def _importance(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Sectio
         rises = evaluation.importance[measure.column]
         axis = Axis.around([0, *rises.values()], shares=True)
         rows = [
-            (group, percent(rise, "+", 1), axis.place(min(rise, 0)), axis.place(max(rise, 0)), None)
+            (group, percent(rise, "+", 1), "", axis.place(min(rise, 0)), axis.place(max(rise, 0)), None)
             for group, rise in rises.items()
         ]
         rankings.append(Ranking(f"For {measure.label}", axis, rows))
     caption = (
         "How much the first day's error rises when one group of inputs is shuffled among the forecasts. Groups that "
-        "say the same thing, such as humidity and dew point, cover for each other."
+        "say the same thing cover for each other. The hour and the season count for little here, since the forecast "
+        "starts from the usual daily and yearly cycles, which are not shuffled."
     )
     yield Section("Which inputs matter", caption, rankings)
 
@@ -223,15 +236,22 @@ def _importance(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Sectio
 def _learning(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
     if not (logs := evaluation.logs):
         return
-    curves = [("training", log.training_error) for log in logs]
-    curves += [("held-out", log.held_out_error) for log in logs if log.held_out_error]
-    last = max(len(errors) for _, errors in curves) - 1
-    x = Axis.every(0, last, (1, 2, 5, 10, 20, 50, 100, 200, 500))
-    chart = Chart("Loss, by epoch", x, Axis.around([errors[last > 3 :] for _, errors in curves]))
-    for style, errors in curves:
-        chart.line(style, np.arange(len(errors)), errors)
+    curves = {"training": [log.training_error for log in logs], "held-out": [log.held_out_error for log in logs]}
+    epochs = np.arange(max(map(len, curves["training"])))
+    padded = {
+        style: np.array(
+            [np.pad(np.array(one, float), (0, len(epochs) - len(one)), constant_values=np.nan) for one in each]
+        )
+        for style, each in curves.items()
+    }
+    # An untrained network's error can dwarf the rest, so it does not set the scale.
+    y = Axis.hugging([errors[:, int(len(epochs) > 20) :] for errors in padded.values()])
+    chart = Chart("Loss, by epoch", Axis.every(0, epochs[-1], (1, 2, 5, 10, 20, 50, 100, 200, 500)), y)
+    for style, errors in padded.items():
+        chart.band(style, epochs, np.fmin.reduce(errors), np.fmax.reduce(errors))
+        chart.line(style, epochs, scores.mean(errors))
     caption = (
-        "Each network's loss on the patterns that it learnt from and on ones held out. A held-out curve that turns "
-        "upwards means overfitting: use fewer epochs, a smaller network or more data."
+        "The networks' mean loss, and its range, on the patterns that they learnt from and on ones held out. A held-out "
+        "curve that turns upwards means overfitting: use fewer epochs, a smaller network or more data."
     )
     yield Section("Learning curves", caption, [chart], {"training": "training", "held-out": "held out"}, wide=True)

@@ -49,7 +49,7 @@ def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str
 
 def _flat(tree: dict, prefix: str = "") -> dict[str, str]:
     """Each setting's value as it would be written in a config, by dotted key."""
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in tree.items():
         if isinstance(value, dict) and value:
             flat |= _flat(value, f"{prefix}{key}.")

@@ -53,7 +53,7 @@ class Finding:
         if not self.reach_hours:
             return f"{text}; it is no better than climatology."
         if self.throughout:
-            return f"{text}; it beats climatology as far as it goes, {self.reach}."
+            return f"{text}; it beats climatology all the way to {self.reach}."
         return f"{text}; beyond {self.reach} it is no better than climatology."
 
 
