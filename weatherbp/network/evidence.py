@@ -79,7 +79,7 @@ def curvatures(network: Network, inputs: np.ndarray, weights: np.ndarray) -> np.
 def independence(errors: np.ndarray) -> float:
     """The share of independent values that `errors` (pattern, output) are worth, with the patterns in time order.
 
-    Along time it is (1 − ρ) / (1 + ρ), where ρ is the correlation of each error with the next pattern's, if that is
+    Along time it is (1 − r) / (1 + r), where r is the correlation of each error with the next pattern's, if that is
     positive. Across outputs whose errors have covariance C, (tr C)² / tr C² of them count.
     """
     covariance = (errors.T @ errors).astype(np.float64)
