@@ -52,13 +52,13 @@ training:
   loss: huber           # huber, squared or absolute
   lead_weight: 1.5      # the loss at each lead is weighted by lead ** -lead_weight
   optimiser: adamw      # adamw or sgd
-  rate: 0.005
+  rate: 0.003
   schedule: decay       # decay (a warm-up, then linear to zero) or constant
   momentum: 0.9
   weight_decay: 0.5
   evidence: false       # set the weight decay from the data, by MacKay's evidence framework
   batch: 256            # patterns per update; 1 is pattern by pattern
-  epochs: 10            # the epoch limit
+  epochs: 6             # the epoch limit
   stop_error: null      # stop when the training error falls below this
   stop_gradient: null   # stop when the norm of the gradient falls below this
   patience: null        # stop when the held-out error has not fallen for this many epochs

@@ -14,7 +14,7 @@ from weatherbp.settings import Settings
 
 # The skip connection's ridge penalty is PENALTY × (lead in hours) ** PENALTY_GROWTH for hourly cases.
 # It grows since long leads are mostly noise, which neighbouring cases share.
-PENALTY, PENALTY_GROWTH = 10.0, 1.3
+PENALTY, PENALTY_GROWTH = 100.0, 1.2
 CALENDAR_GAIN = 10.0  # the harmonics are this much larger than a standardised input, and so less shrunk
 
 
