@@ -1,0 +1,169 @@
+"""Issuing forecasts: from the latest observation, from an earlier time, or from many (a hindcast)."""
+
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.errors import ConfigError, DataError, UsageError
+from weatherbp.forecasting import checks, freshness, pipeline
+from weatherbp.forecasting.forecast import ErrorShape, Forecast
+from weatherbp.forecasting.model import Model
+from weatherbp.settings import Duration, Settings
+from weatherbp.stations import Record
+from weatherbp.stations.clocks import parse_time
+
+
+@dataclass(frozen=True)
+class Issued:
+    """Forecasts, with all that an output says of them. `record` ends at the last issue time."""
+
+    forecast: Forecast
+    record: Record
+    model: Model
+    settings: Settings
+    notices: tuple[str, ...]  # the most pressing first; that on old data leads
+    hindcast: bool  # whether a range of issue times was asked for
+    in_sample: np.ndarray  # by issue time: whether the model was trained on what followed it
+    live: bool = False  # whether it starts from the latest observation. Only then is the data's age judged
+    age: pd.Timedelta | None = None  # of the latest usable reading; None where the zone is unknown
+    stale: bool = False  # whether the data is known to be old
+    current: bool = False  # whether it is known to be new. Only then may an output say "today" or "tomorrow"
+    silent: dict[str, pd.Timestamp | None] = field(default_factory=dict)  # dead or stuck sensors' last good readings
+
+
+def issue(
+    model: Model,
+    record: Record,
+    settings: Settings,
+    *,
+    at: object = None,
+    start: object = None,
+    end: object = None,
+    every: str | timedelta | None = None,
+) -> Issued:
+    """The forecast from the latest observation, or from the latest `at` a time, or one `every` so often from `start`.
+
+    Times with no offset are on the station's clock. A hindcast includes `end` and skips times with no observation.
+    """
+    interval = check_request(at, start, end, every)
+    checks.require_own(model, record)
+    live, notices = at is None and start is None, list[str]()
+    if interval:
+        rows = _hindcast_rows(record, start, end, interval)
+    else:
+        rows = np.array([len(record.table) - 1 if live else _row_at(record, at, notices)])
+    record = replace(record, table=record.table.iloc[: rows[-1] + 1], reported=record.reported[: rows[-1] + 1])
+    variables = checks.forecastable(model, record, live=live)
+    age = freshness.judge(record, variables, settings.max_age) if live else freshness.Age()
+    leads = _leads(model, settings)
+    forecast = _only(pipeline.predict(model, record, rows).up_to(leads), variables)
+    in_sample = _in_sample(model, forecast.issued)
+    silent = {} if interval else freshness.silent_sensors(record, model)
+    if in_sample.any():
+        which = f"{in_sample.sum():,} of the {len(rows):,} forecasts are" if interval else "The forecast is"
+        notices.append(
+            f"{which} in-sample: the model was trained on data up to {model.end}, so it has seen what followed."
+        )
+    if not interval:
+        notices += [*freshness.silence_notices(record, silent), *checks.cautions(model, record, variables)]
+    told = tuple(dict.fromkeys([*age.notices, *notices, *forecast.notices, *record.notices]))
+    return Issued(
+        forecast,
+        record,
+        model,
+        settings,
+        told,
+        bool(interval),
+        in_sample,
+        live,
+        age.span,
+        age.stale,
+        age.current,
+        silent,
+    )
+
+
+def check_request(at: object, start: object, end: object, every: str | timedelta | None) -> Duration | None:
+    """The interval of a hindcast, or None for one forecast. Raises if the four do not go together."""
+    if at is not None and any(value is not None for value in (start, end, every)):
+        raise UsageError("--at issues one forecast and --from, --to and --every issue many; give one or the other.")
+    if start is None and end is None and every is None:
+        return None
+    if start is None or every is None:
+        raise UsageError("A hindcast needs both --from and --every, as in --from 2024-03-01 --every 25h.")
+    try:
+        if interval := Duration.parse(every):
+            return interval
+    except ValueError:
+        pass
+    raise UsageError(f"--every cannot be {str(every)!r}; give a duration such as 6h, 25h or 7d.")
+
+
+def _row_at(record: Record, at: object, notices: list[str]) -> int:
+    """The last step with an observation at or before a time, as if the data ended there."""
+    index = record.table.index
+    time = parse_time(at, index.tz)
+    if not index[0] <= time < index[-1] + record.step:
+        raise DataError(f"{_extent(record)}; give --at a time within that, not {at}.")
+    step = (time - index[0]) // record.step
+    row = int(np.flatnonzero(record.reported[: step + 1])[-1])
+    if row < step:
+        notices.append(f"There is no observation at {at}, so the forecast starts from {index[row].isoformat()}.")
+    return row
+
+
+def _hindcast_rows(record: Record, start: object, end: object, interval: Duration) -> np.ndarray:
+    index, step = record.table.index, record.step
+    stride, rest = divmod(pd.Timedelta(interval), step)
+    if rest:
+        raise UsageError(f"--every {interval} falls between the steps; give a multiple of {Duration.parse(step)}.")
+    since, until = parse_time(start, index.tz), index[-1] if end is None else parse_time(end, index.tz)
+    if end is not None and until < since:
+        raise UsageError(f"--to {end} is before --from {start}; swap them.")
+    first, last = -((index[0] - since) // step), min((until - index[0]) // step, len(index) - 1)
+    rows = np.arange(first if first >= 0 else first % stride, last + 1, stride)
+    rows = rows[record.reported[rows]]
+    if not len(rows):
+        raise DataError(f"{_extent(record)}, with no observation at any issue time; check --from, --to and --every.")
+    return rows
+
+
+def _extent(record: Record) -> str:
+    first, last = record.table.index[[0, -1]]
+    return f"{record.name} runs from {first.isoformat()} to {last.isoformat()}"
+
+
+def _leads(model: Model, settings: Settings) -> int:
+    layout = model.forecaster.layout
+    if settings.horizon is None:
+        return layout.horizon
+    leads = -int(-settings.horizon.total_seconds() // layout.step_seconds)
+    if leads > layout.horizon:
+        reach = Duration(seconds=layout.horizon * layout.step_seconds)
+        raise ConfigError(
+            f"The setting horizon cannot be {settings.horizon}, since the model forecasts {reach} ahead; "
+            "set a shorter one, or train a model with this horizon."
+        )
+    return leads
+
+
+def _only(forecast: Forecast, variables: list[str]) -> Forecast:
+    """`forecast` without the variables that the station lacks."""
+    if variables == forecast.variables:
+        return forecast
+    kept = [forecast.variables.index(variable) for variable in variables]
+    cubes = {name: part[..., kept] for name, part in vars(forecast).items() if getattr(part, "ndim", 0) == 3}
+    shape = ErrorShape(forecast.shape.quantiles[..., kept], forecast.shape.ranks[..., kept])
+    return replace(forecast, variables=variables, shape=shape, **cubes)
+
+
+def _in_sample(model: Model, issued: pd.DatetimeIndex) -> np.ndarray:
+    """Where only one of the two knows its zone, both are read on the station's clock."""
+    if model.end is None:
+        return np.zeros(len(issued), bool)
+    end = pd.Timestamp(model.end)
+    if end.tz is None or issued.tz is None:
+        end, issued = end.tz_localize(None), issued.tz_localize(None)
+    return np.asarray(issued < end)
