@@ -54,7 +54,8 @@ class Analog(Struct, frozen=True, tag="analog"):
         forecast = mean[:, 1:] + offset[:, None] * fade[:, None]
         lacking = np.flatnonzero(np.isnan(forecast).any((1, 2)))
         if len(lacking):
-            forecast[lacking] = np.where(count[lacking, 1:], forecast[lacking], cases[lacking].baseline(leads))
+            guess = cases.history.baseline(cases.rows[lacking], leads)
+            forecast[lacking] = np.where(count[lacking, 1:], forecast[lacking], guess)
         return forecast
 
     def nearest(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:

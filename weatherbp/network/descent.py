@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from weatherbp.errors import ConfigError
-from weatherbp.network.evidence import Evidence, curvatures, estimate, independence, refuse_unsuitable
+from weatherbp.network.evidence import Evidence, assess, curvatures, estimate, independence, refuse_unsuitable
 from weatherbp.network.losses import LOSSES, Loss
 from weatherbp.network.optimisers import OPTIMISERS
 from weatherbp.network.perceptron import Backpropagation, Network
@@ -74,14 +74,8 @@ class Log(Struct):
                 "The activation has no useful derivative, so training used a straight-through one: "
                 "1 between −1 and 1, and 0 beyond."
             )
-        if found := self.evidence:
-            remarks.append(
-                f"The evidence set the weight decay: α = {found.alpha:.3g}, β = {found.beta:.3g}, and "
-                f"γ = {found.effective_weights:,.0f} effective weights of {found.weights:,}. The {found.targets:,} "
-                f"overlapping targets count as {found.effective_targets:,.0f} independent ones."
-            )
-            if found.effective_weights < 1:
-                remarks.append("The record is too short to determine any weight, so the network adds nothing.")
+        if self.evidence:
+            remarks.append(self.evidence.remark())
         return remarks
 
 
@@ -168,7 +162,7 @@ def descend(
         network.parameters[:], kept = best, int(np.argmin(log.held_out_error))
     log.trouble = _trouble(log.training_error[kept] / max(plain, 1e-6), training)
     if training.evidence:
-        log.evidence = patterns.evidence(network, curvatures(network, patterns.inputs, patterns.weights))
+        log.evidence = assess(network, patterns, held_out)
     return log
 
 
