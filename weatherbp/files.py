@@ -1,38 +1,51 @@
 """Writing files so that a reader, a kill or a full disk never meets half of one."""
 
+import io
 import os
 import stat
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from weatherbp.errors import UsageError, WriteError
 
+_DRAFT = ".weatherbp-draft"
+_ABANDONED = 86400  # seconds without a change, after which a draft is taken for a killed run's
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Turn the system's refusals into a sentence about `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(f"Cannot write {path}: {error.strerror}. Check the path, permissions and space.") from None
+
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path`, with its permissions, only once it is whole and on disk."""
-    try:
+    with writing(path):
         if Path(path).exists() and not Path(path).is_file():  # a device or a pipe, such as /dev/stdout
             with Path(path).open("wb") as file:
                 yield file
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+        _sweep(target.parent)
+        draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}{_DRAFT}")
         try:
             with draft.open("xb") as file:
-                with suppress(FileNotFoundError):
-                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                _inherit(draft, target)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise WriteError(f"Cannot write {path}: {error.strerror}. Check the path, permissions and space.") from None
 
 
 def write_text(path: str | Path, text: str) -> None:
@@ -40,9 +53,52 @@ def write_text(path: str | Path, text: str) -> None:
         file.write(text.encode("utf-8", "replace"))
 
 
+def append(path: str | Path, content: bytes, size: int) -> None:
+    """Put `content` after the first `size` bytes of a file. If it does not fit, none of it stays."""
+    with writing(path), io.FileIO(path, "r+") as file:
+        file.truncate(size)
+        file.seek(size)
+        try:
+            while content:
+                content = content[file.write(content) :]
+            os.fsync(file.fileno())
+        except BaseException:
+            file.truncate(size)
+            raise
+
+
 def refuse_overwrite(outputs: Iterable[str | Path], inputs: Iterable[str | Path]) -> None:
     """Raise if an output is one of the inputs, under any name."""
-    existing = [path for path in inputs if Path(path).exists()]
+    taken = {identity(path) for path in inputs}
     for output in outputs:
-        if Path(output).exists() and any(Path(output).samefile(path) for path in existing):
+        if identity(output) in taken:
             raise UsageError(f"{output} is an input of this run and would be overwritten; choose another output.")
+
+
+def identity(path: str | Path) -> tuple[int, int] | str:
+    """What is equal for all the names of one file, whether or not it exists yet."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _inherit(draft: Path, target: Path) -> None:
+    """Give a draft the mode of the file that it replaces, and its group and owner as far as this user may."""
+    with suppress(FileNotFoundError):
+        status = target.stat()
+        with suppress(OSError, AttributeError):  # Windows has no chown
+            os.chown(draft, -1, status.st_gid)
+            os.chown(draft, status.st_uid, -1)
+        with suppress(PermissionError):  # FAT and some network shares have no modes
+            draft.chmod(stat.S_IMODE(status.st_mode))
+
+
+@cache
+def _sweep(folder: Path) -> None:
+    """Delete the drafts that killed runs have left in a folder. Once in a run is enough."""
+    for draft in folder.glob(f".*{_DRAFT}"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED:
+                draft.unlink()
