@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.errors import ConfigError, DataError, UsageError
-from weatherbp.forecasting import checks, freshness, pipeline
+from weatherbp.forecasting import analog, checks, freshness, pipeline
 from weatherbp.forecasting.forecast import ErrorShape, Forecast
 from weatherbp.forecasting.model import Model
 from weatherbp.settings import Duration, Settings
@@ -68,6 +68,7 @@ def issue(
         )
     if not interval:
         notices += [*freshness.silence_notices(record, silent), *checks.cautions(model, record, variables)]
+        notices += analog.notices(model.forecaster, record.table, rows[0])
     told = tuple(dict.fromkeys([*age.notices, *notices, *forecast.notices, *record.notices]))
     return Issued(
         forecast,
