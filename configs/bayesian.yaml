@@ -17,6 +17,9 @@ training:
   evidence: true        # takes the place of weight_decay
   weight_decay: 0       # so that evidence: false shows the network with nothing to restrain it
   loss: squared
+  lead_weight: 1.5      # early leads count for more, since later ones mostly repeat each other's errors
+  optimiser: adamw
+  rate: 0.005
   batch: 64
   epochs: 60
 

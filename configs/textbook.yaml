@@ -30,3 +30,6 @@ training:
   stop_gradient: 0.0001
   patience: 20
   epochs: 80
+
+tune:
+  hidden: [1, 2, 4, 8, 16, 32, 64]

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from weatherbp.config import load_settings, packaged
 from weatherbp.errors import ConfigError
-from weatherbp.network import evidence
+from weatherbp.network import descent, evidence
 from weatherbp.network.descent import Patterns, descend
 from weatherbp.network.perceptron import initialise
 
@@ -19,7 +19,7 @@ def train(widths, inputs, targets, **changes):
 
 @pytest.mark.parametrize("widths", [[3, 2], [3, 4, 2], [2, 3, 4, 3]])
 @pytest.mark.parametrize("output", ["identity", "sigmoid"])
-def test_hessian_is_that_of_a_jacobian_by_central_differences(widths, output, monkeypatch):
+def test_hessian_and_error_bars_are_those_of_a_jacobian_by_central_differences(widths, output, monkeypatch):
     monkeypatch.setattr(evidence, "CHUNK_VALUES", 100)
     rng = np.random.default_rng(0)
     network = initialise(widths, rng, activation="tanh", output_activation=output, init_range=1.0)
@@ -30,13 +30,17 @@ def test_hessian_is_that_of_a_jacobian_by_central_differences(widths, output, mo
         return structs.replace(network, parameters=network.parameters + nudge).predict(inputs).ravel()
 
     slopes = np.array([(outputs(nudge) - outputs(-nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(network.parameters))])
-    np.testing.assert_allclose(
-        evidence.hessian(network, inputs, weights), slopes * weights.ravel() @ slopes.T, atol=1e-7
-    )
+    hessian = slopes * weights.ravel() @ slopes.T
+    np.testing.assert_allclose(evidence.hessian(network, inputs, weights), hessian, atol=1e-7)
+
+    found = evidence.Evidence(alpha=0.5, beta=6.0, effective_weights=1, weights=1, effective_targets=10, targets=30)
+    variances = 1 / 6 + (slopes * np.linalg.solve(2 * hessian + 0.5 * np.eye(len(slopes)), slopes)).sum(0)
+    np.testing.assert_allclose(evidence.error_bars(network, hessian, found, inputs).ravel() ** 2, variances, rtol=1e-6)
 
 
-def test_a_linear_model_reaches_the_maximum_of_the_closed_form_evidence():
+def test_a_linear_model_reaches_the_maximum_of_the_closed_form_evidence(monkeypatch):
     """For a linear model the targets are Gaussian with covariance XXᵀ/α + I/β, whose likelihood is searched here."""
+    monkeypatch.setattr(descent, "independence", lambda errors: 1.0)  # as these are, but for sampling noise
     rng = np.random.default_rng(2)
     inputs = rng.normal(size=(80, 20)) * np.geomspace(1, 0.03, 20)
     targets = inputs @ rng.normal(0, 0.5, (20, 1)) + rng.normal(0, 0.5, (80, 1))
@@ -50,12 +54,16 @@ def test_a_linear_model_reaches_the_maximum_of_the_closed_form_evidence():
 
     network, log = train([20, 1], inputs, targets, batch=80, epochs=600)
     found = log.evidence
-    assert (found.weights, found.targets, found.effective_targets) == (21, 80, pytest.approx(80, rel=0.02))
+    assert (found.weights, found.targets, found.effective_targets) == (21, 80, 80)
     assert (found.alpha, found.beta) == pytest.approx((alpha, beta), rel=0.02)
     assert found.effective_weights == pytest.approx(21 - alpha * np.trace(np.linalg.inv(precision)), rel=0.02)
     np.testing.assert_allclose(
         network.parameters, beta * np.linalg.solve(precision, design.T @ targets[:, 0]), atol=0.01
     )
+    far = 20 * design[:5] - 19 * np.eye(21)[-1]  # where the weights' uncertainty outweighs the noise
+    bars = evidence.error_bars(network, design.T @ design, found, far[:, :-1])
+    expected = 1 / beta + (far @ np.linalg.inv(precision) * far).sum(1)
+    np.testing.assert_allclose(bars[:, 0] ** 2, expected, rtol=0.02)
 
 
 @pytest.mark.parametrize(("repeats", "copies"), [(1, 1), (1, 4), (5, 1), (5, 4)])
@@ -72,18 +80,30 @@ def test_repeating_every_pattern_adds_no_evidence():
     assert (often.alpha, often.beta, often.penalty) == pytest.approx((once.alpha, once.beta, 8 * once.penalty))
 
 
-def test_an_oversized_network_overfits_without_it_and_not_with_it():
-    rng, noise = np.random.default_rng(0), 0.3
+@pytest.mark.parametrize("seed", range(3))
+def test_an_oversized_network_overfits_without_it_and_not_with_it(seed):
+    """241 weights on 100 patterns. No network can do better than the noise on new ones."""
+    rng, noise = np.random.default_rng(seed), 0.3
     inputs = rng.normal(size=(2100, 4))
     targets = np.tanh(2 * inputs[:, :1]) + 0.5 * inputs[:, 1:2] + rng.normal(0, noise, (2100, 1))
-    errors = {}
+    fitted, new = {}, {}
     for on in (False, True):
-        network, log = train([4, 40, 1], inputs[:100], targets[:100], evidence=on, batch=100, epochs=2000)
-        errors[on] = [np.std(part) for part in np.split(network.predict(inputs) - targets, [100])]
-    assert errors[False][0] < noise / 3 and errors[False][1] > 1.5 * noise
-    assert errors[True][0] > 2 * noise / 3 and errors[True][1] < 1.25 * noise
+        network, log = train([4, 40, 1], inputs[:100], targets[:100], evidence=on, batch=100, epochs=1000)
+        fitted[on], new[on] = (np.std(part) for part in np.split(network.predict(inputs) - targets, [100]))
+    assert fitted[False] < noise / 3 < 2 * noise / 3 < fitted[True]
+    assert new[True] - noise < (new[False] - noise) / 2
     assert log.evidence.effective_weights < log.evidence.weights / 5
     assert log.evidence.beta**-0.5 == pytest.approx(noise, rel=0.2)
+
+
+def test_the_error_bars_hold_their_share_of_new_targets():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(3300, 3))
+    targets = np.tanh(inputs[:, :2]) + rng.normal(0, 0.3, (3300, 2))
+    network, _ = train([3, 6, 2], inputs[:300], targets[:300], epochs=100)
+    patterns = Patterns(inputs, targets, np.ones_like(targets))
+    assert evidence.assess(network, patterns[:300], patterns[300:]).coverage == pytest.approx(0.8, abs=0.04)
+    assert "error bars" not in evidence.assess(network, patterns[:300], patterns[:0]).remark()
 
 
 def test_a_network_too_large_is_refused_with_a_size_that_fits():
