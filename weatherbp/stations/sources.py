@@ -53,6 +53,14 @@ def listing(source: Any) -> dict[Path, bool]:
     return found
 
 
+def would_list(source: str, path: Path) -> bool:
+    """Whether a folder or a glob would stand for a file at `path`, once there was one."""
+    pattern, path = Path(source).expanduser().resolve(), path.resolve()
+    if pattern.is_dir():
+        return path.parent == pattern and _may_be_data(path.name)
+    return any(path.match(str(pattern).replace("/**", "/*" * depth)) for depth in range(len(path.parts)))
+
+
 def load(path: Path, member: bool = False) -> File:
     try:
         with path.open("rb") as file:
