@@ -1,5 +1,6 @@
 """What `train`, `crossval` and `verify` share: reading, the progress bar and the report."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,12 +9,14 @@ from pathlib import Path
 
 from weatherbp import config
 from weatherbp.cli.options import Run
+from weatherbp.errors import WriteError
 from weatherbp.files import refuse_overwrite
+from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.fitting import Progress
 from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths
+from weatherbp.stations import Record
 from weatherbp.verification.evaluation import Evaluation
 
 
@@ -24,26 +27,34 @@ def introduce(run: Run, record: Record) -> None:
 def report_folder(run: Run, command: str, name: str) -> Path:
     """The folder asked for, or else one that the next run for the same station will use again.
 
-    A config that names the data describes a station, and cron may run it from anywhere, so the report goes beside it.
+    Cron may start a run anywhere. So `reports/` lies beside a config that names the data or the model, or else beside
+    a model given by its full path, and only otherwise in the working directory.
     """
-    if run.settings.report:
-        return Path(run.settings.report)
-    if run.config and {"data", "model"} & config.changes(run.config).keys():
-        return Path(run.config).parent / "reports" / f"{Path(run.config).stem}-{command}"
+    settings = run.settings
+    if settings.report:
+        return Path(settings.report)
+    home = Path(settings.model).parent if settings.model and Path(settings.model).is_absolute() else Path()
+    if run.config and {"data", "model"} & (own := config.changes(run.config)).keys():
+        home = Path(run.config).parent
+        if all(own.get(key) == run.changes.get(key) for key in ("data", "station")) and settings.station != "all":
+            name = Path(run.config).stem
     plain = re.sub(r"[^\w-]+", "_", name).strip("_-")[:50] or "station"
-    return Path("reports", f"{plain}-{command}")
+    return home / "reports" / f"{plain}-{command}"
 
 
 def inputs(run: Run) -> list[str | Path]:
     """Every file that the settings have a run read, the model aside."""
-    settings = run.settings
-    sources = [*settings.data, *settings.nearby, *filter(None, [settings.guidance])]
-    return [*input_paths(sources), *filter(None, [run.config, settings.archive])]
+    return [*pipeline.input_files(run.settings), *filter(None, [run.config, run.settings.archive])]
 
 
 def protect(folder: Path, files: Iterable[str | Path]) -> None:
-    """Refuse a report that would take the place of one of `files`."""
+    """Refuse a report that would take the place of one of `files`, or that cannot be written, before the work."""
     refuse_overwrite([folder / name for name in scorecard.NAMES], files)
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise WriteError(
+            f"Cannot write a report in {folder}: {nearest} is not a writable folder. Give another --report."
+        )
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`weatherbp train`"""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,10 +9,10 @@ import click
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
-from weatherbp.errors import DataError, UsageError
+from weatherbp.errors import DataError, UsageError, WriteError
 from weatherbp.files import refuse_overwrite
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.storage import DEFAULT_MODEL, save_model
+from weatherbp.forecasting.storage import DEFAULT_MODEL, load_model, save_model
 from weatherbp.locks import locked
 from weatherbp.verification import training
 
@@ -39,6 +40,7 @@ def train_one(run: Run, until: str | None = None) -> Path:
     settings, path = run.settings, Path(run.settings.model or DEFAULT_MODEL)
     inputs = scoring.inputs(run)
     refuse_overwrite([path], inputs)
+    _refuse_other_file(path)
     with locked(path):
         record = pipeline.gather(settings.data, settings)
         record = record if until is None else training.until(record, until)
@@ -49,11 +51,22 @@ def train_one(run: Run, until: str | None = None) -> Path:
             trained = training.train(record, settings, progress)
         evaluation = trained.evaluation
         if setback := training.setback(trained.model, path):
-            notice = f"This model was not saved, since it loses to climatology and the one in {path} does not."
-            evaluation = replace(evaluation, notices=(notice, *evaluation.notices))
+            notice = f"This model was not saved, since the one in {path} does not lose to climatology."
+            evaluation = replace(evaluation, notices=(*evaluation.notices, notice))
         else:
             save_model(trained.model, path)
         page = scoring.present(run, evaluation, record, settings, folder)
     if setback:
         raise DataError(f"{setback} Its report is {page}")
     return page
+
+
+def _refuse_other_file(path: Path) -> None:
+    """A slip such as `train -m 2023.csv 2024.csv` must not cost a year of data."""
+    if os.path.isdir(path):  # noqa: PTH112, since Path.is_dir raises where a folder may not be entered
+        raise WriteError(f"Cannot write the model to {path}, which is a folder; give --model a file name.")
+    if os.path.isfile(path) and path.suffix != ".npz" and path.stat().st_size:  # noqa: PTH113
+        try:
+            load_model(path)
+        except DataError:
+            raise UsageError(f"{path} is not a model and would be overwritten; give --model another name.") from None

@@ -57,6 +57,9 @@ class Evaluation:
                 if name == GUIDANCE:
                     theirs = scores.mean(trial.misses(baseline) + 0 * trial.medians[name], groups)
                 own[f"skill_{baseline}"] = scores.skill(own["mae"], theirs)
+        if GUIDANCE in found:
+            guided = scores.mean(trial.misses() + 0 * trial.medians[GUIDANCE], groups)
+            found[OURS]["skill_guidance"] = scores.skill(guided, found[GUIDANCE]["mae"])
         return found
 
     def pooled(self, score: str, method: str = OURS) -> np.ndarray:

@@ -12,6 +12,8 @@ from weatherbp.forecasting.methods import FITTERS
 from weatherbp.settings import Settings
 from weatherbp.verification.evaluation import BASELINES
 
+LEARNT = ("linear", "analog")  # from whole cases, so that they may never see the period that is scored
+
 
 def applicable(layout: Layout) -> list[str]:
     """Without a daily cycle, `yesterday` is persistence under another name."""

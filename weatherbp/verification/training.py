@@ -37,10 +37,14 @@ def train(record: Record, settings: Settings, progress: Progress | None = None) 
         "persistence": Persistence().predict(fitting.cases, held_out.leads),
     }
     trial = Trial.of(held_out, record.table, references, settings.quantiles, fitting.folds + 1)
-    evaluation = Evaluation("train", trial, logs=logs_of(model.forecaster))
+    evaluation = Evaluation("train", trial, notices=held_out.notices, logs=logs_of(model.forecaster))
     skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}
     skill |= {f"{name}_mae": evaluation.pooled("mae", name) for name in references} | drift.promise(trial)
-    return Trained(structs.replace(model, skill=skill), evaluation)
+    model = structs.replace(model, skill=skill)
+    if loses(model):
+        notice = f"On held-out data this model's error is {against_climatology(model) - 1:.1%} above climatology's."
+        evaluation = replace(evaluation, notices=(notice, *evaluation.notices))
+    return Trained(model, evaluation)
 
 
 def require_enough(record: Record) -> None:

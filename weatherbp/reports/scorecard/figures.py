@@ -22,7 +22,7 @@ _IDEAS = {
     "trend": "Trend lets the recent change go on, fading.",
     "analog": "Analog is what followed similar situations.",
     "linear": "Linear is a regression on the station's recent history.",
-    "guidance": "Guidance is the numerical model's own run, uncorrected.",
+    "guidance": "Guidance is the numerical model's own run, uncorrected, and only where there was one.",
 }
 
 
@@ -251,7 +251,7 @@ def _learning(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]
         chart.band(style, epochs, np.fmin.reduce(errors), np.fmax.reduce(errors))
         chart.line(style, epochs, scores.mean(errors))
     caption = (
-        "The networks' mean loss, and its range, on the patterns that they learnt from and on ones held out. A held-out "
-        "curve that turns upwards means overfitting: use fewer epochs, a smaller network or more data."
+        "The networks' mean loss, and its range, on the patterns that they learnt from and on ones held out. A "
+        "held-out curve that turns upwards means overfitting: use fewer epochs, a smaller network or more data."
     )
     yield Section("Learning curves", caption, [chart], {"training": "training", "held-out": "held out"}, wide=True)

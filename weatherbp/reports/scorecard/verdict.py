@@ -10,6 +10,8 @@ from weatherbp.settings import Settings
 from weatherbp.variables import VARIABLES
 from weatherbp.verification.drift import TOLERANCE
 from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.scores import mean
+from weatherbp.verification.trial import GUIDANCE
 
 LEAST_SKILL = 0.02  # that counts as beating climatology
 OPTIMISTIC = (
@@ -95,8 +97,23 @@ def basis(evaluation: Evaluation) -> str:
     return _BASIS[evaluation.scheme or evaluation.command].format(folds=len(evaluation.folds) - 1)
 
 
+def comparisons(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
+    """How weatherbp fared against raw guidance, on the values that both forecast."""
+    trial, parts = evaluation.trial, []
+    if GUIDANCE not in trial.medians:
+        return []
+    theirs = trial.misses(GUIDANCE).reshape(-1, len(trial.variables))
+    raw, ours = mean(theirs), mean(trial.misses().reshape(theirs.shape) + 0 * theirs)
+    for measure in (measure for measure in shown if np.isfinite(raw[measure.index])):
+        errors = (measure.amount(measure.errors(error)) for error in (ours, raw))
+        parts.append(f"{measure.label} {' against '.join(errors)}")
+    return [f"Mean error beside that of the raw guidance, where there was some: {'; '.join(parts)}."] * bool(parts)
+
+
 def alarms(evaluation: Evaluation) -> list[str]:
-    """A sentence for each variable whose errors have drifted, on the period in which they drifted most."""
+    """That random folds flatter, or for each variable whose errors have drifted, the period in which they did most."""
+    if evaluation.scheme == "random":
+        return [OPTIMISTIC]
     drifts = sorted((drift for drift in evaluation.drift if drift.drifted), key=lambda drift: drift.ratio)
     return [
         f"{VARIABLES[drift.variable].label.capitalize()} errors have drifted: over {drift.period} they were "

@@ -1,0 +1,170 @@
+"""Scoring forecasts that were issued, or a hindcast, against what was then observed."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from msgspec import structs
+
+from weatherbp.errors import DataError
+from weatherbp.features.layout import MAX_LEADS, Layout, plan
+from weatherbp.forecasting import pipeline
+from weatherbp.forecasting.fitting import issue_rows
+from weatherbp.forecasting.forecaster import bounded, prepare
+from weatherbp.forecasting.model import Model
+from weatherbp.settings import Duration, Settings
+from weatherbp.stations import Record
+from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
+from weatherbp.verification import drift, references, significance
+from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.trial import GUIDANCE, OURS, Trial, complete, outcomes
+
+SCORED = (TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM)
+
+
+def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: Model | None = None) -> Evaluation:
+    """Score `forecasts`, a table as `read_forecasts` gives it, without the rows marked in-sample.
+
+    `model` holds the promise that errors are compared with. Its training need not have ended before the forecasts,
+    since an archive outlives many models.
+    """
+    notices: list[str] = []
+    forecasts = _out_of_sample(forecasts, notices)
+    variables = [column for column in SCORED if column in forecasts and column in record.table]
+    row, lead = _positions(forecasts, record)
+    inside = (row >= 0) & (row + lead < len(record.table))
+    seen = record.table[variables].notna().to_numpy()[np.where(inside, row + lead, 0)]
+    due = inside & (seen & forecasts[variables].notna().to_numpy()).any(axis=1)
+    if not due.any():
+        first, last = forecasts.issued.min(), forecasts.issued.max()
+        raise DataError(
+            f"The forecasts were issued from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}, and {record.name} "
+            f"({record.table.index[0]:%Y-%m-%d %H:%M} to {record.table.index[-1]:%Y-%m-%d %H:%M}) has no observation "
+            "to score them on; give data that covers that period, or wait for more."
+        )
+    rows, case = np.unique(row[due], return_inverse=True)
+    if waiting := len(np.unique(row)) - len(rows):
+        notices.append(f"{_count(waiting)} not scored, since the data does not cover the time.")
+    leads = int(lead[due].max())
+    layout, others = _references(record, rows, leads, variables, settings, model, notices)
+    variables = [column for column in variables if column in layout.variables]
+
+    def cube(suffix: str) -> np.ndarray:
+        values = np.full((len(rows), leads, len(variables)), np.nan, np.float32)
+        columns = forecasts.reindex(columns=[column + suffix for column in variables])
+        values[case, lead[due] - 1] = columns.to_numpy(np.float32)[due]
+        return values
+
+    medians = {OURS: cube("")} | complete({name: _part(v, layout.variables, variables) for name, v in others.items()})
+    if model and model.numerical and settings.guidance:
+        made = pipeline.predict(model, record, rows).up_to(leads)
+        if made.guidance is not None and len(made.leads) == leads and set(variables) <= set(made.variables):
+            medians[GUIDANCE] = _part(made.guidance, made.variables, variables)
+    hours = np.arange(1, leads + 1) * (record.step / pd.Timedelta(hours=1))
+    trial = Trial(
+        issued=record.table.index[rows],
+        rows=rows,
+        folds=np.zeros(len(rows), int),
+        step=record.step,
+        lead_hours=hours.astype(int) if (hours % 1 == 0).all() else hours.round(4),
+        variables=variables,
+        observed=outcomes(record.table, variables, rows, medians[OURS]),
+        medians=medians,
+        quantiles={level: cube(suffix) for level, suffix in _levels(forecasts)},
+    )
+
+    drifts = []
+    if model and model.origin and "mae" in model.skill:
+        drifts = drift.measure(trial, model.skill, model.forecaster.layout.variables, settings.seed)
+    else:
+        notices.append("Drift was not judged, since that needs the station's trained model; name it with --model.")
+    skill, by_lead = significance.skill_intervals(trial, settings.seed)
+    return Evaluation("verify", trial, notices=tuple(notices), skill=skill, skill_by_lead=by_lead, drift=drifts)
+
+
+def _out_of_sample(forecasts: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    if "in_sample" not in forecasts or not forecasts.in_sample.any():
+        return forecasts
+    if forecasts.in_sample.all():
+        raise DataError(
+            "Every forecast is in-sample, so the model has seen what followed and its errors would flatter it; "
+            "train with --until, and make the hindcast from after that time."
+        )
+    notices.append(f"{_count(forecasts.issued[forecasts.in_sample].nunique())} in-sample, and left out.")
+    return forecasts[~forecasts.in_sample]
+
+
+def _count(number: int) -> str:
+    return "1 forecast is" if number == 1 else f"{number:,} forecasts are"
+
+
+def _positions(forecasts: pd.DataFrame, record: Record) -> tuple[np.ndarray, np.ndarray]:
+    """For each line, its issue time's row in the record's table, which may lie outside it, and its lead in steps."""
+    issued, index = pd.DatetimeIndex(forecasts.issued), record.table.index
+    if issued.tz is None:
+        issued = issued.tz_localize(index.tz, ambiguous=np.ones(len(issued), bool), nonexistent="shift_forward")
+    elif index.tz is None:
+        raise DataError(f"The forecasts' times have an offset, and the zone of {record.name} is unknown; set timezone.")
+    steps = np.array([(issued - index[0]) / record.step, forecasts.lead_hours * 3600 / record.origin.step_seconds])
+    whole_days = (MINIMUM in forecasts or MAXIMUM in forecasts) and not record.step.days
+    if whole_days or np.abs(steps - steps.round()).max() > 0.05 or steps[1].min() < 0.5:
+        raise DataError(
+            f"The forecasts do not fall on the steps of {Duration.parse(record.step)} that {record.name} was read in; "
+            "name the model that made them with --model, or set its step and timezone."
+        )
+    if steps[1].max() > MAX_LEADS:
+        raise DataError(f"A lead of {forecasts.lead_hours.max():g} hours is over {MAX_LEADS:,} steps; check the file.")
+    row, lead = steps.round().astype(int)
+    return row, lead
+
+
+def _levels(forecasts: pd.DataFrame) -> list[tuple[float, str]]:
+    """The level of each quantile that the table has, rising, with its columns' suffix."""
+    found = (re.fullmatch(rf"(?:{'|'.join(SCORED)})(_q(\d\d?(?:\.\d+)?))", column) for column in forecasts)
+    return sorted({(float(match[2]) / 100, match[1]) for match in found if match})
+
+
+def _part(cube: np.ndarray, variables: list[str], wanted: list[str]) -> np.ndarray:
+    return cube[..., [variables.index(column) for column in wanted]].astype(np.float32, copy=False)
+
+
+def _references(
+    record: Record,
+    rows: np.ndarray,
+    leads: int,
+    variables: list[str],
+    settings: Settings,
+    model: Model | None,
+    notices: list[str],
+) -> tuple[Layout, dict[str, np.ndarray]]:
+    """The reference forecasts, fitted on what came before the first of `rows` if that knows the seasons.
+
+    Otherwise climatology is the model's, or else the whole record's, and the other fitted references are left out.
+    """
+    table, step = record.table, record.origin.step_seconds
+    settings = structs.replace(settings, horizon=Duration(seconds=leads * step))
+
+    def fitted_on(known: pd.DataFrame, layout: Layout, names: list[str]) -> dict[str, np.ndarray]:
+        fitted = prepare(known, issue_rows(known, layout), layout, None)
+        return references.forecasts(names, fitted, prepare(table, rows, layout, None), settings)
+
+    before = table.iloc[: rows[0] + 1]
+    with suppress(DataError):
+        layout = plan(before, step, settings)
+        if layout.annual_harmonics and set(variables) <= set(layout.variables):
+            return layout, fitted_on(before, layout, references.applicable(layout))
+
+    usual = model.forecaster.climatology if model else None
+    layout = structs.replace(model.forecaster.layout, horizon=leads) if model and usual else plan(table, step, settings)
+    found = fitted_on(table, layout, [name for name in references.applicable(layout) if name not in references.LEARNT])
+    if model and usual:
+        cases = prepare(table, rows, layout, None)
+        found["climatology"] = bounded(usual.predict(cases, layout.leads), layout.variables)
+        if pd.Timestamp(str(model.end)).tz_localize(None) <= table.index[rows[0]].tz_localize(None):
+            return layout, found
+    notices.append(
+        "There is under a year of data before the first forecast, so climatology was fitted on data that includes "
+        "the scored period. That makes it harder to beat."
+    )
+    return layout, found
