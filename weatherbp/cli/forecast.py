@@ -2,21 +2,17 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, get_args
 
 import click
-from msgspec import structs
 
+from weatherbp.cli import delivery
 from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
-from weatherbp.files import refuse_overwrite, replacing
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.issuing import Issued, check_request, issue
-from weatherbp.forecasting.storage import DEFAULT_MODEL, load_model
-from weatherbp.settings import Format, Output, Settings
-
-STDOUT = "-"
+from weatherbp.forecasting.issuing import check_request, issue
+from weatherbp.forecasting.storage import BUILTIN_PATH, DEFAULT_MODEL, load_model
+from weatherbp.settings import Format
 
 
 @click.command()
@@ -38,40 +34,15 @@ def forecast(run: Run, output: str | None, form: Format | None, daily: bool, **w
         from weatherbp.cli.networks import forecast_all
 
         return forecast_all(run, output=output, format=form, daily=daily, **when)
-    outputs = destinations(run, output, form, daily, live=when["at"] is None and when["start"] is None)
+    outputs = delivery.destinations(run, output, form, daily, live=when["at"] is None and when["start"] is None)
     path = run.settings.model or (DEFAULT_MODEL if os.path.lexists(DEFAULT_MODEL) else BUILTIN)
-    refuse_overwrite(
-        [one.path for one in outputs], [*pipeline.input_files(run.settings), path, *filter(None, [run.config])]
-    )
-    model = load_model(path)
-    settings = model.settings_with(run.changes)
-    issued = issue(model, pipeline.gather(settings.data, settings, model), settings, **when)
-    if path == BUILTIN and not run.settings.model:
-        notice = f"There is no {DEFAULT_MODEL} here, so the built-in model is used; 'weatherbp train' makes one."
-        issued = replace(issued, notices=(*issued.notices, notice))
-    run.tell(issued.notices)
-    for one in outputs:
-        deliver(issued, one)
-
-
-def destinations(run: Run, output: str | None, form: Format | None, daily: bool, *, live: bool) -> list[Output]:
-    """Where the forecast goes. Flags beat the config's outputs, and a replay never takes a live forecast's place."""
-    if run.settings.outputs and live and not (output or form or daily):
-        return run.settings.outputs
-    return [] if run.quiet and not (output or form) else [Output(output or STDOUT, form, daily)]
-
-
-def deliver(issued: Issued, output: Output) -> None:
-    from weatherbp.reports.outputs import format_for, render
-
-    settings: Settings = issued.settings
-    settings = structs.replace(
-        settings, units=output.units or settings.units, language=output.language or settings.language
-    )
-    form = output.format or ("table" if output.path == STDOUT else format_for(Path(output.path)))
-    content = render(replace(issued, settings=settings), form, daily=output.daily)
-    if output.path == STDOUT:
-        click.echo(content, nl=False)
-        return
-    with replacing(output.path) as file:
-        file.write(content)
+    delivery.protect(run, outputs, [BUILTIN_PATH if path == BUILTIN else path])
+    with delivery.turn(run, outputs):
+        model = load_model(path)
+        settings = model.settings_with(run.changes)
+        issued = issue(model, pipeline.gather(settings.data, settings, model), settings, **when)
+        if path == BUILTIN and not run.settings.model:
+            notice = f"There is no {DEFAULT_MODEL} here, so the built-in model is used; 'weatherbp train' makes one."
+            issued = replace(issued, notices=(*issued.notices, notice))
+        run.tell(issued.notices)
+        delivery.deliver(issued, outputs)

@@ -60,9 +60,6 @@ def judge(record: Record, variables: list[str], max_age: Duration | None) -> Age
             )
     if span > patience(record):
         return Age(span, stale=True, notices=(_old(latest, words(span)),))
-    if latest - now > min(record.step, HOUR):
-        ahead = f"The latest reading is dated {latest.isoformat()}, {words(latest - now)} from now"
-        return Age(span, notices=(f"{ahead}; check the logger's clock and the setting timezone.",))
     return Age(max(span, pd.Timedelta(0)), current=True)
 
 

@@ -48,13 +48,13 @@ def issue(
     Times with no offset are on the station's clock. A hindcast includes `end` and skips times with no observation.
     """
     interval = check_request(at, start, end, every)
-    checks.require_own(model, record)
     live, notices = at is None and start is None, list[str]()
     if interval:
         rows = _hindcast_rows(record, start, end, interval)
     else:
         rows = np.array([len(record.table) - 1 if live else _row_at(record, at, notices)])
     record = replace(record, table=record.table.iloc[: rows[-1] + 1], reported=record.reported[: rows[-1] + 1])
+    checks.require_own(model, record, settings)
     variables = checks.forecastable(model, record, live=live)
     age = freshness.judge(record, variables, settings.max_age) if live else freshness.Age()
     leads = _leads(model, settings)
