@@ -5,41 +5,52 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
 
 from weatherbp.config import BUILTIN, PATHS, defaults, to_plain
-from weatherbp.variables import VARIABLES
+from weatherbp.reports.scorecard.measures import ABSENT, measures, number, percent
 from weatherbp.verification import scores
-from weatherbp.verification.tuning import Candidate, Changes, Score, Tuning
-
-GIVEN = "settings as given"
+from weatherbp.verification.tuning import GIVEN, WINNER, Candidate, Changes, Tuning
 
 
 def summary(tuning: Tuning) -> str:
     """Training against held-out error for all that was tried, then the winner's score on the data set aside."""
-    variable, (start, end) = VARIABLES[tuning.variables[0]], tuning.test_span
+    shown, (start, end) = measures(tuning.variables, tuning.settings.units), tuning.test_span
+    first = shown[0]
     lines = [
-        f"Chosen by {tuning.folds} blocked folds of the record before {start:%Y-%m-%d}. Scores are means over the leads;",
-        f"Q² is over all variables, and MAE is that of {variable.label} in {variable.unit.symbol}.",
+        f"Chosen by {tuning.settings.tune.folds} blocked folds of the record before {start:%Y-%m-%d}. Scores are "
+        "means over the leads;",
+        f"Q² is over all variables, and MAE is that of {first.label} in {first.unit.symbol}.",
     ]
-    named = [(_label(one.changes).removeprefix("network.hidden="), one) for one in tuning.sizes]
-    if named:
-        lines += ["", *_choices("Hidden layers", named, tuning.winner), _growth(tuning)]
-    if tuning.searched:
-        lines += ["", *_choices("Search", [(_label(one.changes), one) for one in tuning.searched], tuning.winner)]
-    lines += ["", *_choices("For comparison", [(GIVEN, tuning.given), *tuning.baselines.items()], tuning.winner)]
 
-    rows = [["", "Q²", *(f"{VARIABLES[name].label} MAE ({VARIABLES[name].unit.symbol})" for name in tuning.variables)]]
-    for name, candidate in tuning.test.items():
-        if found := candidate.held_out:
-            rows.append([GIVEN if name == "given" else name, _figure(found.q2, 3), *(_figure(e, 2) for e in found.mae)])
+    def choices(title: str, named: Sequence[tuple[str, Candidate]]) -> list[str]:
+        rows = [[title, "training MAE", "held-out MAE", "training Q²", "held-out Q²", ""]]
+        for name, one in named:
+            pair = [score for score in (one.training, one.held_out) if score]
+            cells = [first.cell(first.errors(score.mae)) for score in pair] + [number(s.q2, "z.4f") for s in pair]
+            rows.append([name, *(cells or [ABSENT] * 4), "failed" if one.failure else "best" * (one is tuning.winner)])
+        return ["", *_aligned(rows), *(f"{name} failed: {one.failure}" for name, one in named if one.failure)]
+
+    if tuning.sizes:
+        lines += choices("Hidden layers", [(str(one.changes["network.hidden"]), one) for one in tuning.sizes])
+        lines.append(_growth(tuning))
+    if tuning.searched:
+        lines += choices("Search", [(_label(one.changes), one) for one in tuning.searched])
+    lines += choices("For comparison", [(GIVEN, tuning.given), *tuning.baselines.items()])
+
+    tested = {name: one.held_out for name, one in tuning.test.items() if one.held_out}
+    rows = [["", "Q²", *(f"{measure.label} MAE ({measure.unit.symbol})" for measure in shown)]]
+    for name, score in tested.items():
+        rows.append([name, number(score.q2, "z.4f"), *(measure.cell(measure.errors(score.mae)) for measure in shown)])
+    skills = (
+        f"{percent(scores.skill(tested[WINNER].mae, tested[name].mae)[0])} against {name}" for name in tuning.baselines
+    )
     lines += [
         "",
         f"Best: {_label(tuning.winner.changes) or 'the ' + GIVEN}",
         f"Tested on {start:%Y-%m-%d} to {end:%Y-%m-%d}, which had no part in the choice:",
         *_aligned(rows),
-        f"Its {variable.label} skill is {_skills(tuning)}.",
+        f"Its {first.label} skill there is {' and '.join(skills)}.",
     ]
     return "\n".join(lines)
 
@@ -78,35 +89,16 @@ def _absolute(value: Any) -> Any:
     return value if value in (None, BUILTIN) else str(Path(value).expanduser().absolute())
 
 
-def _choices(title: str, named: Sequence[tuple[str, Candidate]], winner: Candidate) -> list[str]:
-    rows = [[title, "training MAE", "held-out MAE", "training Q²", "held-out Q²", ""]]
-    for name, one in named:
-        pair: list[Score] = [score for score in (one.training, one.held_out) if score]
-        cells = [_figure(score.mae[0], 2) for score in pair] + [_figure(score.q2, 4) for score in pair]
-        rows.append([name, *(cells or ["-"] * 4), "failed" if one.failure else "best" * (one is winner)])
-    return _aligned(rows) + [f"{name} failed: {one.failure}" for name, one in named if one.failure]
-
-
 def _growth(tuning: Tuning) -> str:
     if tuning.levelled_off:
-        return f"Growth ended when held-out Q² gained no more than {tuning.settings.tune.tolerance:g}."
+        return f"Growth ended: no larger size gained over {tuning.settings.tune.tolerance:g} in held-out Q²."
     if tuning.sizes[-1].failure:
         return "Growth ended at a size that could not be trained."
-    return "The largest size was the best of these; list larger ones in tune.hidden to go on."
-
-
-def _skills(tuning: Tuning) -> str:
-    errors = {name: one.held_out.mae[0] for name, one in tuning.test.items() if one.held_out}
-    skills = {name: float(scores.skill(errors["winner"], errors[name])) for name in tuning.baselines}
-    return " and ".join(f"{_figure(100 * skill, 0)}% against {name}" for name, skill in skills.items())
+    return "Q² was still rising at the largest size; list larger ones in tune.hidden to go on."
 
 
 def _label(changes: Changes) -> str:
     return " ".join(f"{key}={json.dumps(value).replace(chr(34), '')}" for key, value in changes.items())
-
-
-def _figure(value: float, decimals: int) -> str:
-    return "-" if np.isnan(value) else f"{value:z.{decimals}f}"
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

@@ -5,7 +5,7 @@ every combination in `tune.search` is tried on the best so far. Only then is the
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from math import prod
 from typing import Any
@@ -32,6 +32,7 @@ PATIENCE = 2  # sizes in a row without a gain that end the growth, since one can
 SCORED_CASES, TRAINING_CASES = 2000, 1000  # the most in each fold
 MOST_COMBINATIONS = 1000
 SEARCHABLE = ("features.", "network.", "training.", "method")  # the rest would change what is scored
+WINNER, GIVEN = "winner", "settings as given"
 
 Changes = dict[str, Any]  # by dotted key
 
@@ -66,10 +67,9 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Tuning:
-    """`test` is by `winner`, `given` and each baseline, over `test_span`. All other scores are from before it."""
+    """`test` is by WINNER, GIVEN and each baseline, over `test_span`. All other scores are from before it."""
 
     variables: list[str]
-    folds: int
     given: Candidate
     baselines: dict[str, Candidate]
     sizes: list[Candidate]
@@ -95,9 +95,8 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
     start = max(last[0] - gap_steps(layout, settings), 0)
     test = Fold(0, last, rows[rows < start], slice(start, len(record.table)))
     earlier = test.visible(record)
-    folds = split(
-        earlier, layout, override(settings, {"crossval": {"folds": settings.tune.folds, "scheme": "blocked"}})
-    )
+    blocked = override(settings, {"crossval.folds": settings.tune.folds, "crossval.scheme": "blocked"})
+    folds = split(earlier, layout, blocked)
 
     references: list[Changes] = [{"method": name} for name in BASELINES]
     most = (1 + len(references) + len(sizes) + len(grid)) * len(folds) + 2 + len(references)
@@ -131,14 +130,13 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
     if winner.q2 == -np.inf:
         raise DataError(f"The readings of {record.name} never change, so Q² cannot choose; check the file.")
 
-    finalists = {"winner": winner.changes} | ({"given": {}} if winner.changes and not given.failure else {})
+    finalists = {WINNER: winner.changes} | ({GIVEN: {}} if winner.changes and not given.failure else {})
     finalists |= dict(zip(BASELINES, references, strict=True))
     tested = dict(zip(finalists, judge(list(finalists.values()), record, [test]), strict=True))
-    if failure := tested["winner"].failure:
+    if failure := tested[WINNER].failure:
         raise ConfigError(f"The best settings, {winner.changes}, failed on more data. {failure}")
     return Tuning(
         variables=layout.variables,
-        folds=len(folds),
         given=given,
         baselines=dict(zip(BASELINES, baselines, strict=True)),
         sizes=grown,
@@ -214,14 +212,13 @@ def _try(record: Record, fold: Fold, settings: Settings) -> tuple[Trial, Trial] 
     def trial(source: Record, rows: np.ndarray) -> Trial:
         return Trial.of(pipeline.predict(model, source, rows), source.table, {}, (), np.full(len(rows), fold.number))
 
-    return trial(fold.visible(record), thin(fold.fitted, TRAINING_CASES)), trial(
-        record, thin(fold.scored, SCORED_CASES)
-    )
+    training = trial(fold.visible(record), thin(fold.fitted, TRAINING_CASES))
+    return training, trial(record, thin(fold.scored, SCORED_CASES))
 
 
-def _pooled(changes: Changes, results: Sequence[tuple[Trial, Trial] | str], variables: list[str]) -> Candidate:
-    candidate = Candidate(changes, failure=next((result for result in results if isinstance(result, str)), None))
-    if candidate.failure:
-        return candidate
+def _pooled(changes: Changes, results: Sequence[Any], variables: list[str]) -> Candidate:
+    """One candidate from what `_try` gave for each fold."""
+    if failure := next((result for result in results if isinstance(result, str)), None):
+        return Candidate(changes, failure=failure)
     training, held_out = (Score.of(Trial.join(trials, variables)) for trials in zip(*results, strict=True))
-    return replace(candidate, training=training, held_out=held_out)
+    return Candidate(changes, training, held_out)
