@@ -20,16 +20,16 @@ training:
   loss: squared
   lead_weight: 1.5      # early leads count for more in the error; 0 counts all alike
   optimiser: sgd
-  rate: 0.4             # η
+  rate: 0.15            # η
   schedule: constant
-  momentum: 0.0         # the share of each change that is repeated in the next; try 0.9 with a lower rate
+  momentum: 0.9         # the share of each change that is repeated in the next; with 0, try a rate of 0.4
   weight_decay: 0
-  batch: 8              # 1 is pattern by pattern
+  batch: 16             # 1 is pattern by pattern, which does best without momentum
   # Whichever of these four rules is met first ends training; null turns one off.
   stop_error: 0.0005    # the mean of (T - O)² / 2 over outputs and patterns
   stop_gradient: 0.0001
-  patience: 20
-  epochs: 80
+  patience: 40
+  epochs: 120
 
 tune:
   hidden: [1, 2, 4, 8, 16, 32, 64]

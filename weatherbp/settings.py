@@ -34,6 +34,7 @@ Positive = Annotated[float, Meta(gt=0, le=1e9)]
 NonNegative = Annotated[float, Meta(ge=0, le=1e9)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 Threshold = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Choices = Annotated[list[Any], Meta(min_length=1)]
 ClockTime = Annotated[str, Meta(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
 Method = Literal["network", "linear", "analog", "climatology", "trend", "yesterday", "persistence"]
 Activation = Literal[
@@ -110,7 +111,7 @@ class Tune(Section, frozen=True):
     hidden: Annotated[list[Width], Meta(min_length=1)]
     tolerance: NonNegative
     folds: Folds
-    search: dict[str, Annotated[list[Any], Meta(min_length=1)]]
+    search: dict[str, Choices | dict[str, Choices]]
 
 
 class Event(Section, frozen=True):

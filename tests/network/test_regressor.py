@@ -9,10 +9,11 @@ RNG = np.random.default_rng(0)
 INPUTS = (RNG.normal(size=(600, 3)) * [10, 20, 5] + [12, 60, 1010]).astype(np.float32)
 TARGETS = (INPUTS @ np.float32([[0.5, 0], [0.1, 0.1], [0, 0.9]]))[:, None]
 FITTED, HELD_OUT = np.arange(500), np.arange(500, 600)
+PLAIN = {"training.epochs": 30, "training.rate": 0.4, "training.batch": 8, "training.momentum": 0}
 
 
 def fit(changes=None, inputs=INPUTS, targets=TARGETS):
-    settings = load_settings(packaged("configs/textbook.yaml"), {"training.epochs": 30} | (changes or {}))
+    settings = load_settings(packaged("configs/textbook.yaml"), PLAIN | (changes or {}))
     problem = Problem(inputs, targets, np.ones(1), np.full(1, 1e-3), np.ones((600, 1), np.float32))
     return fit_regressor(problem, FITTED, HELD_OUT, settings.network, settings.training, np.random.default_rng(0))
 

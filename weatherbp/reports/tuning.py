@@ -39,9 +39,8 @@ def summary(tuning: Tuning) -> str:
     lines += choices("For comparison", [(GIVEN, tuning.given), *tuning.baselines.items()])
 
     tested = {name: one.held_out for name, one in tuning.test.items() if one.held_out}
-    rows = [["", "Q²", *(f"{measure.label} MAE ({measure.unit.symbol})" for measure in shown)]]
-    for name, score in tested.items():
-        rows.append([name, number(score.q2, "z.4f"), *(measure.cell(measure.errors(score.mae)) for measure in shown)])
+    rows = [["", *tested], ["Q²", *(number(score.q2, "z.4f") for score in tested.values())]]
+    rows += [[f"{one.title} MAE", *(one.cell(one.errors(s.mae)) for s in tested.values())] for one in shown]
     skills = (
         f"{percent(scores.skill(tested[WINNER].mae, tested[name].mae)[0])} against {name}" for name in tuning.baselines
     )

@@ -162,7 +162,9 @@ def _sizes(settings: Settings) -> list[Changes]:
 
 def _grid(settings: Settings) -> list[Changes]:
     """Every combination in `tune.search`, with its values checked and typed."""
-    search = settings.tune.search
+    search: dict[str, list[Any]] = {}
+    for key, listed in settings.tune.search.items():
+        search |= {f"{key}.{name}": one for name, one in listed.items()} if isinstance(listed, dict) else {key: listed}
     if (count := prod(map(len, search.values()))) > MOST_COMBINATIONS:
         raise ConfigError(
             f"tune.search has {count:,} combinations, and the limit is {MOST_COMBINATIONS:,}; list fewer."
@@ -208,6 +210,12 @@ def _try(record: Record, fold: Fold, settings: Settings) -> tuple[Trial, Trial] 
         model = fold.fit(record, settings).model
     except ConfigError as error:
         return str(error)
+    except DataError:
+        days = len(fold.fitted) * record.origin.step_seconds / 86400
+        raise DataError(
+            f"{record.name} is too short to tune: without the part kept for the test, one fold and their gaps, "
+            f"{days:.1f} days are left to fit on. Give more data, or set a shorter horizon or more tune.folds."
+        ) from None
 
     def trial(source: Record, rows: np.ndarray) -> Trial:
         return Trial.of(pipeline.predict(model, source, rows), source.table, {}, (), np.full(len(rows), fold.number))
