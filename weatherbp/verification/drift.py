@@ -39,7 +39,7 @@ def season_of(times: pd.DatetimeIndex) -> np.ndarray:
 
 def promise(trial: Trial) -> Scores:
     """The MAE (lead, variable) of each season that the trial has enough of, since winter is harder than summer."""
-    groups, days = scores.members(season_of(trial.issued), np.arange(4)), trial.issued.dayofyear.to_numpy()
+    groups, days = scores.members(season_of(trial.issued), np.arange(4)), trial.issued.day_of_year.to_numpy()
     errors = scores.mean(trial.misses(), groups)
     return {
         f"mae_{season}": error
