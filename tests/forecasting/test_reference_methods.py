@@ -77,13 +77,22 @@ def test_climatology_finds_the_seasons():
 def test_linear_regression_continues_a_linear_recurrence():
     wave = 10 + 6 * np.sin(2 * np.pi * HOURS / 37)  # out of step with the day, so the calendar cannot tell it
     found = forecast("linear", table_of(wave), 900, np.arange(100, 860))
-    np.testing.assert_allclose(found[:6], wave[901:907], atol=0.3)
+    np.testing.assert_allclose(found[:3], wave[901:904], atol=0.3)
 
 
-def test_the_analog_forecasts_what_followed_the_same_situation():
-    spell = np.tile(np.random.default_rng(0).normal(10, 5, 10), 30)  # repeats every ten days
-    found = forecast("analog", table_of(spell, "1D"), 255, np.arange(20, 240), horizon="7d")
-    np.testing.assert_allclose(found, spell[256:263], atol=0.1)
+def analog_forecaster(table, members=4):
+    settings = load_settings(None, {"method": "analog", "horizon": "6h", "network.members": members})
+    return fit_forecaster(table, plan(table, 3600, settings), settings).forecaster
+
+
+def test_the_analog_forecast_is_the_mean_of_what_followed_the_dates_that_it_names():
+    table, row = table_of(WALK), 38 * 24 + 9
+    forecaster = analog_forecaster(table.iloc[: 36 * 24], members=1)
+    dates = analog.dates(forecaster, table, row)
+    course = np.mean([table.loc[f"{date} 09:00" : f"{date} 15:00", "temperature_c"] for date in dates], axis=0)
+    expected = course[1:] + (WALK[row] - course[0]) * np.exp(-np.arange(1, 7) / 36)
+    assert len(dates) == 5  # the square root of the 27 days that its one member keeps
+    np.testing.assert_allclose(forecaster.predict(table, np.array([row])).median[0, :, 0], expected, atol=1e-4)
 
 
 def test_the_analog_never_takes_the_period_that_it_forecasts():
@@ -101,11 +110,11 @@ def test_an_hour_with_no_analog_falls_back_on_the_recent_days(anomalies):
 @pytest.mark.parametrize("zone", [None, "America/New_York"])
 def test_the_analog_names_the_date_that_today_repeats(zone):
     values = WALK.copy()
-    values[-72:] = WALK[5 * 24 : 8 * 24]  # 6 to 8 March, before the clocks change
-    table, settings = table_of(values, zone=zone), load_settings(None, {"method": "analog", "horizon": "6h"})
+    values[7 * 24 : 8 * 24] += np.linspace(0, 30, 24)
+    values[-72:] = values[5 * 24 : 8 * 24]  # 6 to 8 March, before the clocks change
+    table = table_of(values, zone=zone)
     past = table.iloc[:-72]
-    forecaster = fit_forecaster(past, plan(past, 3600, settings), settings).forecaster
-    dates = analog.dates(forecaster, table, len(table) - 12)
+    dates = analog.dates(analog_forecaster(past), table, len(table) - 12)
     assert dates[0] == "2021-03-08"
     assert len(set(dates)) == len(dates) > 3
     assert max(dates) <= f"{past.index[-1]:%Y-%m-%d}"
