@@ -36,12 +36,13 @@ def patience(record: Record) -> pd.Timedelta:
     return max(3 * HOUR, 2 * record.step)
 
 
-def judge(record: Record, variables: list[str], max_age: Duration | None) -> Age:
-    """The age of the latest usable reading of `variables`. Raises if that, or the temperature, is past `max_age`.
+def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
+    """The age of the latest usable reading that `model` takes. Raises if that, or the temperature, is past `max_age`.
 
     Masked readings do not count, so a logger that repeats its last values grows old like one that has stopped.
     """
-    latest, now = record.table[variables].last_valid_index(), pd.Timestamp(clock(), unit="s", tz="UTC")
+    table, variables = record.table, model.forecaster.layout.variables
+    latest, now = table.filter(variables).last_valid_index(), pd.Timestamp(clock(), unit="s", tz="UTC")
     known = DAY if record.step >= DAY else pd.Timedelta(0)  # a daily row is complete when its day ends
     if latest.tz is None:
         if max_age is not None:
@@ -52,12 +53,14 @@ def judge(record: Record, variables: list[str], max_age: Duration | None) -> Age
         return _without_zone(record, latest, latest + known)
     span = now - latest - known
     for subject, columns in (("usable reading", variables), ("usable temperature", [TEMPERATURE])):
-        last = record.table.filter(columns).last_valid_index()
+        last = table.filter(columns).last_valid_index()
         if max_age is not None and last is not None and now - last - known > max_age:
             raise RetryError(
                 f"The latest {subject} of {record.name} is from {last.isoformat()}, {words(now - last - known)} ago, "
                 f"and max_age is {max_age}, so no forecast was issued; check the station and its logger."
             )
+    if max_age is not None and model.origin and TEMPERATURE in variables and TEMPERATURE not in table:
+        raise RetryError(f"{record.name} has no usable temperature and max_age is set; check the sensor.")
     if span > patience(record):
         return Age(span, stale=True, notices=(_old(latest, words(span)),))
     return Age(max(span, pd.Timedelta(0)), current=True)

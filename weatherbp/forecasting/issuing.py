@@ -56,7 +56,7 @@ def issue(
     record = replace(record, table=record.table.iloc[: rows[-1] + 1], reported=record.reported[: rows[-1] + 1])
     checks.require_own(model, record, settings)
     variables = checks.forecastable(model, record, live=live)
-    age = freshness.judge(record, variables, settings.max_age) if live else freshness.Age()
+    age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()
     leads = _leads(model, settings)
     forecast = _only(pipeline.predict(model, record, rows).up_to(leads), variables)
     in_sample = _in_sample(model, forecast.issued)

@@ -1,0 +1,61 @@
+"""A made-up station for the tests of `forecast`, with a small model of it."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.config import load_settings
+from weatherbp.forecasting import freshness, pipeline
+from weatherbp.forecasting.storage import save_model
+from weatherbp.stations import read_record
+
+ZONE = "Europe/Berlin"
+TRAINED = 24 * 24  # rows that the model has seen
+TINY = {"network.hidden": [4], "network.members": 2, "training.epochs": 1, "features.builtin": False, "jobs": 1}
+
+
+def weather(days=40, start="2023-09-15", zone=ZONE):
+    """Hourly readings with a daily cycle and slow swings. By default they end before summer time does."""
+    times = pd.date_range(start, periods=days * 24, freq="h", tz=zone, name="time")
+    noise = np.random.default_rng(0).normal(size=(len(times), 3))
+    slow = pd.DataFrame(noise).ewm(halflife=24, adjust=False).mean().to_numpy()
+    day = np.sin((np.arange(len(times)) - 9) * np.pi / 12)
+    columns = {
+        "temperature_c": 12 + 4 * day + 15 * slow[:, 0],
+        "humidity_pct": 65 - 15 * day + 20 * slow[:, 1],
+        "pressure_hpa": 1012 + 40 * slow[:, 2],
+    }
+    return pd.DataFrame(columns, times).round(1)
+
+
+def save(table, path="station.csv"):
+    table.set_axis(table.index.map(pd.Timestamp.isoformat)).to_csv(path, index_label="time")
+
+
+def fit(table, **changes):
+    settings = load_settings(overrides=TINY | changes)
+    return pipeline.fit(read_record(table, settings), settings).model
+
+
+@cache
+def model():
+    return fit(weather()[:TRAINED])
+
+
+def install(table=None):
+    """Put station.csv and model.npz in the current folder."""
+    table = weather() if table is None else table
+    save(table)
+    save_model(model(), "model.npz")
+    return table
+
+
+def set_clock(monkeypatch, time):
+    monkeypatch.setattr(freshness, "clock", pd.Timestamp(time).timestamp)
+
+
+def contents(folder="."):
+    """The bytes of every file that is not hidden."""
+    return {str(path): path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}
