@@ -14,6 +14,7 @@ from weatherbp.errors import ConfigError, NotFoundError
 from weatherbp.settings import Duration, Section, Settings
 
 BUILTIN = "builtin"
+NAMED = ("textbook", "bayesian")  # packaged configs, which need no path
 MAX_BYTES, MAX_DEPTH = 1_000_000, 20
 PATHS = ("data", "model", "report", "guidance", "nearby", "archive")
 _LISTS = ("data", "nearby", "quantiles", "missing", "hidden", "lags", "windows")
@@ -46,6 +47,7 @@ def defaults() -> Settings:
 
 def changes(config: str | Path | None, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Only what a config file and overrides set, by dotted key, with the file's paths made absolute."""
+    config = packaged(f"configs/{config}.yaml") if config in NAMED else config
     return (_read(Path(config)) if config else {}) | _dotted(overrides or {})
 
 

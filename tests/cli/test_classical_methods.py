@@ -62,7 +62,7 @@ def test_crossval_scores_every_reference_on_the_networks_cases(cli):
 
 
 def test_the_textbook_network_learns_a_daily_record(cli):
-    cli("train --set step=1d --report out -c", TEXTBOOK, packaged("data/beijing.csv.gz"))
+    cli("train --set step=1d --report out -c textbook", packaged("data/beijing.csv.gz"))
     errors = temperature_errors("out")
     assert list(errors.index) == [24 * day for day in range(1, 8)]
     assert errors.weatherbp[24] < 0.9 * errors.climatology[24]

@@ -61,7 +61,7 @@ def shared(*keys: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
 
         decorators = [
             click.argument("data", nargs=-1),
-            click.option("-c", "--config", "path", metavar="FILE", help="A YAML file of settings."),
+            click.option("-c", "--config", "path", metavar="FILE", help="YAML settings, or 'textbook' or 'bayesian'."),
             click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Change a setting. Repeatable."),
             *(click.option(*_FLAGS[key][0], key.replace(".", "_"), **_FLAGS[key][1]) for key in keys),
             click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors."),
