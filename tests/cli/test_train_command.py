@@ -45,7 +45,9 @@ def test_the_shortest_records_get_a_whole_report(cli, command, days, hours, colu
     ours = pd.read_csv("out/scores.csv").query("fold == 'all' and method == 'weatherbp'")
     assert len(ours) == leads * len(columns)
     assert ours.notna().all(axis=None)
-    assert "nan" not in Path("out/report.html").read_text("utf-8")
+    page = Path("out/report.html").read_text("utf-8")
+    assert "nan" not in page
+    assert ("scores are rough" in page) == (days == 14)
     assert list(json.loads(Path("out/summary.json").read_bytes())["variables"]) == list(columns)
     assert command == "crossval" or load_model("model.npz").forecaster.layout.annual_harmonics == 0
 

@@ -16,6 +16,7 @@ from weatherbp.reports import scorecard
 from weatherbp.reports.scorecard.charts import Axis
 from weatherbp.verification.crossval import crossval
 from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.significance import Interval
 from weatherbp.verification.trial import Trial, outcomes
 
 RECORD, SETTINGS = record_of(weather(70, 3, ["temperature_c"])), small(crossval__folds=2)
@@ -43,6 +44,13 @@ def test_the_verdict_says_what_the_scores_do(climatology, ending):
     lines = scorecard.score_lines(missing_by(weatherbp=2, persistence=2.5, climatology=climatology), SETTINGS)
     start = "Tomorrow's temperature is typically within 2.0 °C, 20% better than assuming it repeats"
     assert lines[-1] == f"{start}; {ending}"
+
+
+def test_a_gain_whose_interval_reaches_zero_is_not_claimed():
+    evaluation = missing_by(weatherbp=2, persistence=2, climatology=3)
+    low = np.where(np.arange(24) < 4, 0.1, -0.1)[:, None]
+    evaluation = replace(evaluation, skill_by_lead=Interval(low + 0.2, low, low + 0.4))
+    assert scorecard.score_lines(evaluation, SETTINGS)[-1].endswith("12 hours its gain over climatology may be chance.")
 
 
 def test_the_page_follows_the_units_and_the_files_stay_metric():

@@ -37,7 +37,7 @@ def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str
         findings=findings,
         basis=verdict.basis(evaluation),
         alarms=verdict.alarms(evaluation),
-        notices=[*verdict.comparisons(evaluation, shown), *verdict.reassurance(evaluation), *evaluation.notices],
+        notices=[*verdict.remarks(evaluation, shown), *evaluation.notices],
         sections=figures.sections(evaluation, record, shown),
         tables=[tables.by_method(evaluation, shown), *listed],
         data=[*describe(record), *record.notices],

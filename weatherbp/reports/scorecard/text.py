@@ -18,12 +18,7 @@ def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
     for table in found:
         lines += [*_laid_out(table), ""]
     lines += [finding.sentence for finding in verdict.findings(evaluation, shown)]
-    return [
-        *lines,
-        *verdict.comparisons(evaluation, shown),
-        *verdict.reassurance(evaluation),
-        *verdict.alarms(evaluation),
-    ]
+    return [*lines, *verdict.remarks(evaluation, shown), *verdict.alarms(evaluation)]
 
 
 def _laid_out(table: tables.Table) -> list[str]:

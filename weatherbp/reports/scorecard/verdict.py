@@ -14,6 +14,7 @@ from weatherbp.verification.scores import mean
 from weatherbp.verification.trial import GUIDANCE
 
 LEAST_SKILL = 0.02  # that counts as beating climatology
+FEW_DAYS = 30  # with forecasts, under which a handful of spells of weather decide the scores
 OPTIMISTIC = (
     "Optimistic: with random folds each scored time's neighbours were in the training data, so real forecasts "
     "will do worse than these figures. Use the blocked scheme to judge a model."
@@ -39,11 +40,11 @@ class Finding:
     error: float
     against_persistence: float
     against_climatology: float
-    q2: float
     coverage: float
     reach_hours: float
     reach: str
     throughout: bool
+    unproven: bool  # whether it is well ahead beyond that, but on too little data to tell
 
     @property
     def sentence(self) -> str:
@@ -52,11 +53,10 @@ class Finding:
         text = f"{subject} is typically within {self.measure.amount(self.error)}"
         if abs(gain) >= 0.005:
             text += f", {percent(abs(gain))} {'better' if gain > 0 else 'worse'} than assuming it repeats"
-        if not self.reach_hours:
-            return f"{text}; it is no better than climatology."
         if self.throughout:
             return f"{text}; it beats climatology all the way to {self.reach}."
-        return f"{text}; beyond {self.reach} it is no better than climatology."
+        rest = "its gain over climatology may be chance" if self.unproven else "it is no better than climatology"
+        return f"{text}; beyond {self.reach} {rest}." if self.reach_hours else f"{text}; {rest}."
 
 
 def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
@@ -82,11 +82,11 @@ def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
                 error=cell["mae"] / measure.unit.factor,
                 against_persistence=cell["skill_persistence"],
                 against_climatology=cell["skill_climatology"],
-                q2=cell["q2"],
                 coverage=cell.get("coverage", np.nan),
                 reach_hours=hours,
                 reach=lead(hours, trial.hourly),
                 throughout=reach == len(scored),
+                unproven=bool(mean(scores["skill_climatology"][scored[reach:], measure.index]) >= 2 * LEAST_SKILL),
             )
         )
     return found
@@ -97,7 +97,14 @@ def basis(evaluation: Evaluation) -> str:
     return _BASIS[evaluation.scheme or evaluation.command].format(folds=len(evaluation.folds) - 1)
 
 
-def comparisons(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
+def remarks(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
+    """What goes with the verdict, the alarms aside."""
+    days = len(np.unique(evaluation.trial.issued.tz_localize(None).normalize()))
+    rough = f"These scores are rough, since the forecasts were issued on only {days} day{'s' * (days > 1)}."
+    return [*_beside_guidance(evaluation, shown), *_reassurance(evaluation), *[rough] * (days < FEW_DAYS)]
+
+
+def _beside_guidance(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
     """How weatherbp fared against raw guidance, on the values that both forecast."""
     trial, parts = evaluation.trial, []
     if GUIDANCE not in trial.medians:
@@ -123,7 +130,7 @@ def alarms(evaluation: Evaluation) -> list[str]:
     ]
 
 
-def reassurance(evaluation: Evaluation) -> list[str]:
+def _reassurance(evaluation: Evaluation) -> list[str]:
     """What can be said of the promise when no alarm is raised."""
     if not evaluation.drift or alarms(evaluation):
         return []
