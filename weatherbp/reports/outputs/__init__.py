@@ -1,0 +1,50 @@
+"""Forecasts in every format. A format's module is imported only when it is asked for."""
+
+from importlib import import_module
+from pathlib import Path
+
+from weatherbp.errors import UsageError
+from weatherbp.forecasting.issuing import Issued
+from weatherbp.reports.outputs.delimited import to_csv
+from weatherbp.reports.outputs.frames import forecast_frame
+from weatherbp.settings import Format
+
+__all__ = ["forecast_frame", "format_for", "render", "to_csv"]
+
+EXTENSIONS: dict[str, Format] = {
+    ".csv": "csv",
+    ".json": "json",
+    ".txt": "text",
+    ".png": "png",
+    ".svg": "svg",
+    ".html": "html",
+    ".htm": "html",
+}
+# The module and function that write each format, from the forecasts and whether they are wanted by day.
+_WRITERS: dict[Format, tuple[str, str]] = {
+    "csv": ("delimited", "csv"),
+    "json": ("document", "document"),
+    "table": ("table", "table"),
+    "text": ("bulletin", "bulletin"),
+    "home-assistant": ("home_assistant", "home_assistant"),
+    "png": ("meteogram", "png"),
+    "svg": ("meteogram", "svg"),
+    "html": ("page", "page"),
+}
+_FOR_MANY = ("csv", "json", "table")
+
+
+def format_for(path: str | Path) -> Format:
+    """The format that a file's extension names."""
+    if form := EXTENSIONS.get(Path(path).suffix.lower()):
+        return form
+    raise UsageError(f"The name {path} does not say its format; end it in {', '.join(EXTENSIONS)}, or give --format.")
+
+
+def render(issued: Issued, format: Format, *, daily: bool = False) -> bytes:
+    """The content of an output. `daily` gives a row for each day in the formats that have rows; text is UTF-8."""
+    if len(issued.forecast) > 1 and format not in _FOR_MANY:
+        raise UsageError(f"The {format} format shows one forecast; use --at, or write a hindcast as csv or json.")
+    module, name = _WRITERS[format]
+    content = getattr(import_module(f"{__name__}.{module}"), name)(issued, daily)
+    return content if isinstance(content, bytes) else content.encode("utf-8", "replace")
