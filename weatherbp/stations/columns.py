@@ -18,6 +18,8 @@ from weatherbp.stations.times import has_date, shape_of
 from weatherbp.variables import UNITS
 
 FORECAST = ("temperature", "humidity", "pressure", "temperature_min", "temperature_max")
+_CLOCK = r"\d\d?[:h]\d\d\b.*|\d\d?(:\d\d)+[ap]m?|\d{4} UTC|\d\d? ?[AP]M"
+_SHEET_EPOCH = r"\b1899\b|^1900-01-01 "  # the date that a spreadsheet gives to a time of day
 
 
 class Column(Struct, frozen=True):
@@ -58,7 +60,7 @@ def variable_columns(sheet: Sheet, header: list[str], reading: Reading, like: Or
     roles |= {"temperature_min", "temperature_max"} if "temperature" in roles else set()
     meanings = {index: recognise(name) for index, name in enumerate(header) if index not in claimed}
     found = known + [
-        Column(index, header[index], name.role, (name.unit,) if name.unit else (), name.kind, name.doubt)
+        Column(index, header[index], name.role, (name.unit,) if name.unit else (), name.kind, name.doubt, name.scale)
         for index, name in meanings.items()
         if name
         and name.role in COLUMNS
@@ -108,27 +110,10 @@ def time_columns(sheet: Sheet, reading: Reading) -> list[int]:
         chosen += [index for index in positions(names, sheet.header) if index not in chosen][:1]
     if chosen:
         return chosen
-    dated, clocks, parts = [], [], dict[str, int]()
-    for index, header in enumerate(sheet.header):
-        name = recognise(header) or Name("", doubt=99)
-        cells = [row[index] for row in sheet.sample if re.search(r"\d", row[index])]
-        timely = name.role in ("time", *TIME_PARTS)
-        if not cells or not (timely or (index < 6 and not name.role)):
-            continue
-        shape = shape_of(cells[0]) or shape_of(cells[-1])
-        if shape and (timely or not cells[0].isdigit()):
-            midnights = all(re.search(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$", cell) for cell in cells)
-            absolute = bool(shape.offset) or "utc" in header.lower()
-            dated.append((not timely, not shape.clock or midnights, not absolute, name.doubt, index))
-        elif timely and re.fullmatch(r"\d\d?[:h]\d\d\b.*|\d\d?(:\d\d)+[ap]m?|\d{4} UTC|\d\d? ?[AP]M", cells[0]):
-            clocks.append(index)
-        elif name.role == "time" and (has_date(cells[0]) or re.fullmatch(r"\d{5}([.,]\d+)?|\d{16,19}", cells[0])):
-            dated.append((False, len(cells[0]) == 5, not has_date(cells[0]), name.doubt, index))
-        elif timely:
-            parts.setdefault("minute" if name.role == "month" and "hour" in parts else name.role, index)
+    dated, clocks, parts = _timely(sheet)
     hour = parts.get("hour", parts.get("time"))
-    clock = clocks[:1] or [index for index in (hour, parts.get("minute"), parts.get("second")) if index is not None]
-    clock = clock if clocks or hour is not None else []
+    clock = [index for index in (hour, parts.get("minute"), parts.get("second")) if index is not None]
+    clock = clocks[:1] or (clock if hour is not None else [])
     if dated and not (min(dated)[0] and "year" in parts):
         return [min(dated)[-1], *(clock if min(dated)[1] else [])]
     if {"year", "month", "day"} <= parts.keys():
@@ -141,6 +126,39 @@ def time_columns(sheet: Sheet, reading: Reading) -> list[int]:
     raise NoTableError(
         f"{sheet.name} has no dates: {seen}. Add a date to each row, or set read.columns.time and read.time_format."
     )
+
+
+def _timely(sheet: Sheet) -> tuple[list[tuple[bool, bool, bool, float, int]], list[int], dict[str, int]]:
+    """The columns of dates, of times of day, and of parts such as the month.
+
+    A date's column comes last in a tuple that sorts the best first: named as a time, with a clock, and absolute.
+    """
+    dated, clocks, parts = list[tuple[bool, bool, bool, float, int]](), [], dict[str, int]()
+    for index, header in enumerate(sheet.header):
+        name = recognise(header) or Name("", doubt=99)
+        timely = name.role in ("time", *TIME_PARTS)
+        if not timely and (index >= 6 or name.role):
+            continue
+        cells = [row[index] for row in sheet.sample if re.search(r"\w" if name.role == "month" else r"\d", row[index])]
+        if not cells:
+            continue
+        first = cells[0].removesuffix(".0")
+        shape = shape_of(first) or shape_of(cells[-1])
+        repeats = dated and len({row[min(dated)[-1]] for row in sheet.sample}) < len(sheet.sample) / 2
+        if (timely or repeats) and (
+            repeats and re.search(_SHEET_EPOCH, first) if shape else re.fullmatch(_CLOCK, first)
+        ):
+            clocks.append(index)
+        elif shape and (timely or not first.isdigit()):
+            midnights = all(re.search(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$", cell) for cell in cells)
+            absolute = bool(shape.offset) or "utc" in header.lower()
+            dated.append((not timely, not shape.clock or midnights, not absolute, name.doubt, index))
+        elif name.role == "time" and (has_date(first) or re.fullmatch(r"\d{5}([.,]\d+)?|\d{16,19}", first)):
+            days = all(len(cell) == 5 for cell in cells)
+            dated.append((False, days, not has_date(first), name.doubt, index))
+        elif timely:
+            parts.setdefault("minute" if squash(header)[:2] == "mm" and "hour" in parts else name.role, index)
+    return dated, clocks, parts
 
 
 def local_columns(sheet: Sheet, reading: Reading, time: list[int]) -> list[int]:

@@ -45,6 +45,17 @@ wunderground:
 wunderground_daily_history:
   signature: [WindDirectionDegrees, DateUTC]
   columns: {WindDirectionDegrees: wind_direction deg, PressurehPa|PressureIn: pressure sea_level}
+weathercloud:
+  pattern: '\A\W*\w+ \(\w+/[\w/+-]+\);'
+  heading: '\((?P<home>[\w/+-]+)\);'
+wswin:
+  signature: [Temp. A. 1]
+  columns: {Temp. A. 1: temperature, Feuchte A. 1: humidity pct}
+pywws:
+  pattern: '\A\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+(,\d*,[-\d.]*){2},\d+\.\d(,[\d.]*){4},\d+\r?\n'
+  header: time delay x x humidity temperature absolute wind x x rain status
+  zone: UTC
+  columns: {temperature: temperature c, absolute: pressure station hpa, wind: wind_speed ms, rain: precipitation total mm}
 hobo: {pattern: 'LGR S/N'}
 campbell: {pattern: '\A\W*TOA5'}
 home_assistant: {signature: [entity_id, state], holds: true}
@@ -54,7 +65,7 @@ easyweather:
   date_orders: [dmy]
   columns: {absolute: pressure station, relative: pressure sea_level, wind: ignore, direction: wind_direction deg}
 cumulus:
-  pattern: '\A\d\d[/.-]\d\d[/.-]\d\d([,;])\d\d:\d\d(\1[-\d.,]*?){15}'
+  pattern: '\A\d\d[/.-]\d\d[/.-]\d\d([,;])\d\d[:.]\d\d(\1[-\d.,]*?){15}'
   header: date time temperature humidity dewpoint wind x bearing x today barometer
   date_orders: [dmy]
   columns: {bearing: wind_direction deg, today: precipitation total, barometer: pressure sea_level}
@@ -134,6 +145,16 @@ noaa_ghcnd:
   pattern: '\n"?[A-Z]{2}\w{9}\b'
   measured_in: f
   columns: {AWND: wind_speed, TOBS: ignore}
+noaa_uscrn: &uscrn
+  signature: [UTC_DATE, T_CALC]
+  zone: UTC
+  time: [UTC_DATE, UTC_TIME]
+  columns: {T_CALC: temperature c, RH_HR_AVG: humidity pct, P_CALC: precipitation amount mm}
+noaa_uscrn_bare:
+  <<: *uscrn
+  signature: []
+  pattern: '\A\d{5}( \d{8} \d\d00){2}( +\S+){33} *\r?\n'
+  header: station UTC_DATE UTC_TIME x x x x x T_CALC x x x P_CALC x x x x x x x x x x x x x RH_HR_AVG
 ndbc:
   signature: [WSPD, ATMP]
   zone: UTC
@@ -186,13 +207,13 @@ dwd:
   station: STATIONS_ID
   time: [MESS_DATUM]
   columns:
-    TT_TU|TT_10|TT|TMK: temperature c
+    TT_TU|TT_10|TT_STD|TT|TMK: temperature c
     TNK: temperature_min c
     TXK: temperature_max c
-    RF_TU|RF_10|UPM: humidity pct
-    TD|TD_10: dewpoint c
+    RF_TU|RF_10|RF_STD|UPM: humidity pct
+    TD|TD_10|TD_STD: dewpoint c
     P: pressure sea_level hpa
-    P0|PP_10|PM: pressure station hpa
+    P0|PP_10|P_STD|PM: pressure station hpa
     F|FF_10|FM: wind_speed ms
     D|DD_10: wind_direction deg
     R1|RWS_10|RSK: precipitation amount mm
@@ -278,6 +299,17 @@ inmet:
   zone: UTC
   heading: 'CODIGO \(WMO\):;(?P<station>\w+)'
   columns: {'PRECIPITAÇÃO TOTAL, HORÁRIO (mm)': precipitation amount mm}
+geosphere:
+  signature: [time, station, tl, rf]
+  columns: {tl: temperature c, rf: humidity pct, p: pressure station hpa, ff: wind_speed ms, dd: wind_direction deg}
+reanalysis:
+  signature: [t2m, d2m|sp]
+  zone: UTC
+  columns: {d2m: dewpoint, sp: pressure station, msl: pressure sea_level, RH: humidity pct}
+fluxnet:
+  signature: [TIMESTAMP_START, TIMESTAMP_END]
+  time: [TIMESTAMP_END]
+  columns: {TA|TA_F: temperature c, RH: humidity pct, PA|PA_F: pressure station kpa, P|P_F: precipitation amount mm}
 bom_daily:
   signature: [9am Temperature (°C)]
   columns: {9am Temperature (°C)|3pm Temperature (°C): ignore, 9am relative humidity (%): humidity pct,
@@ -297,3 +329,6 @@ rp5:
     Po|P0: pressure station mmhg
     P: pressure sea_level mmhg
     Ff: wind_speed ms
+synoptic_letters:
+  signature: [T, U]
+  columns: {T: temperature, U: humidity pct, Td: dewpoint, P: pressure}

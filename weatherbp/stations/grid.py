@@ -83,11 +83,11 @@ def _steps(rows: Rows, step: int) -> Grid:
 
 
 def _closed(seconds: np.ndarray, ticks: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> bool:
-    """Whether the last reading is as near its step as the steps before it got, so that no other is due."""
+    """Whether the last step has its reading: one on the step, or the routine one before it, with no other due."""
     *earlier, lag = (ticks - seconds[ends - 1])[ends > starts][-7:]
     if not lag or not earlier:
         return not lag
-    cadence = np.median(np.diff(seconds[starts[-7:][0] - 1 if starts[-7:][0] else 0 :]))
+    cadence = np.quantile(np.diff(seconds[max(0, starts[-7:][0] - 1) :]), 0.25, method="lower")
     return bool(lag < cadence and lag <= np.median(earlier) + min(cadence / 2, 300))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 from msgspec import Struct
+from msgspec.structs import replace
 
 from weatherbp.variables import UNITS, VARIABLES
 
@@ -16,19 +17,22 @@ TIME_PARTS = ("year", "month", "day", "day_of_year", "hour", "minute", "second")
 _PRESSURES = {"station": "station", "surface": "station", "absolute": "station", "sea_level": "sea_level"}
 _PRESSURES |= {"relative": "sea_level"} | {f"{kind}_pressure": kind for kind in ("station", "sea_level", "altimeter")}
 
+_BARE_UNITS = {"c": "temperature", "f": "temperature", "hpa": "pressure", "inhg": "pressure", "mmhg": "pressure"}
+
 
 class Name(Struct, frozen=True):
     """The meaning of a header.
 
     `role` is a variable's name, `time`, one of TIME_PARTS, `station`, `issued`, or a long table's `variable`, `value`
     or `unit`. `unit` is a key of variables.UNITS. `kind` tells pressures apart, and rain totals from amounts.
-    Of two names for one role, that with less `doubt` is the better.
+    Of two names for one role, that with less `doubt` is the better. `scale` is 0.1 where the unit is `0.1 °C`.
     """
 
     role: str
     unit: str | None = None
     kind: str | None = None
     doubt: float = 0
+    scale: float = 1
 
 
 @cache
@@ -64,7 +68,12 @@ def quantity(role: str) -> str:
 @lru_cache(4096)
 def recognise(header: str) -> Name | None:
     """The meaning of a header, or None if it has none here or is a decoy such as an indoor temperature."""
-    words = _words(header[:200])
+    rest, tenths = re.subn(r"(?<=[(\[])(0[.,]1|1/10) ?(?=\D)", "", header[:200])
+    name = _meaning(_words(rest))
+    return replace(name, scale=0.1) if name and tenths else name
+
+
+def _meaning(words: list[str]) -> Name | None:
     tags = [_vocabulary().get(word, "?") for word in words]
     if "decoy" in tags or not tags:
         return None
@@ -72,12 +81,13 @@ def recognise(header: str) -> Name | None:
     if role is None:
         return _label(tags)
     units = [tag for tag in tags if tag in UNITS]
-    if "in" in tags and role == "pressure":
-        units.insert(0, "inhg")
-    elif "in" in tags and role != "precipitation" and not {*tags[tags.index("in") + 1 :]} & {*UNITS}:
+    inside = "in" in tags and role not in ("pressure", "precipitation")  # or, as in `Temp in °C`, it leads to a unit
+    if inside and (tags[0] == "in" or not {*tags[tags.index("in") + 1 :]} & {*UNITS}):
         return None
+    units = ["inhg", *units] if "in" in tags and role == "pressure" else units
     unit = next((unit for unit in reversed(units) if UNITS[unit].quantity == quantity(role)), None)
-    doubt = tags.count("?") + 0.1 * ("mean" in tags) - 10 * ("outdoor" in tags)
+    doubt = tags.count("?") + 0.1 * ("mean" in tags) + 0.3 * inside - 10 * ("outdoor" in tags)
+    doubt += 0.4 * ({*tags} <= {*UNITS, "filler"})
     extreme = next((tag for tag in tags if tag in ("min", "max")), None)
     if role == "temperature" and "sea_level" not in tags:
         return Name(f"{role}_{extreme}" if extreme else role, unit, None, doubt + ("surface" in tags))
@@ -107,9 +117,11 @@ def _variable(words: list[str], tags: list[str]) -> str | None:
         return "wind_direction" if {"direction", "deg"} & {*tags} else "wind_speed"
     letters = table("names.yaml")["letters"]
     found = [word for word in words if word in letters and (word != "hr" or "pct" in tags)]
-    if len(found) == 1 and "time" not in tags and tags.count("?") <= 1:
+    if len(found) == 1 and "time" not in tags and (tags.count("?") <= 1 or words[0] == "hr"):
         return letters[found[0]]
-    return None
+    # A name that is nothing but a unit, such as `Celsius` or `Relative (hPa)`.
+    units = {_BARE_UNITS.get(tag) for tag, word in zip(tags, words, strict=True) if tag in UNITS and len(word) > 2}
+    return units.pop() if len(units) == 1 and {*tags} <= {*UNITS, *_PRESSURES, "outdoor", "mean", "filler"} else None
 
 
 def _label(tags: list[str]) -> Name | None:
@@ -119,6 +131,8 @@ def _label(tags: list[str]) -> Name | None:
         return Name("minute" if tags == ["min"] else "month")
     if "time" in known and not {"min", "max"} & {*known}:
         return Name("hour" if {*known} == {"time", "hour"} else "time", doubt=tags.count("?"))
+    if known == ["hour"] == tags[:1]:
+        return Name("hour", doubt=len(tags) - 1)
     if (
         len(known) == 1
         and "?" not in tags

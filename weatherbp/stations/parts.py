@@ -18,7 +18,7 @@ from weatherbp.stations.series import Series, read_series
 from weatherbp.stations.sheets import LINE
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.tables import Table
-from weatherbp.stations.times import DAY, NONE, AmbiguousDatesError, Times, parse_times
+from weatherbp.stations.times import DAY, NONE, AmbiguousDatesError, Times, numbers, parse_times
 
 _HELD_EVERY, _HELD_FOR = 1800, 12 * 3600
 
@@ -67,12 +67,12 @@ def _part(table: Table, found: list[Column], settings: Settings, like: Origin | 
     if not series:
         raise columns.no_weather(sheet.name, [f"{column.header} (empty)" for column in found] or sheet.header)
     times = _times(table, settings.read, order)
-    timed, rows = times.wall != NONE, slice(None)
+    timed = times.wall != NONE
     if not timed.all():
         _report_untimed(table, timed, np.logical_or.reduce([~np.isnan(one.values) for one in series]), notices)
     wall = times.wall if timed.all() else times.wall[timed]
     newest_first = np.count_nonzero(wall[1:] < wall[:-1]) > np.count_nonzero(wall[1:] > wall[:-1])
-    kept: Any = np.flatnonzero(timed)[:: -1 if newest_first else 1] if newest_first or not timed.all() else rows
+    kept: Any = np.flatnonzero(timed)[:: -1 if newest_first else 1] if newest_first or not timed.all() else slice(None)
     times = replace(times, wall=times.wall[kept], offsets=None if times.offsets is None else times.offsets[kept])
     seconds, zone, days = _place(table, times, settings, like, notices)
     series = [replace(one, values=one.values[kept]) for one in series]
@@ -99,7 +99,7 @@ def _times(table: Table, reading: Reading, order: str | None) -> Times:
     if len(cells) > 1 and getattr(recognise(sheet.header[table.time[1]]), "role", None) == "day_of_year":
         ones = np.full(len(cells[0]), b"1")
         times = parse_times([cells[0], ones, ones, *cells[2:]], sheet.name)
-        day = np.where(np.char.isdigit(cells[1]), cells[1], b"0").astype(float).clip(0, 367).astype(int)
+        day = np.nan_to_num(numbers(cells[1])).clip(0, 367).astype(int)
         return Times(np.where((times.wall != NONE) & (day % 367 > 0), times.wall + (day - 1) * DAY, NONE))
     times = parse_times(
         cells, sheet.name, time_format=reading.time_format, orders=sheet.format.date_orders, prefer=order

@@ -42,7 +42,6 @@ LIMITS = {
     WIND_DIRECTION: Limits((0, 360)),
     RAIN: Limits((0, 900)),
 }
-_BLOCK = 1 << 16
 _SETTLED = 6 * 3600  # after this long, a level that was reached by a jump is believed
 
 
@@ -64,10 +63,8 @@ def check(column: str, seconds: np.ndarray, values: np.ndarray) -> dict[str, np.
 
 def jumps_over(values: np.ndarray, size: float) -> np.ndarray:
     """The positions of the values that differ from the one before by more than `size`."""
-    starts = range(0, max(len(values), 1), _BLOCK)
-    return np.concatenate(
-        [np.flatnonzero(np.abs(np.diff(values[at : at + _BLOCK + 1])) > size) + at + 1 for at in starts]
-    )
+    changes = np.diff(values)
+    return np.flatnonzero((changes > size) | (changes < -size)) + 1
 
 
 def _spikes(seconds: np.ndarray, values: np.ndarray, jump: tuple[float, float, float]) -> np.ndarray:

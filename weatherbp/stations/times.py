@@ -69,31 +69,59 @@ def parse_times(
 
     Of the date `orders`, that which gives consecutive days is used. Where two do, `prefer` decides, or it is an error.
     """
-    if isinstance(columns[0], pd.DatetimeIndex):
-        index = columns[0].as_unit("s")
-        wall = index.tz_localize(None)
-        if len(columns) == 1:
-            zone = getattr(index.tz, "key", None)
-            return Times(wall.asi8, None if index.tz is None else wall.asi8 - index.asi8, zone)
-        columns = [wall.to_numpy().astype("M8[D]").astype("S10"), *columns[1:]]
-    text = columns[0]
-    for column in columns[1:]:
-        text = np.char.add(np.char.add(text, b" "), _padded(column) if len(columns) in (2, 4) else _whole(column))
+    if len(columns) == 2 and not time_format:
+        days = parse_times(columns[:1], name, orders=orders, prefer=prefer)
+        clock = _clock(columns[1], name)
+        wall = np.where((days.wall == NONE) | (clock.wall == NONE), NONE, days.wall // DAY * DAY + clock.wall)
+        return Times(wall, clock.offsets, None, days.order)
+    if isinstance(index := columns[0], pd.DatetimeIndex):
+        instants, wall = index.as_unit("s").asi8, index.as_unit("s").tz_localize(None).asi8
+        return Times(wall, None if index.tz is None else wall - instants, getattr(index.tz, "key", None))
+    text = _whole(columns[0])
+    for place, column in enumerate(columns[1:], 2):
+        text = np.char.add(np.char.add(text, b" "), _padded(column) if place == len(columns) != 3 else _whole(column))
     if time_format:
         return _by_format(text, time_format)
-    probe = text[:: max(1, len(text) // 200)]
-    if len(columns) == 1 and (counted := _counted(text, probe, name)):
-        return counted
-    return _written(text, name, orders, prefer)
+    return (len(columns) == 1 and _counted(text, name)) or _written(text, name, orders, prefer)
+
+
+def _clock(column: Any, name: str) -> Times:
+    """Seconds since midnight. A spreadsheet may have made them fractions of a day, or given them a date."""
+    probe = [str(cell) for cell in column[:1]] if isinstance(column, pd.DatetimeIndex) else _probe(column)
+    if any(map(has_date, probe[:9])):
+        times = parse_times([column], name, orders=("dmy", "mdy"), prefer="dmy")
+        return Times(np.where(times.wall == NONE, NONE, times.wall % DAY))
+    if sum(bool(re.fullmatch(r"0[.,]\d*[1-9]\d*", cell)) for cell in probe) > len(probe) / 2:
+        return Times(np.where(np.abs(days := numbers(column)) <= 1, np.round(days * 1440) * 60, NONE).astype(np.int64))
+    which, distinct = pd.factorize(column)
+    times = _written(np.char.add(b"1970-01-01 ", _padded(np.asarray(distinct, column.dtype))), name, (), None)
+    return Times(times.wall[which], None if times.offsets is None else times.offsets[which])
+
+
+def _probe(column: np.ndarray) -> list[str]:
+    """A few hundred cells from all over a column. The stride is odd, so that it meets every time of day."""
+    return [cell.decode("utf-8", "replace").strip() for cell in column[:: len(column) // 420 * 2 + 1].tolist() if cell]
+
+
+def numbers(cells: np.ndarray) -> np.ndarray:
+    """Cells of bytes as floats, with NaN for those that are no number."""
+    try:
+        return cells.astype(float)
+    except ValueError:
+        return pd.to_numeric(np.char.replace(cells, b",", b".").astype(object), errors="coerce").astype(float)
 
 
 def _whole(column: np.ndarray) -> np.ndarray:
-    return np.char.replace(column, b".0", b"") if len(column) and column[0].endswith(b".0") else column
+    """Whole numbers without the `.0` that a column of floats gives them."""
+    floats = all(re.fullmatch(rb" *\d+\.0|", cell) for cell in column[:9].tolist()) and any(column[:9])
+    return (
+        np.where(np.char.endswith(column, b".0"), np.char.partition(column, b".")[:, 0], column) if floats else column
+    )
 
 
 def _padded(column: np.ndarray) -> np.ndarray:
     """Times of day such as 0, 30 and 2330 with their leading zeros."""
-    column = np.char.strip(_whole(column) if b":" not in b"".join(column[:9]) else column)
+    column = np.char.strip(_whole(column))
     digits = np.char.isdigit(column)
     width = np.char.str_len(column[digits]).max(initial=0)
     return np.where(digits, np.char.zfill(column, width + width % 2), column) if width > 2 else column
@@ -114,19 +142,13 @@ def _by_format(text: np.ndarray, pattern: str) -> Times:
     return Times(instants + offsets, offsets)
 
 
-def _counted(text: np.ndarray, probe: np.ndarray, name: str) -> Times | None:
+def _counted(text: np.ndarray, name: str) -> Times | None:
     """Times that are counts: Unix seconds or finer, or a spreadsheet's days since 1900."""
-
-    def numbers(cells: np.ndarray) -> np.ndarray:
-        try:
-            return cells.astype(float)
-        except ValueError:
-            return pd.to_numeric(np.char.replace(cells, b",", b".").astype(object), errors="coerce").astype(float)
-
-    counts = [cell for cell in probe.tolist() if re.fullmatch(rb" *\d+([.,]\d+)? *", cell)]
-    if len(counts) <= len(probe) / 2 or np.mean(_written(np.array(counts), name, (), None).wall != NONE) > 0.8:
+    probe = _probe(text)
+    counts = np.array([cell.encode() for cell in probe if re.fullmatch(r"\d+([.,]\d+)?", cell)])
+    if len(counts) <= len(probe) / 2 or np.mean(_written(counts, name, (), None).wall != NONE) > 0.8:
         return None
-    size = np.median(numbers(np.array(counts)))
+    size = np.median(numbers(counts))
     scale = next((scale for scale in (1, 1e3, 1e6, 1e9) if 1e8 < size / scale < 5e9), None)
     if scale is None and not 20_000 < size < 80_000:
         return None
@@ -224,7 +246,7 @@ def _number(cells: np.ndarray, span: Span | int) -> Any:
 @lru_cache(4096)
 def _shape(template: bytes) -> _Shape | None:
     """The layout of a cell whose digits are all written 0, or None if it is no date."""
-    text = template.lower().decode("latin-1")
+    text = template.replace(b"\xc2\xa0", b"  ").replace(b"\xe2\x80\xaf", b"   ").lower().decode("latin-1")
     opens = re.match(r"[^\w#]*([a-z\x80-\xff]+[ .,]+){0,3}([a-z]{3}[-/])?0", text)
     if not opens or "=" in text[1:] or not 3 <= text.count("0") <= 30 or re.fullmatch(r"\W*(0{1,7}|0*[.,]0+)\W*", text):
         return None
@@ -235,7 +257,7 @@ def _shape(template: bytes) -> _Shape | None:
         offset, text = (-1 if zone[1] == "-" else 1, spans), text[: zone.start()]
     if clock and (zone := re.search(r" (utc|gmt) ", text)):
         offset = offset or (1, [])
-    half = re.search(r"0 ?(?:([ap])\.? ?m?\.?|(sa|ch))(?![a-z\x80-\xff])", text.replace("\xe2\x80\xaf", " "))
+    half = re.search(r"0 *(?:([ap])\.? *m?\.?|(sa|ch))(?![a-z\x80-\xff])", text)
     numbers = [
         run.span() for run in re.finditer("0+", text) if not (clock and clock.start() <= run.start() < clock.end())
     ]

@@ -64,7 +64,8 @@ def _cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | None, s
         digits = re.sub(r"['’\s]|[.,](?=\d{3}[.,])", "", found[1])
         if decimal == "." and column.role == "pressure":
             digits = re.sub(r",(?=\d{3}$)", "", digits)
-        unit = "inhg" if (column.role, found[2]) == ("pressure", "in") else unit_of(found[2])
+        unit = unit_of(re.sub("RH|°(?=[^CFcf])", "", found[2]))
+        unit = "inhg" if (column.role, unit) == ("pressure", "in") else unit
         fits = unit is not None and UNITS[unit].quantity == quantity(column.role)
         with suppress(ValueError):
             if fits or unit == "deg" or not found[2]:
@@ -91,6 +92,7 @@ def sample(values: np.ndarray) -> np.ndarray:
 def fitting_units(values: np.ndarray, column: Column) -> list[str]:
     """The units in which a sample of a column is of a usual size, the metric one first."""
     units = [key for key, unit in UNITS.items() if unit.quantity == quantity(column.role)]
+    units = [key for key in units if key != "psi" or key in column.units]  # vapour pressure in hPa is of that size
     if quantity(column.role) not in _USUAL or not len(values):
         return units
     low, high = _USUAL[quantity(column.role)]

@@ -1,0 +1,140 @@
+"""The first lines of a file to its header, its separator and the place of its first row."""
+
+import re
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from weatherbp.errors import ConfigError, DataError
+from weatherbp.settings import Reading
+from weatherbp.stations import formats
+from weatherbp.stations.formats import Format
+from weatherbp.stations.lines import SAMPLE, split
+from weatherbp.stations.names import COLUMNS, TIME_PARTS, recognise, squash, unit_of
+from weatherbp.stations.sources import NoTableError
+from weatherbp.stations.times import has_date
+
+MAX_COLUMNS, MAX_PREAMBLE = 2000, 500
+
+
+class Header(NamedTuple):
+    """The `names` are on the line `at`, or -1 if the file has none, and the rows begin on the line `start`."""
+
+    at: int
+    start: int
+    separator: str
+    names: list[str]
+
+
+def find(name: str, lines: list[str], reading: Reading) -> tuple[Header, Format]:
+    """The header and the format of a file. Each name takes in what the lines around it say of its column."""
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(reading.separator or "", reading.separator)
+    if separator and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise ConfigError(f"The setting read.separator cannot be {separator!r}; give one character, tab or space.")
+    separators = separator or "\t;,| "
+    known = formats.named(reading.format) if reading.format else None
+    header = _search(lines, separators, reading)
+    if header is None:
+        known = known or formats.identify([], "\n".join(lines[:9]).lstrip()[:2000])
+        header = _headless(name, lines, separators, known, reading)
+    at, start, separator, names = header
+    if len(names) > MAX_COLUMNS:
+        raise DataError(f"{name} has {len(names):,} columns, over the limit of {MAX_COLUMNS:,}; keep only the weather.")
+    known = known or formats.identify(names, "\n".join(lines[: start + 1]))
+    if at >= 0:
+        rows = [split(line, separator) for line in lines[start : start + SAMPLE] if line.strip()]
+        surplus = sum(any(row[len(names) :]) for row in rows) > len(rows) / 2
+        if surplus or (separator == " " and len(names) > max(map(len, rows))):
+            raise DataError(
+                f"{name} has {len(names)} names at line {at + 1} but {len(rows[0])} cells at line {start + 1}; "
+                "name every column once, and quote decimal commas or separate the cells with semicolons."
+            )
+        above = split(lines[at - 1], separator) if at else []
+        names = _qualified(names, above, [split(line, separator) for line in lines[at + 1 : start]])
+    return header._replace(names=names), known
+
+
+def _search(lines: list[str], separators: str, reading: Reading) -> Header | None:
+    """A header names a time or a variable, and a row with a time follows it closely."""
+    given = {squash(name): key for key, names in reading.columns.items() for name in np.atleast_1d(names)}
+    weather_roles = {*COLUMNS, "value", *reading.columns} - {"time"}
+    best, best_score, worded = None, (False, False, 0), list[tuple[int, str, list[str]]]()
+    for start, line in enumerate(lines[:MAX_PREAMBLE]):
+        for at, separator, names in worded[-12:] if re.search(r"\d", line) and not line.startswith("#") else ():
+            row = split(line, separator)
+            prose = separator == " " and sum(cell[:1].isalpha() or cell[-1:] in ",;|" for cell in row) > len(row) / 2
+            if prose or not max(2, len(names) // 2) <= len(row) <= 2 * len(names) + 5:
+                continue
+            roles = [given.get(squash(cell)) or getattr(recognise(cell), "role", None) for cell in names[:MAX_COLUMNS]]
+            times = [cell for cell, role in zip(row, roles, strict=False) if role in ("time", *TIME_PARTS)]
+            timed = any(re.fullmatch(r"\d[\d:.,]*( ?[aApP]\.?[mM]?\.?)?", cell) for cell in times)
+            if not timed and not any(map(has_date, row[:100])):
+                continue
+            weather = sum(role in weather_roles and not unit_of(cell) for cell, role in zip(names, roles, strict=False))
+            signed = bool(formats.identify(names, "").signature)
+            score = (signed or bool(weather and times), signed or bool(weather or times), weather + len(times))
+            if score[1] and score > best_score:
+                if len(row) == len(names) + 1 and row[-1] and has_date(row[0]) and re.match(r"\d\d?:\d\d", row[1]):
+                    names = [names[0], "time", *names[1:]]  # one name for a date and a time that the separator parts
+                best, best_score = Header(at, start, separator, names), score
+        if best and (best_score[0] or start > best.start + 50):
+            break
+        if re.search(r"[^\W\d_]", line):
+            found = _readings(lines[start - 1] if start else "", line, separators)
+            worded += [(start, separator, names) for separator, names in found if not any(map(has_date, names[:100]))]
+    return best
+
+
+def _readings(upper: str, line: str, separators: str) -> list[tuple[str, list[str]]]:
+    """Each separator that a line may have, with the names that it gives."""
+    found = [(mark, split(line.lstrip("# "), mark)) for mark in separators if mark in line and mark != " "]
+    if re.match(r"\W*Date\W+Time\W+Out\b", line):
+        return [_stacked(upper, line, found[0][0] if found else " ")]
+    if found or " " not in separators or " " not in line:
+        return found
+    # Among spaces, a unit in brackets belongs to the name before it.
+    return [(" ", split(re.sub(r"(?<=\S) (?=[(\[])", "", line.lstrip("# ")), " "))]
+
+
+def _stacked(upper: str, lower: str, separator: str) -> tuple[str, list[str]]:
+    """The names of a Davis export, which span two lines, either separated or aligned on their right ends."""
+    if separator != " ":
+        pairs = zip(split(upper, separator) + [""] * len(lower), split(lower, separator), strict=False)
+        return separator, [" ".join(pair).strip() for pair in pairs]
+    names = {word.end(): word[0] for word in re.finditer(r"\S+", lower)}
+    for word in reversed(list(re.finditer(r"\S+", upper))):
+        end = min((abs(end - word.end()), end) for end in names)[1]
+        names[end] = f"{word[0]} {names[end]}"
+    return " ", list(names.values())
+
+
+def _headless(name: str, lines: list[str], separators: str, known: Format, reading: Reading) -> Header:
+    """A file with no header has its format's names, or its columns' numbers."""
+    first, *others = [index for index, line in enumerate(lines) if line.strip()] or [0]
+    given = [str(cell) for names in reading.columns.values() for cell in np.atleast_1d(names)]
+    separator = next((separator for separator in separators if separator in lines[first]), ",")
+    row, names, text = split(lines[first], separator), known.header.split(), lines[first].strip()[:60]
+    if names or (given and all(map(str.isdigit, given))):
+        return Header(-1, first, separator, names + [str(index + 1) for index in range(len(names), len(row))])
+    if not others:
+        raise NoTableError(f"{name} has only the line {text!r}; give a header and rows of readings.")
+    remedy = "export it as CSV, with a header such as time,temperature and some rows, or set read.columns"
+    if any(map(has_date, row[:3])):
+        remedy = "add a header, or number the columns, as in --set 'read.columns={time: 1, temperature: 2}'"
+    raise NoTableError(f"{name} has no table of times and weather readings (it starts {text!r}); {remedy}.")
+
+
+def _qualified(names: list[str], above: list[str], below: list[list[str]]) -> list[str]:
+    """Names with the units of a line under them. One that repeats is told apart by a group such as `Indoor`."""
+    blank = [""] * len(names)
+    units = next((row for row in below if any(map(unit_of, row))), []) + blank
+    over = [*accumulate(above, lambda last, cell: cell or last)] if len(names) / 2 < len(above) else []
+    under = (below[0] if below else []) + blank
+    found = []
+    for index, name in enumerate(names):
+        if names.count(name) > 1:
+            groups = (over[min(index, len(over) - 1)] if over else "", "" if unit_of(under[index]) else under[index])
+            name = " ".join(filter(None, (*groups, name)))
+        found.append(f"{name} [{units[index]}]" if unit_of(units[index]) else name)
+    return found

@@ -1,0 +1,101 @@
+"""A file's bytes to the lines of its table, without those that a power cut or a busy logger left unfinished."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from weatherbp.errors import ConfigError, DataError
+from weatherbp.stations.sources import File, NoTableError
+
+HEAD, SAMPLE = 1 << 17, 30  # the bytes and the rows that a file is judged by
+_BLOCK = 1 << 21
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258"]
+
+
+def as_utf8(file: File, encoding: str | None) -> bytes:
+    """A file's text as UTF-8, with line feeds, and without the wrapping that a spreadsheet or a web page gave it."""
+    from charset_normalizer import from_bytes
+
+    head = file.data[: (file.data.rfind(b"\n", 0, HEAD) + 1 or HEAD) // 2 * 2]
+    guess = from_bytes(head or file.data, 1, 64, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    encoding = encoding or (guess.encoding if guess else "utf_8")
+    try:
+        data = file.data if encoding == "utf_8" else file.data.decode(encoding, "replace").encode()
+    except LookupError:
+        raise ConfigError(f"The setting read.encoding cannot be {encoding!r}; give one such as cp1252.") from None
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    head = data[:HEAD]
+    if len(head.translate(None, bytes([*range(1, 9), *range(14, 26)]))) < 0.99 * len(head):
+        raise NoTableError(f"{file.name} is not a text file; export the readings as CSV, or set read.encoding.")
+    if head.count(b"\r") > head.count(b"\r\n") + head.endswith(b"\r"):
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    # A spreadsheet that expects semicolons takes each line of a CSV for one cell, and quotes or pads it.
+    lines = [line for line in data[:HEAD].split(b"\n", SAMPLE)[:SAMPLE] if line.strip(b";\r")]
+    wrapped = [re.fullmatch(rb'"(?:[^"]|"")*+";*\r?|[^";]*;*\r?', line) for line in lines]
+    if lines and all(wrapped) and lines[-1].rstrip().endswith((b'"', b";")):
+        data = re.sub(rb'(?m)^"|"?;*+\r?$', b"", re.sub(rb";;+", b";", data)).replace(b'""', b'"')
+    return data.replace(b"<br>", b"") if b"<br>" in head else data
+
+
+def split(line: str, separator: str) -> list[str]:
+    """A line's cells, without padding. A space as separator stands for any run of spaces."""
+    if '"' not in line:
+        return line.split() if separator == " " else [cell.strip() for cell in line.split(separator)]
+    rows = csv.reader([line.replace("\r", "")[:100_000]], delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for cell in next(rows)]
+
+
+def table_end(name: str, data: bytes, begin: int, header: str, *, first_only: bool) -> int:
+    """Where the table ends. The header may recur, as in files pasted together, but only unchanged."""
+    opening = re.match(r"\W*\w+.", header)
+    mark, found = b"\n" + (opening[0] if opening else header).encode(), begin
+    # One byte is sought far faster than several, and most letters occur in no row.
+    if data.find(mark[-2:-1], begin) < 0 or data.startswith(mark, begin - 1):
+        return len(data)
+    while (found := data.find(mark, found) + 1) > 0:
+        line = data[found : found + HEAD].partition(b"\n")[0].decode("utf-8", "replace").strip()
+        if not header.strip().startswith(line):
+            if first_only:
+                return found
+            number = data.count(b"\n", 0, found) + 1
+            raise DataError(f"{name} has a new header at line {number}, {line[:60]!r}; split the file there.")
+    return len(data)
+
+
+def whole_lines(
+    data: bytes, begin: int, end: int, separator: str, width: int, left_out: list[str]
+) -> Iterator[memoryview]:
+    """Rows of `width` cells in blocks that fit the processor's cache, without NULs and the lines that they cut short."""
+    holes = re.compile(b"\0+").finditer(data, begin, end) if data.find(b"\0", begin, end) >= 0 else ()
+    edges = [begin, *(edge for hole in holes for edge in hole.span()), end]
+    for low, high in list(pairwise(edges))[::2]:
+        ended = max(low, data.rfind(b"\n", low, high) + 1)
+        *recent, last = data[max(low, ended - 4000) : high].decode("utf-8", "replace").split("\n")
+        if last.strip() and _unfinished(last, recent[ended - 4000 > low :], separator, width):
+            left_out.append(last.strip())
+            high = ended
+        while low < high:
+            cut = data.find(b"\n", low + _BLOCK, high) + 1 or high
+            if data.find(b'"', low, cut) >= 0 and data.count(b'"', low, cut) % 2:
+                cut = data.find(b"\n", data.find(b'"', cut, high) + 1 or high, high) + 1 or high
+            yield memoryview(data)[low:cut]
+            low = cut
+
+
+def _unfinished(line: str, recent: list[str], separator: str, width: int) -> bool:
+    """Whether a line with no line end lacks cells, or its last cell lacks digits, by the lines before it."""
+    row = split(line, separator)
+    rows = [split(other, separator) for other in recent[-SAMPLE:] if other.strip()]
+    if line.count('"') % 2 or len(row) < (len(rows[-1]) if rows else width):
+        return True
+    cell, *others = [cells[len(row) - 1].replace(",", ".") for cells in (row, *rows) if len(cells) >= len(row)]
+    if line.endswith(("\r", '"')) or not others or not re.fullmatch(r"[-+]?\d*\.?\d*", cell):
+        return False
+    if not cell.strip("+-") or cell.endswith("."):
+        return all(others) and cell not in others
+    others = [other for other in others if re.fullmatch(r"[-+]?\d*\.?\d+", other)] or [cell]
+    if len(cell.partition(".")[2]) < min(len(other.partition(".")[2]) for other in others):
+        return True
+    before, value = float(others[-1]), float(cell)
+    return "." not in cell and abs(10 * value - before) < abs(value - before)
