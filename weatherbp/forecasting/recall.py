@@ -52,9 +52,12 @@ def _read(file: sources.File) -> pd.DataFrame:
 
     def numbers(index: int, role: str) -> np.ndarray:
         parsed, _, counts = values.numbers(cells[index], Column(index, names[index], role), sheet.decimal, [])
-        if counts["suspect"] or np.isinf(parsed).any():
-            digits = np.array([any(map(str.isdigit, str(cell))) for cell in cells[index]])
-            raise _bad_cell(sheet, cells, index, np.isinf(parsed) | (np.isnan(parsed) & digits), "a number")
+        bad = np.isinf(parsed)
+        if counts["suspect"]:
+            garbled = [cell for cell in cells[index].categories if re.match(r"\W*\d", str(cell))]
+            bad |= np.isnan(parsed) & cells[index].isin(garbled)
+        if bad.any():
+            raise _bad_cell(sheet, cells, index, bad, "a number")
         return parsed
 
     table = {"lead_hours": numbers(place["lead_hours"], "humidity")}
