@@ -115,6 +115,7 @@ def test_a_second_training_run_is_turned_away(cli):
         ("train station.csv -m builtin", 2),
         ("train out/scores.csv --report out", 2),
         ("crossval out/scores.csv --report out", 2),
+        ("train . --report .", 2),
         ("train station.csv -m out", 73),
         ("train station.csv --report station.csv", 73),
         ("crossval station.csv --report station.csv/below", 73),

@@ -90,7 +90,7 @@ def test_an_archive_is_still_scored_after_retraining(cli, hindcast):
     hindcast()
     for rows in (1200, 1203, 1203, 1210):
         STATION[:rows].to_csv("station.csv", index=False)
-        cli("forecast station.csv --set archive=archive.csv")
+        cli("forecast station.csv --set archive=archive.csv -o now.csv")
     cli(f"train station.csv --set horizon=24h {FLAGS}")
     result = cli("verify archive.csv station.csv --report out")
     assert summary()["forecasts"] == 2

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from weatherbp import config
 from weatherbp.cli.options import Run
-from weatherbp.errors import WriteError
+from weatherbp.errors import UsageError, WriteError
 from weatherbp.files import refuse_overwrite
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.fitting import Progress
@@ -17,6 +17,7 @@ from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
+from weatherbp.stations.sources import would_list
 from weatherbp.verification.evaluation import Evaluation
 
 
@@ -32,6 +33,9 @@ def report_folder(run: Run, command: str, name: str) -> Path:
     """
     settings = run.settings
     if settings.report:
+        for source in settings.data:
+            if would_list(source, Path(settings.report, scorecard.NAMES[0])):
+                raise UsageError(f"A report in {settings.report} would be read as part of {source}; put it elsewhere.")
         return Path(settings.report)
     home = Path(settings.model).parent if settings.model and Path(settings.model).is_absolute() else Path()
     if run.config and {"data", "model"} & (own := config.changes(run.config)).keys():

@@ -34,7 +34,7 @@ def verify(run: Run, forecasts: str) -> None:
     issued = read_forecasts(forecasts, settings.timezone or (model.origin.timezone if model and model.origin else None))
     record = pipeline.gather(settings.data, settings, model)
     if model:
-        checks.require_own(model, record)
+        checks.require_own(model, record, settings)
     folder = scoring.report_folder(run, "verify", record.name)
     scoring.protect(folder, [*scoring.inputs(run), *input_paths(forecasts), path])
     scoring.introduce(run, record)

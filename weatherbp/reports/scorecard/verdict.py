@@ -86,7 +86,9 @@ def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
                 reach_hours=hours,
                 reach=lead(hours, trial.hourly),
                 throughout=reach == len(scored),
-                unproven=bool(mean(scores["skill_climatology"][scored[reach:], measure.index]) >= 2 * LEAST_SKILL),
+                unproven=bool(
+                    mean(scores["skill_climatology"][scored[reach:], measure.index] >= 2 * LEAST_SKILL) > 0.5
+                ),
             )
         )
     return found
