@@ -7,6 +7,7 @@ import pandas as pd
 
 from weatherbp.forecasting.issuing import Issued
 from weatherbp.forecasting.outlook.comfort import feels_like
+from weatherbp.forecasting.outlook.days import daily_frame
 from weatherbp.settings import Units
 from weatherbp.variables import HUMIDITY, TEMPERATURE, UNITS, VARIABLES, Unit, Variable, dewpoint
 
@@ -37,9 +38,12 @@ def by_step(issued: Issued) -> pd.DataFrame:
 
 def by_day(issued: Issued) -> pd.DataFrame:
     """In metric units."""
-    from weatherbp.forecasting.outlook.days import daily_frame
+    return daily_frame(issued.forecast, issued.record.table, issued.settings, wet_from(issued))
 
-    return daily_frame(issued.forecast, issued.record.table, issued.settings)
+
+def wet_from(issued: Issued) -> float:
+    """The mm of rain that the model learnt the chance of."""
+    return float(issued.model.settings.get("rain_at_least", issued.settings.rain_at_least))
 
 
 def unit_of(column: str, units: Units) -> Unit:

@@ -1,0 +1,62 @@
+"""Stretches of the local clock on given dates, as positions in a record's table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+DAY = pd.Timedelta(days=1)
+WHOLE_DAY = ("00:00", "24:00")
+MOST_MISSING = 1 / 8  # of a window's steps, for its readings to stand for it
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Each window holds the steps from `first` up to but not including `stop`, which may lie outside the table."""
+
+    first: np.ndarray
+    stop: np.ndarray
+
+    @classmethod
+    def on(
+        cls, dates: np.ndarray, index: pd.DatetimeIndex, step: pd.Timedelta, hours: tuple[str, str] = WHOLE_DAY
+    ) -> "Windows":
+        """From one clock time to another, both included, though 24:00 belongs to the next day.
+
+        A window that passes midnight has the date on which it ends. One that falls between two steps takes both.
+        """
+        if step >= DAY:
+            first = (dates - local_dates(index[:1])).astype(int)
+            return cls(first, first + 1)
+        start, end = (pd.Timedelta(f"{time}:00") for time in hours)
+        end = end or DAY
+        start, end = start - DAY * (start >= end), end + pd.Timedelta(seconds=int(end < DAY))
+        first, stop = (_step_from(pd.DatetimeIndex(dates) + time, index, step) for time in (start, end))
+        return cls(first - (first == stop), stop + (first == stop))
+
+    @classmethod
+    def of_rain(cls, dates: np.ndarray, index: pd.DatetimeIndex, step: pd.Timedelta) -> "Windows":
+        """Whole days of a gauge. A step holds what fell before it, so midnight's belongs to the day that it ends."""
+        if step >= DAY:
+            return cls.on(dates, index, step)
+        times = pd.DatetimeIndex(dates) + pd.Timedelta(seconds=1)
+        return cls(_step_from(times, index, step), _step_from(times + DAY, index, step))
+
+    def readings(self, values: np.ndarray, until: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Each window's values up to and including a row, padded with NaN, and whether few enough are missing."""
+        stop = self.stop if until is None else np.minimum(self.stop, until + 1)
+        places = self.first[:, None] + np.arange((stop - self.first).max(initial=1))
+        inside = (places < stop[:, None]) & (places >= 0) & (places < len(values))
+        found = np.where(inside, values.take(places, mode="clip"), np.nan)
+        missing = np.maximum(stop - self.first, 0) - (~np.isnan(found)).sum(1)
+        return found, missing <= MOST_MISSING * (self.stop - self.first)
+
+
+def local_dates(times: pd.DatetimeIndex) -> np.ndarray:
+    return times.tz_localize(None).to_numpy().astype("M8[D]")
+
+
+def _step_from(clock: pd.DatetimeIndex, index: pd.DatetimeIndex, step: pd.Timedelta) -> np.ndarray:
+    """The position of the first step at or after each clock time."""
+    times = clock.tz_localize(index.tz, ambiguous=np.ones(len(clock), bool), nonexistent="shift_forward")
+    return -np.asarray((index[0] - times) // step)

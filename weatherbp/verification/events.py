@@ -1,0 +1,109 @@
+"""Probabilities of frost, rain and other thresholds, beside what then happened.
+
+Only days after the day of issue are scored, since that one is partly observed. A day with too few readings is left out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.forecasting.forecast import Forecast
+from weatherbp.forecasting.outlook import thresholds
+from weatherbp.forecasting.outlook.days import outlooks
+from weatherbp.forecasting.outlook.windows import Windows, local_dates
+from weatherbp.settings import Event, Settings
+from weatherbp.variables import RAIN
+
+BINS = 10
+_ARRAYS = ("days_ahead", "probability", "outcome", "climatology")
+
+
+@dataclass(frozen=True)
+class EventTrial:
+    """One event's forecasts, a value for each issue time and day. `event` is None for rain."""
+
+    name: str
+    event: Event | None
+    days_ahead: np.ndarray
+    probability: np.ndarray
+    outcome: np.ndarray  # 1 or 0
+    climatology: np.ndarray  # how often it happened in that month of the year, in the data that was fitted on
+
+    def by_day(self) -> pd.DataFrame:
+        """`days_ahead`, `n`, `frequency`, `brier`, `brier_climatology` and `skill`.
+
+        The Brier score is the mean of (probability − outcome)², from 0 at best to 1. Skill is 1 − its ratio to
+        climatology's, and NaN where the event always or never happened.
+        """
+        cases = {
+            "frequency": self.outcome,
+            "brier": (self.probability - self.outcome) ** 2,
+            "brier_climatology": (self.climatology - self.outcome) ** 2,
+        }
+        groups = pd.DataFrame(cases).groupby(pd.Index(self.days_ahead, name="days_ahead"))
+        table = groups.mean()
+        table.insert(0, "n", groups.size())
+        table["skill"] = (1 - table.brier / table.brier_climatology).where(table.frequency % 1 > 0)
+        return table.reset_index()
+
+    def reliability(self, days_ahead: int = 1) -> pd.DataFrame:
+        """For each tenth of the probability scale that was used: `n`, the mean `probability` and the `frequency`."""
+        cases = pd.DataFrame({"probability": self.probability, "frequency": self.outcome})[
+            self.days_ahead == days_ahead
+        ]
+        groups = cases.groupby(np.minimum(cases.probability * BINS, BINS - 1).astype(int))
+        return groups.mean().assign(n=groups.size()).reset_index(drop=True)
+
+
+def trials(forecast: Forecast, table: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> list[EventTrial]:
+    """Each event's trial for forecasts from `table`. `fitted` is that table with all that the model did not see blank."""
+    events: dict[str, Event | None] = {event.name: event for event in thresholds.events(forecast, settings)}
+    events |= {thresholds.WET: None} if forecast.rain is not None else {}
+    parts = [
+        {"date": outlook.dates, "days ahead": outlook.days_ahead} | outlook.chances(settings, settings.rain_at_least)
+        for outlook in (outlooks(forecast, table) if events else ())
+    ]
+    calendar = np.arange(*(local_dates(table.index[[0, -1]]) + np.array([0, 2])))
+    months, found = calendar.astype("M8[M]").astype(int) % 12, []
+    for name, event in events.items():
+        dates, ahead, probability = (
+            np.concatenate([part[key] for part in parts]) for key in ("date", "days ahead", name)
+        )
+        day = np.minimum((dates - calendar[0]).astype(int), len(calendar) - 1)
+        outcome = outcomes(event, calendar, table, forecast.step, settings)[day]
+        usual = _monthly(outcomes(event, calendar, fitted, forecast.step, settings), months)[months[day]]
+        kept = (ahead > 0) & ~np.isnan(outcome + probability + usual)
+        found.append(EventTrial(name, event, ahead[kept], probability[kept], outcome[kept], usual[kept]))
+    return found
+
+
+def join(folds: Sequence[Sequence[EventTrial]]) -> list[EventTrial]:
+    """One trial for each event that had a day to score, from those of all the folds."""
+    by_name: dict[str, list[EventTrial]] = {}
+    for trial in (trial for fold in folds for trial in fold if len(trial.outcome)):
+        by_name.setdefault(trial.name, []).append(trial)
+    return [
+        replace(parts[0], **{key: np.concatenate([getattr(part, key) for part in parts]) for key in _ARRAYS})
+        for parts in by_name.values()
+    ]
+
+
+def outcomes(
+    event: Event | None, dates: np.ndarray, table: pd.DataFrame, step: pd.Timedelta, settings: Settings
+) -> np.ndarray:
+    """By date, 1 if it happened, 0 if not, and NaN if there are too few readings. None stands for rain."""
+    if event is None:
+        amounts, enough = Windows.of_rain(dates, table.index, step).readings(table[RAIN].to_numpy())
+        return np.where(enough, thresholds.is_wet(amounts, settings.rain_at_least), np.nan)
+    windows = thresholds.windows_of(event, dates, table.index, step)
+    values, enough = windows.readings(table[thresholds.column_of(event, step)].to_numpy())
+    return np.where(enough, thresholds.crosses(event, values).any(1), np.nan)
+
+
+def _monthly(happened: np.ndarray, months: np.ndarray) -> np.ndarray:
+    """Each month's frequency. The whole record's counts as one more day, and so stands in for a month with none."""
+    known = ~np.isnan(happened)
+    overall = happened[known].mean() if known.any() else np.nan
+    return (np.bincount(months[known], happened[known], 12) + overall) / (np.bincount(months[known], minlength=12) + 1)
