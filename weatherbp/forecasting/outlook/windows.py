@@ -30,7 +30,7 @@ class Windows:
             return cls(first, first + 1)
         start, end = (pd.Timedelta(f"{time}:00") for time in hours)
         end = end or DAY
-        start, end = start - DAY * (start >= end), end + pd.Timedelta(seconds=int(end < DAY))
+        start, end = start - DAY * int(start >= end), end + pd.Timedelta(seconds=int(end < DAY))
         first, stop = (_step_from(pd.DatetimeIndex(dates) + time, index, step) for time in (start, end))
         return cls(first - (first == stop), stop + (first == stop))
 
