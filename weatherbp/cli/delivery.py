@@ -63,6 +63,11 @@ def deliver(issued: Issued, outputs: list[Output]) -> None:
         from weatherbp.forecasting.archive import keep
 
         jobs.insert(0, partial(keep, issued.settings.archive, issued))
+    attempt_all(jobs)
+
+
+def attempt_all(jobs: Iterable[Callable[[], None]]) -> None:
+    """Do every job, and only then raise the failures, as one."""
     failures = []
     for job in jobs:
         try:
@@ -73,12 +78,20 @@ def deliver(issued: Issued, outputs: list[Output]) -> None:
         raise type(failures[0])("\n".join(dict.fromkeys(map(str, failures))))
 
 
-def _write(issued: Issued, output: Output) -> None:
+def content_of(issued: Issued, output: Output) -> bytes:
     own = {key: value for key in ("units", "language") if (value := getattr(output, key))}
     issued = replace(issued, settings=structs.replace(issued.settings, **own))
-    content = render(issued, output.format or "table", daily=output.daily)
-    if output.path == STDOUT:
-        click.echo(content, nl=False)
+    return render(issued, output.format or "table", daily=output.daily)
+
+
+def send(path: str, pieces: Iterable[bytes]) -> None:
+    if path == STDOUT:
+        for piece in pieces:
+            click.echo(piece, nl=False)
         return
-    with replacing(output.path) as file:
-        file.write(content)
+    with replacing(path) as file:
+        file.writelines(pieces)
+
+
+def _write(issued: Issued, output: Output) -> None:
+    send(output.path, [content_of(issued, output)])

@@ -1,6 +1,7 @@
 """Files to the tables of one station, or of each station in turn."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,12 @@ def input_paths(source: Any) -> list[Path]:
 
 
 def split_stations(source: Any, settings: Settings) -> Iterator[tuple[str, Any]]:
-    """Each station's name and a source for `read_record`, which holds its data and can be pickled.
+    """Each station's name and a source for `read_record`, which holds its data and can be pickled."""
+    return ((name, load()) for name, load in find_stations(source, settings).items())
+
+
+def find_stations(source: Any, settings: Settings) -> dict[str, Callable[[], Bundle]]:
+    """What loads each station's data, in the order of their names.
 
     A file that names no station is a station of its own, named after the file. A file of one station is held in
     memory only when its turn comes, and one that cannot be read fails when its own source is read.
@@ -48,9 +54,7 @@ def split_stations(source: Any, settings: Settings) -> Iterator[tuple[str, Any]]
             shares = [(shares[0][0], (path, member))]
         for name, share in shares:
             found.setdefault(station_key(name), (name, []))[1].append(share)
-    for key in sorted(found, key=lambda key: found[key][0]):
-        name, items = found.pop(key)
-        yield name, Bundle(name, [_load(*item) if isinstance(item, tuple) else item for item in items])
+    return {name: partial(_bundle, name, items) for name, items in sorted(found.values())}
 
 
 def one_station(
@@ -88,6 +92,10 @@ def one_station(
         return asked or (source.name if isinstance(source, Bundle) else "station"), None, tables
     first = Path(tables[0].sheet.name)
     return asked or sources.stem(first.absolute().parent if len(tables) > 1 else first), None, tables
+
+
+def _bundle(name: str, items: list[Any]) -> Bundle:
+    return Bundle(name, [_load(*item) if isinstance(item, tuple) else item for item in items])
 
 
 def _load(path: Path, member: bool) -> File | WeatherbpError:
