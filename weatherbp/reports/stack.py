@@ -1,0 +1,99 @@
+"""Many stations' outputs as one: CSV tables with `station` first, or a list of JSON documents."""
+
+import csv
+import io
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Self
+
+from weatherbp.files import writing
+from weatherbp.forecasting.archive import STATION, as_text
+
+
+class Stack:
+    """They may come in any order and with different columns, and wait on disk, so that memory holds only one."""
+
+    def __enter__(self) -> Self:
+        with writing("a temporary file"):
+            self.spool = tempfile.TemporaryFile()
+        self.places: dict[str, tuple[int, int]] = {}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.spool.close()
+
+    def add(self, station: str, content: bytes) -> None:
+        with writing("a temporary file"):
+            self.places[station] = self.spool.seek(0, io.SEEK_END), len(content)
+            self.spool.write(content)
+            self.spool.flush()
+
+    def tables(self) -> Iterator[list[list[str]]]:
+        """The header, then each station's rows in the order of their ids, blank in the columns that it lacks."""
+        headers = {tuple(next(_rows(content.partition(b"\n")[0]))) for _, content in self._contents()}
+        header = _union(sorted(headers, key=lambda names: (-len(names), names)))
+        yield [[STATION, *header]]
+        for station, content in self._contents():
+            names, *rows = _rows(content)
+            cell, order = as_text(station), [names.index(name) if name in names else None for name in header]
+            yield [[cell, *("" if index is None else row[index] for index in order)] for row in rows]
+
+    def csv(self) -> Iterator[bytes]:
+        return map(csv_bytes, self.tables())
+
+    def aligned(self) -> Iterator[bytes]:
+        """The same table for a terminal."""
+        widths = [max(column) for column in zip(*map(_widths, self.tables()), strict=True)]
+        for rows in self.tables():
+            yield "".join(line + "\n" for line in aligned(rows, widths)).encode("utf-8", "replace")
+
+    def json(self) -> Iterator[bytes]:
+        """A list of the stations' documents, one to a line."""
+        for index, (_, content) in enumerate(self._contents()):
+            document = json.dumps(json.loads(content), ensure_ascii=False)
+            yield f"{',' if index else '['}\n{document}".encode("utf-8", "replace")
+        yield b"\n]\n"
+
+    def _contents(self) -> Iterator[tuple[str, bytes]]:
+        for station, (start, size) in sorted(self.places.items()):
+            self.spool.seek(start)
+            yield station, self.spool.read(size)
+
+
+def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode("utf-8", "replace")
+
+
+def aligned(rows: list[list[str]], widths: list[int] | None = None) -> list[str]:
+    """Rows as lines, with the first column, the station's, to the left and the others to the right."""
+    first, *others = widths or _widths(rows)
+    return ["  ".join([shown(name).ljust(first), *map(str.rjust, cells, others)]).rstrip() for name, *cells in rows]
+
+
+def shown(name: str) -> str:
+    """An id on one line, with nothing that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in name)
+
+
+def _widths(rows: list[list[str]]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*rows, strict=True)]
+
+
+def _rows(content: bytes) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(content.decode("utf-8", "replace"), newline=""))
+
+
+def _union(headers: Iterable[Sequence[str]]) -> list[str]:
+    """Every name but the station's. One that the first header lacks goes after the name that it follows in its own."""
+    union: list[str] = []
+    for header in headers:
+        place = 0
+        for name in header:
+            if name != STATION:
+                place = union.index(name) if name in union else place
+                union[place:place] = [] if name in union else [name]
+                place += 1
+    return union
