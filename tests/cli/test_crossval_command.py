@@ -25,6 +25,21 @@ def test_each_fold_is_reported_and_only_random_is_called_optimistic(cli, scheme)
     assert not Path("model.npz").exists()
 
 
+def test_probabilities_get_a_brier_skill_and_a_reliability_diagram(cli):
+    events = "events=[{name: mild, above: 8}, {name: scorching, above: 50}]"
+    result = cli(f"{CROSSVAL} --folds 3 --set", events)
+    found = json.loads(Path("out/summary.json").read_bytes())["events"]
+    tomorrow = found["frost"]["by_day"][0]
+    assert tomorrow["skill"] == pytest.approx(1 - tomorrow["brier"] / tomorrow["brier_climatology"], abs=1e-5)
+    assert sum(part["n"] for part in found["frost"]["reliability"]) == tomorrow["n"]
+    assert f"{tomorrow['brier']:.3f}" in next(line for line in result.stdout.splitlines() if "frost, 1 day" in line)
+    page = Path("out/report.html").read_text("utf-8")
+    assert f"Frost tomorrow <span>Brier skill {tomorrow['skill']:+z.0%}" in page
+    assert "Mild tomorrow" in page
+    assert "Scorching" not in page
+    assert found["scorching"]["by_day"][0]["skill"] is None
+
+
 def test_a_gap_below_the_horizon_is_widened(cli):
     assert "widened to the horizon, 3d" in cli(f"{CROSSVAL} --folds 2 --set crossval.gap=3h").stderr
 

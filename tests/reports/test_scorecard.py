@@ -69,7 +69,7 @@ def test_raw_guidance_is_compared_only_where_there_was_some():
     rows = {row["method"]: row for row in csv.DictReader(io.StringIO(files["scores.csv"]))}
     assert (rows["guidance"]["n"], rows["weatherbp"]["n"]) == ("100", "500")
     assert float(rows["weatherbp"]["skill_guidance"]) == pytest.approx(1 - 1 / 1.6)
-    assert "temperature 1.0 °C against 1.6 °C" in files["report.html"]
+    assert "temperature 1.00 against 1.60 °C" in files["report.html"]
 
 
 @pytest.fixture(scope="module")

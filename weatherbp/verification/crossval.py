@@ -1,5 +1,6 @@
 """Cross-validation: each fold is forecast by a model, and by references, that were fitted without it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import count
 
@@ -12,12 +13,13 @@ from weatherbp.features.layout import plan
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.fitting import Progress
 from weatherbp.forecasting.forecaster import prepare
+from weatherbp.forecasting.model import Model
 from weatherbp.forecasting.uncertainty import thin
 from weatherbp.network.descent import Log
 from weatherbp.parallel import in_threads
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
-from weatherbp.verification import folds, importance, references, significance
+from weatherbp.verification import events, folds, importance, references, significance
 from weatherbp.verification.evaluation import Evaluation, logs_of
 from weatherbp.verification.training import require_enough
 from weatherbp.verification.trial import Trial
@@ -33,6 +35,8 @@ class _Result:
     logs: list[Log]
     shuffled: pd.DataFrame | None
     seasonal: bool
+    events: list[events.EventTrial]
+    notices: tuple[str, ...]
 
 
 def crossval(record: Record, settings: Settings, progress: Progress | None = None) -> Evaluation:
@@ -61,6 +65,8 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
     notices, gap = [], Duration.parse(folds.gap_steps(layout, settings) * record.step)
     if settings.crossval.gap is not None and settings.crossval.gap < layout.horizon * record.step:
         notices.append(f"The gap was widened to the horizon, {gap}, so that no scored value was fitted.")
+    for notice, times in Counter(notice for result in results for notice in result.notices).items():
+        notices.append(f"In {times} of {len(parts)} folds: {notice}")
     if lacking := sum(not result.seasonal for result in results) if layout.annual_harmonics else 0:
         notices.append(
             f"{lacking} of {len(parts)} folds left under a year to fit on, so their models and their climatology "
@@ -75,15 +81,17 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         skill=skill,
         skill_by_lead=by_lead,
         importance=importance.rises(shuffled) if shuffled else {},
+        events=events.join([result.events for result in results]),
     )
 
 
 def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Settings, progress: Progress) -> _Result:
-    model = fold.fit(record, settings, progress).model
+    model, notices = _fit(fold, record, settings, progress)
     forecaster, layout = model.forecaster, model.forecaster.layout
     forecast = pipeline.predict(model, record, rows)
 
-    fitted = prepare(fold.visible(record).table, fold.fitted, layout, None)
+    visible = fold.visible(record).table
+    fitted = prepare(visible, fold.fitted, layout, None)
     others = references.forecasts(
         references.applicable(layout), fitted, prepare(record.table, rows, layout, None), settings
     )
@@ -93,4 +101,11 @@ def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     if settings.method in ("network", "linear"):
         some = prepare(record.table, thin(rows, SHUFFLED_ISSUES // settings.crossval.folds), layout, forecaster.parent)
         shuffled = importance.shuffled_errors(forecaster, some, np.random.default_rng([settings.seed, fold.number]))
-    return _Result(trial, logs_of(forecaster), shuffled, layout.annual_harmonics > 0)
+    chances = events.trials(forecast, record.table, visible, settings)
+    return _Result(trial, logs_of(forecaster), shuffled, layout.annual_harmonics > 0, chances, notices)
+
+
+def _fit(fold: folds.Fold, record: Record, settings: Settings, progress: Progress) -> tuple[Model, tuple[str, ...]]:
+    """The model and what its fitting had to say. The training cases are let go."""
+    fit = fold.fit(record, settings, progress)
+    return fit.model, fit.fitting.held_out.notices

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from weatherbp.forecasting.learner import Learner
 from weatherbp.network.descent import Log
 from weatherbp.verification import scores
 from weatherbp.verification.drift import Drift
+from weatherbp.verification.events import EventTrial
 from weatherbp.verification.scores import Scores
 from weatherbp.verification.significance import Interval
 from weatherbp.verification.trial import GUIDANCE, OURS, Trial
@@ -31,7 +32,7 @@ class Evaluation:
     skill: dict[str, Interval] = field(default_factory=dict)  # against each reference, (variable,), over all leads
     skill_by_lead: Interval | None = None  # against climatology, (lead, variable)
     importance: dict[str, dict[str, float]] = field(default_factory=dict)  # by variable, then by group of inputs
-    events: list[Any] = field(default_factory=list)
+    events: list[EventTrial] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
 
     @cached_property

@@ -100,3 +100,12 @@ class Ranking:
     axis: Axis
     rows: Sequence[tuple[Any, ...]]  # label, value and margin as text; then the places of start, end and estimate
     note: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    caption: str
+    figures: Sequence[Chart | Ranking]
+    legend: dict[str, str] = field(default_factory=dict)  # labels by style
+    wide: bool = False

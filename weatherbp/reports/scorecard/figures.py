@@ -1,13 +1,13 @@
 """The sections of the report that are drawn: what each shows, and how to read it."""
 
 import calendar
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 import numpy as np
 
-from weatherbp.reports.scorecard.charts import Axis, Chart, Ranking
+from weatherbp.reports.scorecard.charts import Axis, Chart, Ranking, Section
 from weatherbp.reports.scorecard.measures import Measure, lead, percent
+from weatherbp.reports.scorecard.probabilities import reliability_sections
 from weatherbp.stations import Record
 from weatherbp.verification import scores
 from weatherbp.verification.evaluation import Evaluation, error_by
@@ -26,20 +26,19 @@ _IDEAS = {
 }
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    caption: str
-    figures: Sequence[Chart | Ranking]
-    legend: dict[str, str] = field(default_factory=dict)  # labels by style
-    wide: bool = False
-
-
 def sections(evaluation: Evaluation, record: Record, shown: list[Measure]) -> list[Section]:
     """Those that the evaluation has figures for."""
-    makers = (_errors, _q2, _skill, _intervals, _calendar, _importance, _learning)
-    found = [section for make in makers for section in make(evaluation, shown)]
-    found.insert(2 + 2 * bool(evaluation.skill), _stretch(evaluation.trial, record, shown))
+    found = [
+        *_errors(evaluation, shown),
+        *_q2(evaluation, shown),
+        *_skill(evaluation, shown),
+        _stretch(evaluation.trial, record, shown),
+        *_intervals(evaluation, shown),
+        *reliability_sections(evaluation),
+        *_calendar(evaluation, shown),
+        *_importance(evaluation, shown),
+        *_learning(evaluation),
+    ]
     return [section for section in found if section.figures]
 
 
@@ -233,7 +232,7 @@ def _importance(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Sectio
     yield Section("Which inputs matter", caption, rankings)
 
 
-def _learning(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
+def _learning(evaluation: Evaluation) -> Iterator[Section]:
     if not (logs := evaluation.logs):
         return
     curves = {"training": [log.training_error for log in logs], "held-out": [log.held_out_error for log in logs]}

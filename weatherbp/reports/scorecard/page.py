@@ -5,7 +5,7 @@ from pathlib import Path
 
 from weatherbp.config import defaults, to_plain
 from weatherbp.reports.records import describe
-from weatherbp.reports.scorecard import figures, tables, verdict
+from weatherbp.reports.scorecard import figures, probabilities, tables, verdict
 from weatherbp.reports.scorecard.measures import measures, number, percent
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
@@ -39,7 +39,7 @@ def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str
         alarms=verdict.alarms(evaluation),
         notices=[*verdict.remarks(evaluation, shown), *evaluation.notices],
         sections=figures.sections(evaluation, record, shown),
-        tables=[tables.by_method(evaluation, shown), *listed],
+        tables=[tables.by_method(evaluation, shown), *listed, *probabilities.brier_tables(evaluation)],
         data=[*describe(record), *record.notices],
         training=verdict.training_remarks(evaluation, settings),
         settings=_flat(to_plain(settings)),

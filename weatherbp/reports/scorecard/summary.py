@@ -46,6 +46,13 @@ def summary_json(evaluation: Evaluation, record: Record, settings: Settings) -> 
         "verdict": " ".join(finding.sentence for finding in findings),
         "notices": [*verdict.alarms(evaluation), *evaluation.notices],
         "variables": variables,
+        "events": {
+            event.name: {
+                "by_day": event.by_day().to_dict("records"),
+                "reliability": event.reliability().to_dict("records"),
+            }
+            for event in evaluation.events
+        },
         "drift": [asdict(drift) | {"drifted": drift.drifted} for drift in evaluation.drift],
         "training": to_plain(evaluation.logs),
     }

@@ -56,7 +56,7 @@ def by_method(evaluation: Evaluation, shown: list[Measure]) -> Table:
         rows.append([method, *(cell for pair in cells for cell in pair)])
     groups = [(measure.title, 2) for measure in shown]
     return Table(
-        _titled("Every method, over all leads", evaluation), groups, ["method", *["MAE", "Q²"] * len(shown)], rows
+        titled("Every method, over all leads", evaluation), groups, ["method", *["MAE", "Q²"] * len(shown)], rows
     )
 
 
@@ -79,12 +79,12 @@ def _table(
             groups[method] = {"MAE": errors(method, "mae"), "Q²": q2(method)}
     columns = [labels, *(cells for group in groups.values() for cells in group.values())]
     return Table(
-        _titled(f"{measure.title} by {key}", evaluation),
+        titled(f"{measure.title} by {key}", evaluation),
         [(name, len(group)) for name, group in groups.items()],
         [key, *(name for group in groups.values() for name in group)],
         [list(row) for row in zip(*columns, strict=True)],
     )
 
 
-def _titled(title: str, evaluation: Evaluation) -> str:
+def titled(title: str, evaluation: Evaluation) -> str:
     return f"{title}; random folds, optimistic" if evaluation.scheme == "random" else title

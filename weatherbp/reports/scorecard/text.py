@@ -1,6 +1,6 @@
 """An evaluation as lines for a terminal."""
 
-from weatherbp.reports.scorecard import tables, verdict
+from weatherbp.reports.scorecard import probabilities, tables, verdict
 from weatherbp.reports.scorecard.measures import measures
 from weatherbp.settings import Settings
 from weatherbp.verification.evaluation import Evaluation
@@ -15,7 +15,7 @@ def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
     if evaluation.command == "crossval":
         found += [tables.by_fold(evaluation, measure) for measure in shown] + [tables.by_method(evaluation, shown)]
     lines = [*verdict.training_remarks(evaluation, settings), verdict.basis(evaluation), ""]
-    for table in found:
+    for table in found + probabilities.brier_tables(evaluation):
         lines += [*_laid_out(table), ""]
     lines += [finding.sentence for finding in verdict.findings(evaluation, shown)]
     return [*lines, *verdict.remarks(evaluation, shown), *verdict.alarms(evaluation)]

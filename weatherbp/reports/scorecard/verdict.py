@@ -114,8 +114,8 @@ def _beside_guidance(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
     theirs = trial.misses(GUIDANCE).reshape(-1, len(trial.variables))
     raw, ours = mean(theirs), mean(trial.misses().reshape(theirs.shape) + 0 * theirs)
     for measure in (measure for measure in shown if np.isfinite(raw[measure.index])):
-        errors = (measure.amount(measure.errors(error)) for error in (ours, raw))
-        parts.append(f"{measure.label} {' against '.join(errors)}")
+        errors = (measure.cell(measure.errors(error)) for error in (ours, raw))
+        parts.append(f"{measure.label} {' against '.join(errors)} {measure.unit.symbol}")
     return [f"Mean error beside that of the raw guidance, where there was some: {'; '.join(parts)}."] * bool(parts)
 
 
@@ -127,7 +127,7 @@ def alarms(evaluation: Evaluation) -> list[str]:
     return [
         f"{VARIABLES[drift.variable].label.capitalize()} errors have drifted: over {drift.period} they were "
         f"{drift.ratio:.1f} times what training promised (99% interval {drift.low:.1f} to {drift.high:.1f}). "
-        "Check the sensor and its siting, then train again."
+        "Unless the weather was unusual, check the sensor and its siting, then train again."
         for drift in {drift.variable: drift for drift in drifts}.values()
     ]
 
