@@ -51,6 +51,19 @@ def regular(rows: Rows, step: int) -> Grid:
     return _days(rows) if step == DAY else _steps(rows, step)
 
 
+def between(rows: Rows, values: np.ndarray | None, index: pd.DatetimeIndex, step: int) -> np.ndarray | None:
+    """(step, 2): the least and greatest of the values that each step passed over, if readings are that frequent."""
+    if values is None or step == DAY or rows.cadence > step / 1.5:
+        return None
+    ticks = index.as_unit("s").asi8
+    edges = np.column_stack(
+        [np.searchsorted(rows.seconds, ticks - step, "right"), np.searchsorted(rows.seconds, ticks)]
+    )
+    padded = np.append(values, np.nan)
+    found = np.column_stack([pick.reduceat(padded, edges.ravel())[::2] for pick in (np.fmin, np.fmax)])
+    return np.where(edges[:, :1] < edges[:, 1:], found, np.nan)
+
+
 def _steps(rows: Rows, step: int) -> Grid:
     """Each step takes the last reading at or shortly before it, and the sum of the rain since the step before."""
     seconds = rows.seconds

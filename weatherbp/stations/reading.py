@@ -43,6 +43,7 @@ def read_both(source: Any, settings: Settings, *, like: Origin | None = None) ->
     step = grid.choose_step(rows, settings, like)
     values, masked = _checked(rows, notices) if settings.read.checks else (rows.values, {})
     index, table, reported = grid.regular(replace(rows, values=values), step)
+    between = grid.between(rows, values.get(TEMPERATURE), index, step)
     table = {column: series for column, series in completed(table).items() if not np.isnan(series).all()}
     if not table:
         raise DataError(
@@ -68,7 +69,7 @@ def read_both(source: Any, settings: Settings, *, like: Origin | None = None) ->
     frame = pd.DataFrame(table, index=index)
     told = tuple(dict.fromkeys([*rows.notices, *notices]))
     counted = {column: reasons for column, reasons in counts.items() if reasons}
-    return Record(frame, origin, name, tuple(input_paths(source)), counted, told, reported), rows
+    return Record(frame, origin, name, tuple(input_paths(source)), counted, told, reported, between), rows
 
 
 def _refuse_absent_columns(tables: list[Table], settings: Settings) -> None:

@@ -35,7 +35,8 @@ class Record:
     carries the zone where it is known. Its columns are keys of `variables.VARIABLES`, as float64 with NaN
     for what is missing or masked. No value depends on a reading later than its row. Steps are evenly
     spaced, so days are dated in the zone's standard offset all year. `reported` says of each step whether
-    it had a reading, even one that was masked.
+    it had a reading, even one that was masked. Where readings are finer than steps, `between` (step, 2) holds the
+    lowest and highest temperature read after the step before and ahead of this one.
     """
 
     table: pd.DataFrame
@@ -45,6 +46,7 @@ class Record:
     masked: dict[str, dict[str, int]] = field(default_factory=dict)  # counts by column, then by reason
     notices: tuple[str, ...] = ()
     reported: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    between: np.ndarray | None = None
 
     @property
     def step(self) -> pd.Timedelta:

@@ -12,8 +12,9 @@ import pandas as pd
 from weatherbp.forecasting.forecast import Forecast
 from weatherbp.forecasting.outlook import thresholds
 from weatherbp.forecasting.outlook.days import outlooks
-from weatherbp.forecasting.outlook.windows import Windows, local_dates
+from weatherbp.forecasting.outlook.windows import Windows, local_dates, observed
 from weatherbp.settings import Event, Settings
+from weatherbp.stations import Record
 from weatherbp.variables import RAIN
 
 BINS = 10
@@ -57,23 +58,23 @@ class EventTrial:
         return groups.mean().assign(n=groups.size()).reset_index(drop=True)
 
 
-def trials(forecast: Forecast, table: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> list[EventTrial]:
-    """Each event's trial for forecasts from `table`. `fitted` is that table with all that the model did not see blank."""
+def trials(forecast: Forecast, record: Record, fitted: Record, settings: Settings) -> list[EventTrial]:
+    """Each event's trial for forecasts from `record`. `fitted` is that record, blank where the model did not see it."""
     events: dict[str, Event | None] = {event.name: event for event in thresholds.events(forecast, settings)}
     events |= {thresholds.WET: None} if forecast.rain is not None else {}
     parts = [
         {"date": outlook.dates, "days ahead": outlook.days_ahead} | outlook.chances(settings, settings.rain_at_least)
-        for outlook in (outlooks(forecast, table) if events else ())
+        for outlook in (outlooks(forecast, record) if events else ())
     ]
-    calendar = np.arange(*(local_dates(table.index[[0, -1]]) + np.array([0, 2])))
+    calendar = np.arange(*(local_dates(record.table.index[[0, -1]]) + np.array([0, 2])))
     months, found = calendar.astype("M8[M]").astype(int) % 12, []
     for name, event in events.items():
         dates, ahead, probability = (
             np.concatenate([part[key] for part in parts]) for key in ("date", "days ahead", name)
         )
         day = np.minimum((dates - calendar[0]).astype(int), len(calendar) - 1)
-        outcome = outcomes(event, calendar, table, forecast.step, settings)[day]
-        usual = _monthly(outcomes(event, calendar, fitted, forecast.step, settings), months)[months[day]]
+        outcome = outcomes(event, calendar, record, settings)[day]
+        usual = _monthly(outcomes(event, calendar, fitted, settings), months)[months[day]]
         kept = (ahead > 0) & ~np.isnan(outcome + probability + usual)
         found.append(EventTrial(name, event, ahead[kept], probability[kept], outcome[kept], usual[kept]))
     return found
@@ -90,16 +91,14 @@ def join(folds: Sequence[Sequence[EventTrial]]) -> list[EventTrial]:
     ]
 
 
-def outcomes(
-    event: Event | None, dates: np.ndarray, table: pd.DataFrame, step: pd.Timedelta, settings: Settings
-) -> np.ndarray:
+def outcomes(event: Event | None, dates: np.ndarray, record: Record, settings: Settings) -> np.ndarray:
     """By date, 1 if it happened, 0 if not, and NaN if there are too few readings. None stands for rain."""
     if event is None:
-        amounts, enough = Windows.of_rain(dates, table.index, step).readings(table[RAIN].to_numpy())
+        amounts, enough = Windows.of_rain(dates, record).readings(observed(record, RAIN))
         return np.where(enough, thresholds.is_wet(amounts, settings.rain_at_least), np.nan)
-    windows = thresholds.windows_of(event, dates, table.index, step)
-    values, enough = windows.readings(table[thresholds.column_of(event, step)].to_numpy())
-    return np.where(enough, thresholds.crosses(event, values).any(1), np.nan)
+    windows, column = Windows.on(dates, record, (event.start, event.end)), thresholds.column_of(event, record.step)
+    extreme, enough = windows.extreme(record, str(column), lowest=event.below is not None)
+    return np.where(enough, thresholds.crosses(event, extreme), np.nan)
 
 
 def _monthly(happened: np.ndarray, months: np.ndarray) -> np.ndarray:

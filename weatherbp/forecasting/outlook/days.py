@@ -7,28 +7,31 @@ import pandas as pd
 
 from weatherbp.forecasting.forecast import Forecast, quantile_suffix
 from weatherbp.forecasting.outlook import thresholds
-from weatherbp.forecasting.outlook.between import overshoot
-from weatherbp.forecasting.outlook.windows import DAY, Windows, local_dates
+from weatherbp.forecasting.outlook.windows import DAY, Windows, local_dates, observed
 from weatherbp.settings import Event, Settings
+from weatherbp.stations import Record
 from weatherbp.variables import MAXIMUM, MINIMUM, RAIN, TEMPERATURE, VARIABLES
 
 BATCH = 10_000  # issue times by leads, whose scenarios are held at a time
+# The extreme of a day lies beyond that of its steps by about this share of their mean absolute second difference.
+# It is what thinning hourly records to every 2, 3 and 6 hours loses, at seven stations.
+OVERSHOOT, OVERSHOOT_SPAN = 0.15, 7 * DAY
 
 
 class Outlook:
     """The days that some forecasts touch. Results have a row for each, by issue time and then by date.
 
-    They are NaN where the horizon ends before the window does. Nothing in `table` after an issue time is used.
+    They are NaN where the horizon ends before the window does. Nothing in `record` after an issue time is used.
     """
 
-    def __init__(self, forecast: Forecast, table: pd.DataFrame) -> None:
-        self.forecast, self.table, self.daily = forecast, table, forecast.step >= DAY
+    def __init__(self, forecast: Forecast, record: Record) -> None:
+        self.forecast, self.record, self.daily = forecast, record, forecast.step >= DAY
         days = np.arange(int(self.daily), -(-len(forecast.leads) * forecast.step // DAY) + 1)
         self.case = np.arange(len(forecast)).repeat(len(days))
         self.days_ahead = np.tile(days, len(forecast))
         self.dates = local_dates(forecast.issued)[self.case] + self.days_ahead
         self.now = forecast.rows[self.case]
-        self.days = Windows.on(self.dates, table.index, forecast.step)
+        self.days = Windows.on(self.dates, record)
         self._courses: dict[str, np.ndarray] = {}
 
     def covers(self, windows: Windows) -> np.ndarray:
@@ -43,13 +46,13 @@ class Outlook:
         for row in ahead:
             pick.reduce(courses[self.case[row], first[row] : stop[row]], out=found[row])
         if not self.daily:
-            beyond = overshoot(self._observed(column), self.forecast.rows, self.forecast.step)[self.case, None]
+            beyond = self._overshoot(column)[self.case, None]
             found = (found - beyond if lowest else found + beyond).clip(*VARIABLES[column].bounds)
-        seen = pick.reduce(windows.readings(self._observed(column), self.now)[0], axis=1)
+        seen = windows.extreme(self.record, column, self.now, lowest=lowest)[0]
         return pick(found, np.where(self.covers(windows), seen, np.nan)[:, None])
 
     def windows(self, event: Event) -> Windows:
-        return thresholds.windows_of(event, self.dates, self.table.index, self.forecast.step)
+        return Windows.on(self.dates, self.record, (event.start, event.end))
 
     def chance(self, event: Event) -> np.ndarray:
         """The share of scenarios in which it happens, which is 1 once it has been observed."""
@@ -60,10 +63,10 @@ class Outlook:
     def rain(self, threshold: float) -> np.ndarray:
         """The chance of a wet day. `threshold` (mm) must be the one that the model learnt."""
         assert self.forecast.rain is not None
-        windows = Windows.of_rain(self.dates, self.table.index, self.forecast.step)
+        windows = Windows.of_rain(self.dates, self.record)
         lead = np.minimum(windows.stop - 1 - self.now, len(self.forecast.leads))
         chance = np.where(lead > 0, self.forecast.rain[self.case, lead - 1], 0)
-        fallen = thresholds.is_wet(windows.readings(self._observed(RAIN), self.now)[0], threshold)
+        fallen = thresholds.is_wet(windows.readings(observed(self.record, RAIN), self.now)[0], threshold)
         return np.where(self.covers(self.days), np.maximum(chance, fallen), np.nan)
 
     def frame(self, settings: Settings, wet_from: float) -> pd.DataFrame:
@@ -81,7 +84,7 @@ class Outlook:
                 quantiles = np.quantile(extremes, [0.5, *levels], axis=1)
                 columns |= {column + suffix: values for suffix, values in zip(suffixes, quantiles, strict=True)}
         columns |= {f"{name}_probability": values for name, values in self.chances(settings, wet_from).items()}
-        columns["complete"] = self.days.readings(self._observed(forecast.variables[0]), self.now)[1]
+        columns["complete"] = self.days.readings(observed(self.record, forecast.variables[0]), self.now)[1]
         return pd.DataFrame(columns)[self.covers(self.days)]
 
     def chances(self, settings: Settings, wet_from: float) -> dict[str, np.ndarray]:
@@ -89,8 +92,12 @@ class Outlook:
         found = {event.name: self.chance(event) for event in thresholds.events(self.forecast, settings)}
         return found if self.forecast.rain is None else found | {thresholds.WET: self.rain(wet_from)}
 
-    def _observed(self, column: str) -> np.ndarray:
-        return self.table[column].to_numpy() if column in self.table else np.array([np.nan])
+    def _overshoot(self, column: str) -> np.ndarray:
+        """By issue time: how far an extreme between two steps passes them, judged from how the last week's bend."""
+        stop = self.forecast.rows + 1
+        week = Windows(stop - OVERSHOOT_SPAN // self.forecast.step, stop).readings(observed(self.record, column))[0]
+        bends = np.abs(np.diff(week, 2))
+        return OVERSHOOT * np.nansum(bends, 1) / np.maximum((~np.isnan(bends)).sum(1), 1)
 
     def _scenarios(self, column: str) -> np.ndarray:
         """(issue, lead, scenario)"""
@@ -99,12 +106,12 @@ class Outlook:
         return self._courses[column]
 
 
-def outlooks(forecast: Forecast, table: pd.DataFrame) -> Iterator[Outlook]:
+def outlooks(forecast: Forecast, record: Record) -> Iterator[Outlook]:
     """A few issue times at a time, to bound memory."""
     size = max(BATCH // len(forecast.leads), 1)
-    return (Outlook(forecast[first : first + size], table) for first in range(0, len(forecast), size))
+    return (Outlook(forecast[first : first + size], record) for first in range(0, len(forecast), size))
 
 
-def daily_frame(forecast: Forecast, table: pd.DataFrame, settings: Settings, wet_from: float) -> pd.DataFrame:
+def daily_frame(forecast: Forecast, record: Record, settings: Settings, wet_from: float) -> pd.DataFrame:
     """One row for each issue time and whole local day, in metric units."""
-    return pd.concat([outlook.frame(settings, wet_from) for outlook in outlooks(forecast, table)], ignore_index=True)
+    return pd.concat([outlook.frame(settings, wet_from) for outlook in outlooks(forecast, record)], ignore_index=True)

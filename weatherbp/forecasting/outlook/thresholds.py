@@ -5,7 +5,7 @@ import pandas as pd
 from msgspec import structs
 
 from weatherbp.forecasting.forecast import Forecast
-from weatherbp.forecasting.outlook.windows import DAY, WHOLE_DAY, Windows
+from weatherbp.forecasting.outlook.windows import DAY, WHOLE_DAY
 from weatherbp.settings import Event, Settings
 from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
@@ -60,7 +60,3 @@ def crosses(event: Event, values: np.ndarray) -> np.ndarray:
 def is_wet(amounts: np.ndarray, threshold: float) -> np.ndarray:
     """Whether the rain of each row of steps comes to `threshold` mm."""
     return np.nansum(amounts, axis=1) >= threshold - _ROUNDING
-
-
-def windows_of(event: Event, dates: np.ndarray, index: pd.DatetimeIndex, step: pd.Timedelta) -> Windows:
-    return Windows.on(dates, index, step, (event.start, event.end))

@@ -38,7 +38,7 @@ def by_step(issued: Issued) -> pd.DataFrame:
 
 def by_day(issued: Issued) -> pd.DataFrame:
     """In metric units."""
-    return daily_frame(issued.forecast, issued.record.table, issued.settings, wet_from(issued))
+    return daily_frame(issued.forecast, issued.record, issued.settings, wet_from(issued))
 
 
 def wet_from(issued: Issued) -> float:
