@@ -84,6 +84,14 @@ def test_a_dead_or_stuck_sensor_is_noticed(value):
     assert "humidity sensor seems dead or stuck" in found.notices[0]
 
 
+def test_a_sensor_that_reports_seldom_is_not_taken_for_dead():
+    table = weather()
+    table.iloc[np.arange(len(table)) % 6 > 0, 2] = np.nan
+    assert issued(table).silent == {}
+    table.iloc[-18:, 2] = np.nan
+    assert list(issued(table).silent) == ["pressure_hpa"]
+
+
 def test_max_age_holds_for_the_thermometer_alone():
     table = weather()
     table.iloc[-8:, 0] = np.nan
@@ -110,7 +118,7 @@ def test_a_variable_that_the_data_lacks_is_left_out():
 def test_another_station_is_refused():
     model = fit(weather(20).assign(station="0042"))
     assert issued(weather().assign(station="42"), model).current
-    with pytest.raises(DataError, match=r"is station 43, .* trained on station 0042"):
+    with pytest.raises(DataError, match=r"gives station 43, .* trained on station 0042"):
         issued(weather().assign(station="43"), model)
 
 

@@ -7,7 +7,7 @@ from weatherbp.errors import DataError
 from weatherbp.features.calendar import clock, harmonics
 from weatherbp.features.layout import MEMORY_DAYS
 from weatherbp.forecasting.model import Model
-from weatherbp.settings import Duration, Settings
+from weatherbp.settings import Duration, Settings, Units
 from weatherbp.stations import Record
 from weatherbp.stations.columns import given
 from weatherbp.stations.names import recognise
@@ -31,14 +31,14 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
     if record.step != step:
         whose = "a pooled model such as the built-in one" if model.origin is None else "the model"
         raise DataError(
-            f"{record.name} has a step of {Duration.parse(record.step)}, and {whose} has a step of {step}; "
+            f"{source(record)} has a step of {Duration.parse(record.step)}, and {whose} has a step of {step}; "
             "give data at least that fine and leave the setting step unset, or train a model on this data."
         )
     if model.origin is None:
         return
     own, ours = model.origin, record.origin
     if own.station and ours.station and station_key(own.station) != station_key(ours.station):
-        raise _foreign(record, f"is station {ours.station}, and the model was trained on station {own.station}")
+        raise _foreign(record, f"gives station {ours.station}, and the model was trained on station {own.station}")
     if own.pressure and ours.pressure and own.pressure != ours.pressure:
         raise _foreign(record, f"has {_KINDS[ours.pressure]}, and the model was trained on {_KINDS[own.pressure]}")
     stated = given(settings.read.units, "units")
@@ -58,27 +58,30 @@ def forecastable(model: Model, record: Record, *, live: bool) -> list[str]:
     variables = [column for column in wanted if counts.get(column, 0)]
     if not variables:
         labels = " or ".join(VARIABLES[column].label for column in wanted)
-        raise DataError(f"{record.name} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
+        raise DataError(f"{source(record)} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
     days = len(record.table) * record.step / DAY
     if live and model.origin is None and days < LEAST_DAYS - 0.25:
         raise DataError(
-            f"{record.name} has {days:.2g} days of readings, and a forecast without training needs {LEAST_DAYS} days; "
+            f"{source(record)} has {days:.2g} days of readings, and forecasting untrained needs {LEAST_DAYS} days; "
             "try again when the station has logged more."
         )
     return variables
 
 
-def cautions(model: Model, record: Record, variables: list[str]) -> list[str]:
+def cautions(model: Model, record: Record, variables: list[str], units: Units) -> list[str]:
     """Why the forecast from the record's last row may be worse than the model's usual."""
     notices, last_day = [], _recent(record, 1)
     for column in filter(model.ranges.__contains__, variables):
         (low, high), variable, readings = model.ranges[column], VARIABLES[column], last_day[column].dropna()
         beyond = np.maximum(low - readings, readings - high)
         if beyond.max() > FAR * (high - low):
+            unit = UNITS[getattr(variable, units)]
+            now, least, most = (
+                f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.idxmax()], low, high)
+            )
             notices.append(
-                f"The {variable.label} has reached {readings[beyond.idxmax()]:.1f} {variable.unit.symbol} in the last "
-                f"day, far outside the {low:.1f} to {high:.1f} that the model was trained on, so its errors may be "
-                "larger than usual."
+                f"The {variable.label} has reached {now} {unit.symbol} in the last day, far outside the {least} to "
+                f"{most} that the model was trained on, so its errors may be larger than usual."
             )
     days = _recent(record, MEMORY_DAYS)[variables].count().max() * record.step / DAY
     if days < LEAST_DAYS * 2 / 3:
@@ -86,6 +89,11 @@ def cautions(model: Model, record: Record, variables: list[str]) -> list[str]:
             f"The last {MEMORY_DAYS} days hold only {days * 24:.0f} hours of readings, which is little to go on."
         )
     return notices
+
+
+def source(record: Record) -> str:
+    """What a message calls the data: its file, if there is just one."""
+    return str(record.paths[0]) if len(record.paths) == 1 else record.name
 
 
 def _recent(record: Record, days: int) -> pd.DataFrame:
@@ -133,10 +141,10 @@ def _require_own_degrees(model: Model, record: Record) -> None:
 
 def _other_unit(record: Record, column: str, finding: str, was: str, now: str) -> DataError:
     return DataError(
-        f"{record.name} {finding}, and the model was trained in {UNITS[was].symbol}. If the station is the same, "
+        f"{source(record)} {finding}, and the model was trained in {UNITS[was].symbol}. If the station is the same, "
         f"confirm the unit with --set read.units.{VARIABLES[column].name}={now}; otherwise train a model on this data."
     )
 
 
 def _foreign(record: Record, finding: str) -> DataError:
-    return DataError(f"{record.name} {finding}; give the model its own data, or train a model on this data.")
+    return DataError(f"{source(record)} {finding}; give the model its own data, or train a model on this data.")

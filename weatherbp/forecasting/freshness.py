@@ -7,6 +7,7 @@ from datetime import datetime
 import pandas as pd
 
 from weatherbp.errors import ConfigError, RetryError
+from weatherbp.forecasting.checks import source
 from weatherbp.forecasting.model import Model
 from weatherbp.settings import Duration
 from weatherbp.stations import Record
@@ -47,7 +48,7 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
     if latest.tz is None:
         if max_age is not None:
             raise ConfigError(
-                f"max_age needs the zone of {record.name}'s clock, which its data does not state; "
+                f"max_age needs the zone of {source(record)}, which the data does not state; "
                 "set timezone to a name such as Europe/Berlin."
             )
         return _without_zone(record, latest, latest + known)
@@ -56,11 +57,11 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
         last = table.filter(columns).last_valid_index()
         if max_age is not None and last is not None and now - last - known > max_age:
             raise RetryError(
-                f"The latest {subject} of {record.name} is from {last.isoformat()}, {words(now - last - known)} ago, "
-                f"and max_age is {max_age}, so no forecast was issued; check the station and its logger."
+                f"The latest {subject} of {source(record)} is from {last.isoformat()}, {words(now - last - known)} "
+                f"ago, and max_age is {max_age}, so no forecast was issued; check the station and its logger."
             )
     if max_age is not None and model.origin and TEMPERATURE in variables and TEMPERATURE not in table:
-        raise RetryError(f"{record.name} has no usable temperature and max_age is set; check the sensor.")
+        raise RetryError(f"{source(record)} has no usable temperature and max_age is set; check the sensor.")
     if span > patience(record):
         return Age(span, stale=True, notices=(_old(latest, words(span)),))
     return Age(max(span, pd.Timedelta(0)), current=True)
@@ -68,14 +69,16 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
 
 def silent_sensors(record: Record, model: Model) -> dict[str, pd.Timestamp | None]:
     """The last good reading, or None, of each variable that the model uses and that has lagged behind the others."""
-    table, layout = record.table, model.forecaster.layout
-    used = [*layout.variables, *(column for column in layout.drivers if column in (WIND_SPEED, RAIN))]
-    last = {column: table[column].last_valid_index() if column in table else None for column in used}
-    return {
-        column: seen
-        for column, seen in last.items()
-        if (model.origin is not None if seen is None else table.index[-1] - seen > patience(record))
-    }
+    table, layout, silent = record.table, model.forecaster.layout, dict[str, pd.Timestamp | None]()
+    for column in (*layout.variables, *(column for column in layout.drivers if column in (WIND_SPEED, RAIN))):
+        seen = table.index[table[column].notna()][-100:] if column in table else table.index[:0]
+        if seen.empty:
+            silent |= {column: None} if model.origin else {}
+            continue
+        usual = (seen[1:] - seen[:-1]).to_series().quantile(0.9)  # some sensors report only every few hours
+        if table.index[-1] - seen[-1] > max(patience(record), 2 * usual):
+            silent[column] = seen[-1]
+    return silent
 
 
 def silence_notices(record: Record, silent: dict[str, pd.Timestamp | None]) -> list[str]:

@@ -8,11 +8,14 @@ import pandas as pd
 
 from weatherbp.errors import ConfigError, DataError, UsageError
 from weatherbp.forecasting import analog, checks, freshness, pipeline
+from weatherbp.forecasting.checks import source
 from weatherbp.forecasting.forecast import ErrorShape, Forecast
 from weatherbp.forecasting.model import Model
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
 from weatherbp.stations.clocks import parse_time
+
+MAX_ROWS = 10_000_000  # issue times by leads: 15 years of hourly forecasts
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ def issue(
     variables = checks.forecastable(model, record, live=live)
     age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()
     leads = _leads(model, settings)
+    if len(rows) * leads > MAX_ROWS:
+        raise UsageError(
+            f"This hindcast has {len(rows) * leads:,} rows, and the limit is {MAX_ROWS:,}; "
+            "make it in parts with --from and --to, or give a longer --every."
+        )
     forecast = _only(pipeline.predict(model, record, rows).up_to(leads), variables)
     in_sample = _in_sample(model, forecast.issued)
     silent = {} if interval else freshness.silent_sensors(record, model)
@@ -67,7 +75,10 @@ def issue(
             f"{which} in-sample: the model was trained on data up to {model.end}, so it has seen what followed."
         )
     if not interval:
-        notices += [*freshness.silence_notices(record, silent), *checks.cautions(model, record, variables)]
+        notices += [
+            *freshness.silence_notices(record, silent),
+            *checks.cautions(model, record, variables, settings.units),
+        ]
         notices += analog.notices(model.forecaster, record.table, rows[0])
     told = tuple(dict.fromkeys([*age.notices, *notices, *forecast.notices, *record.notices]))
     return Issued(
@@ -133,7 +144,7 @@ def _hindcast_rows(record: Record, start: object, end: object, interval: Duratio
 
 def _extent(record: Record) -> str:
     first, last = record.table.index[[0, -1]]
-    return f"{record.name} runs from {first.isoformat()} to {last.isoformat()}"
+    return f"{source(record)} runs from {first.isoformat()} to {last.isoformat()}"
 
 
 def _leads(model: Model, settings: Settings) -> int:

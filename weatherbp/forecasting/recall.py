@@ -40,10 +40,11 @@ def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
 
 def _read(file: sources.File) -> pd.DataFrame:
     sheet = _sheet(file)
-    names = [name.strip().lower() for name in sheet.header]
+    names = [re.sub(r"[\s-]+", "_", name.partition("[")[0].strip().lower()) for name in sheet.header]
     place = {name: names.index(name) for name in names}
     found = [(index, match) for name, index in place.items() if (match := _VALUE.fullmatch(name))]
     found = [(index, match) for index, match in found if UNITS[match[2]].quantity == quantity(match[1])]
+    found.sort(key=lambda entry: (FORECAST.index(entry[1][1]), float(entry[1][3] or 0)))
     if not {"issued", "time", "lead_hours"} <= place.keys() or all(match[3] for _, match in found):
         raise _not_forecasts(file.name, "it holds daily rows" if "date" in place else f"it has {', '.join(names[:5])}")
     labels = [place[name] for name in ("station", "in_sample") if name in place]
@@ -54,8 +55,8 @@ def _read(file: sources.File) -> pd.DataFrame:
         parsed, _, counts = values.numbers(cells[index], Column(index, names[index], role), sheet.decimal, [])
         bad = np.isinf(parsed)
         if counts["suspect"]:
-            garbled = [cell for cell in cells[index].categories if re.match(r"\W*\d", str(cell))]
-            bad |= np.isnan(parsed) & cells[index].isin(garbled)
+            garbled = [cell for cell in cells[index].categories if re.search(r"\d", str(cell))]
+            bad |= np.isnan(parsed) & cells[index].isin({*garbled} - {sheet.header[index]})
         if bad.any():
             raise _bad_cell(sheet, cells, index, bad, "a number")
         return parsed
