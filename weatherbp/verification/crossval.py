@@ -90,8 +90,8 @@ def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     forecaster, layout = model.forecaster, model.forecaster.layout
     forecast = pipeline.predict(model, record, rows)
 
-    visible = fold.visible(record).table
-    fitted = prepare(visible, fold.fitted, layout, None)
+    visible = fold.visible(record)
+    fitted = prepare(visible.table, fold.fitted, layout, None)
     others = references.forecasts(
         references.applicable(layout), fitted, prepare(record.table, rows, layout, None), settings
     )
@@ -101,7 +101,7 @@ def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     if settings.method in ("network", "linear"):
         some = prepare(record.table, thin(rows, SHUFFLED_ISSUES // settings.crossval.folds), layout, forecaster.parent)
         shuffled = importance.shuffled_errors(forecaster, some, np.random.default_rng([settings.seed, fold.number]))
-    chances = events.trials(forecast, record.table, visible, settings)
+    chances = events.trials(forecast, record, visible, settings)
     return _Result(trial, logs_of(forecaster), shuffled, layout.annual_harmonics > 0, chances, notices)
 
 
