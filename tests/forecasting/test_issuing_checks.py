@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests import backyard
 from tests.backyard import fit, set_clock, weather
-from weatherbp.errors import ConfigError, DataError, RetryError
-from weatherbp.forecasting import pipeline
+from weatherbp.errors import ConfigError, DataError, RetryError, UsageError
+from weatherbp.forecasting import issuing, pipeline
 from weatherbp.forecasting.issuing import issue
 from weatherbp.forecasting.storage import load_model
 
@@ -42,6 +42,12 @@ def test_hindcast_times_are_the_requested_ones_that_have_an_observation(first, s
             issued(table, **when)
     else:
         assert issued(table, **when).forecast.issued.tolist() == wanted.tolist()
+
+
+def test_a_hindcast_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(issuing, "MAX_ROWS", 1000)
+    with pytest.raises(UsageError, match="1,728 rows, and the limit is 1,000"):
+        issued(weather(), start="2023-10-24", every="1h")
 
 
 def test_a_fresh_forecast_has_no_notices():
@@ -160,6 +166,7 @@ def test_a_heatwave_and_a_deep_storm_get_a_forecast_and_a_notice():
     notices = told(table)
     assert "temperature has reached" in notices
     assert "pressure has reached" in notices
+    assert "inHg" in told(table, changes={"units": "imperial"})
 
 
 def test_thin_history_is_noted():

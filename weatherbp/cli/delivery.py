@@ -1,7 +1,7 @@
 """Where `forecast` writes, and how one failure or two runs at once are kept from spoiling it."""
 
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from msgspec import structs
 
 from weatherbp.cli.options import Run
 from weatherbp.errors import UsageError, WeatherbpError
-from weatherbp.files import identity, refuse_overwrite, replacing
+from weatherbp.files import identity, refuse_overwrite, replacing, writing
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.issuing import Issued
 from weatherbp.locks import PATIENCE, locked
@@ -86,8 +86,9 @@ def content_of(issued: Issued, output: Output) -> bytes:
 
 def send(path: str, pieces: Iterable[bytes]) -> None:
     if path == STDOUT:
-        for piece in pieces:
-            click.echo(piece, nl=False)
+        with writing("standard output"), suppress(BrokenPipeError):  # as when `head` has read enough
+            for piece in pieces:
+                click.echo(piece, nl=False)
         return
     with replacing(path) as file:
         file.writelines(pieces)
