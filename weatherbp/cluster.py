@@ -12,6 +12,7 @@ from typing import Any
 from weatherbp.errors import ConfigError, RetryError
 from weatherbp.workers import Workers
 
+VERSION = metadata.version("weatherbp")
 PATIENCE = 30.0  # seconds to wait for the scheduler to answer, and for it to have a worker
 
 
@@ -66,7 +67,6 @@ class Cluster(Workers):
             self.client.close()
 
     def _require_same_version(self) -> None:
-        own = metadata.version("weatherbp")
         with self._connection():
             found = self.client.run(metadata.version, "weatherbp", on_error="return")
             try:
@@ -74,9 +74,9 @@ class Cluster(Workers):
             except metadata.PackageNotFoundError as error:
                 found[self.address] = error
         for address, version in found.items():
-            if version != own and not isinstance(version, OSError):  # a worker that has just died is no obstacle
+            if version != VERSION and not isinstance(version, OSError):  # a worker that has just died is no obstacle
                 theirs = f"weatherbp {version}" if isinstance(version, str) else "no weatherbp"
-                raise ConfigError(f"The Dask process at {address} has {theirs}; install weatherbp {own} there.")
+                raise ConfigError(f"The Dask process at {address} has {theirs}; install weatherbp {VERSION} there.")
 
     @contextmanager
     def _connection(self) -> Iterator[None]:

@@ -100,7 +100,7 @@ def _models(run: Run) -> Models | None:
     models = Models(run.settings.model)
     if not models.existing:
         raise NotFoundError(
-            f"There are no models in {models.folder}; check the path, or make them with 'weatherbp train --station all'."
+            f"There are no models in {models.folder}; check the path, or run 'weatherbp train --station all'."
         )
     return models
 
