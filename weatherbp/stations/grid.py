@@ -77,7 +77,7 @@ def _steps(rows: Rows, step: int) -> Grid:
 
     def serves(readings: np.ndarray) -> np.ndarray:
         """Whether each step's reading is shortly before it, or so rare that the next was not yet due."""
-        interval = np.where(readings > 0, seconds[readings] - seconds[readings - 1], step)
+        interval = np.where(readings > 0, seconds[readings] - seconds[np.maximum(readings - 1, 0)], step)
         return (readings >= starts) & (ticks - seconds[readings] < np.maximum(min(step / 2, 1800), interval))
 
     table = {}

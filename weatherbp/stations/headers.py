@@ -74,7 +74,7 @@ def _search(lines: list[str], separators: str, reading: Reading) -> Header | Non
             weather = sum(role in weather_roles and not unit_of(cell) for cell, role in zip(names, roles, strict=False))
             signed = bool(formats.identify(names, "").signature)
             score = (signed or bool(weather and times), signed or bool(weather or times), weather + len(times))
-            if score[1] and score > best_score:
+            if score > best_score or (best is None and start == at + 1 and separator != " "):
                 if len(row) == len(names) + 1 and row[-1] and has_date(row[0]) and re.match(r"\d\d?:\d\d", row[1]):
                     names = [names[0], "time", *names[1:]]  # one name for a date and a time that the separator parts
                 best, best_score = Header(at, start, separator, names), score

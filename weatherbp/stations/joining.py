@@ -22,7 +22,7 @@ from weatherbp.stations.values import refuse_unit_change
 from weatherbp.variables import DEWPOINT, HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE, VARIABLES
 
 _PRESSURES = ("station", "sea_level", "altimeter", None)
-_RECENT = 50_000  # the rows that tell the cadence
+_RECENT, _FEW = 50_000, 24  # the readings that tell the cadence; where they are few, blank rows count as well
 
 
 class Rows(Struct):
@@ -65,37 +65,14 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
     """Join parts end to end and side by side. At a repeated time, each column takes its last reading."""
     name = parts[0].name + f" and {len({part.name for part in parts}) - 1} more" * (parts[0].name != parts[-1].name)
     notices = [notice for part in parts for notice in part.notices]
-    zone, seconds = _one_clock(parts)
-    kind = _pressure(parts, settings, like, notices)
-    sources, counts, values, start = dict[str, Series](), dict[str, Counter[str]](), dict[str, np.ndarray](), 0
-    for part in parts:
-        for one in part.series:
-            column = COLUMNS[one.column.role]
-            if column == PRESSURE and one.column.kind != kind:
-                continue
-            if (
-                column == RAIN
-                and column in sources
-                and (one.column.kind == "total") != (sources[column].column.kind == "total")
-            ):
-                notices.append(
-                    f"{part.name}: left out {one.column.header!r}, since running totals and amounts do not join."
-                )
-                continue
-            if len(parts) > 1:
-                values.setdefault(column, np.full(len(seconds), np.nan))[start : start + len(one.values)] = one.values
-            else:
-                values[column] = one.values
-            sources[column] = one
-            counts.setdefault(column, Counter()).update(one.counts)
-        start += len(part.seconds)
-    values = {column: values[column] for column in VARIABLES if column in values}
-    seconds, values = _take(seconds, values, np.logical_or.reduce([~np.isnan(column) for column in values.values()]))
+    zone, stamps = _one_clock(parts)
+    values, sources, counts = _stack(parts, len(stamps), _pressure(parts, settings, like, notices), notices)
+    seconds, values = _take(stamps, values, np.logical_or.reduce([~np.isnan(column) for column in values.values()]))
     if (seconds[1:] <= seconds[:-1]).any():
         seconds, values = _merge(name, seconds, values, zone, notices)
     seconds, values = _take(seconds, values, _believable(name, seconds, zone, notices))
     timed = seconds[-_RECENT:][~np.isnan(next(iter(values.values()))[-_RECENT:])]
-    gaps = np.diff(timed if len(timed) > 1 else seconds[-_RECENT:])
+    gaps = np.diff(timed if len(timed) > _FEW else np.unique(stamps[-_RECENT:]))
     cadence = float(np.median(gaps)) if len(gaps) else like.step_seconds if like else DAY if parts[0].days else 3600
     if cadence < 0.8 * DAY:
         values = {column: series for column, series in values.items() if column not in (MINIMUM, MAXIMUM)}
@@ -112,8 +89,34 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
         values[RAIN] = rain.amounts(seconds, values[RAIN], logged)
     if {MINIMUM, MAXIMUM} <= values.keys() and TEMPERATURE not in values:
         notices.append("Each day's temperature is taken as the middle of its minimum and maximum.")
+    elif not values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM}:
+        notices.append(f"{name} has no outdoor temperature; if it should, set read.columns.temperature.")
     sources = {column: sources[column] for column in values}
     return Rows(name, seconds, zone, cadence, values, sources, counts, logged, notices)
+
+
+def _stack(
+    parts: list[Part], size: int, pressure: str | None, notices: list[str]
+) -> tuple[dict[str, np.ndarray], dict[str, Series], dict[str, Counter[str]]]:
+    """Each column's values with one part under another, where they came from, and the counts of what was no reading."""
+    values, sources, counts, start = dict[str, np.ndarray](), dict[str, Series](), dict[str, Counter[str]](), 0
+    for part in parts:
+        for one in part.series:
+            column, kind = COLUMNS[one.column.role], one.column.kind
+            if column == PRESSURE and kind != pressure:
+                continue
+            if column == RAIN and (kind == "total") != (sources.get(RAIN, one).column.kind == "total"):
+                notices.append(f"{part.name}: left out {one.column.header!r}, since totals and amounts do not join.")
+                continue
+            if len(parts) == 1:
+                values[column] = one.values
+            else:
+                values[column] = values[column] if column in values else np.full(size, np.nan)
+                values[column][start : start + len(one.values)] = one.values
+            sources[column] = one
+            counts.setdefault(column, Counter()).update(one.counts)
+        start += len(part.seconds)
+    return {column: values[column] for column in VARIABLES if column in values}, sources, counts
 
 
 def _one_clock(parts: list[Part]) -> tuple[str | None, np.ndarray]:
@@ -171,13 +174,14 @@ def _merge(
     order = np.argsort(seconds, kind="stable")
     seconds = seconds[order]
     new = np.concatenate([[True], seconds[1:] != seconds[:-1]])
-    slots, merged = np.cumsum(new) - 1, {}
+    slots, merged, twice = np.cumsum(new) - 1, {}, np.zeros(len(seconds), bool)
     for column, series in values.items():
         seen = ~np.isnan(series[order])
         readings, places = series[order[seen]], slots[seen]
         last = np.append(places[1:] != places[:-1], True)[: len(places)]
         merged[column] = np.full(slots[-1] + 1, np.nan)
         merged[column][places[last]] = readings[last]
+        twice[np.flatnonzero(seen)[~last]] = True
         clashes = np.flatnonzero(~last[:-1] & (np.abs(np.diff(readings)) > 1))
         if len(merged) == 1 and len(clashes) > max(12, 0.2 * np.sum(~last), 0.02 * np.sum(last)):
             at = clashes[0]
@@ -186,7 +190,7 @@ def _merge(
                 f"{readings[at + 1]:g} at {clocks.to_index(seconds[seen][[at]], zone)[0]}; if these are several "
                 "stations, choose one with --station or set read.columns.station, or else check read.columns.time."
             )
-    repeated = seconds[~new]
+    repeated = seconds[twice]
     if len(repeated):
         nightly = zone is None and (repeated % DAY <= 4 * 3600).all()
         hint = " If the clock went back at the end of summer time, set timezone." if nightly else ""

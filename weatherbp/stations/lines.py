@@ -10,6 +10,7 @@ from weatherbp.stations.sources import File, NoTableError
 
 HEAD, SAMPLE = 1 << 17, 30  # the bytes and the rows that a file is judged by
 _BLOCK = 1 << 21
+_UNQUOTED = bytes(set(range(256)) - set(b'"\n'))
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258"]
 
 
@@ -66,7 +67,7 @@ def table_end(name: str, data: bytes, begin: int, header: str, *, first_only: bo
 def whole_lines(
     data: bytes, begin: int, end: int, separator: str, width: int, left_out: list[str]
 ) -> Iterator[memoryview]:
-    """Rows of `width` cells in blocks that fit the processor's cache, without NULs and the lines that they cut short."""
+    """Rows of `width` cells in blocks that fit the processor's cache, without NULs and unfinished lines."""
     holes = re.compile(b"\0+").finditer(data, begin, end) if data.find(b"\0", begin, end) >= 0 else ()
     edges = [begin, *(edge for hole in holes for edge in hole.span()), end]
     for low, high in list(pairwise(edges))[::2]:
@@ -77,10 +78,26 @@ def whole_lines(
             high = ended
         while low < high:
             cut = data.find(b"\n", low + _BLOCK, high) + 1 or high
-            if data.find(b'"', low, cut) >= 0 and data.count(b'"', low, cut) % 2:
-                cut = data.find(b"\n", data.find(b'"', cut, high) + 1 or high, high) + 1 or high
-            yield memoryview(data)[low:cut]
+            quoted = data.find(b'"', low, cut) >= 0
+            if quoted and data.count(b'"', low, cut) % 2:
+                cut = data.find(b"\n", cut, high) + 1 or high
+            yield _closed_quotes(data[low:cut], separator, left_out) if quoted else memoryview(data)[low:cut]
             low = cut
+
+
+def _closed_quotes(block: bytes, separator: str, left_out: list[str]) -> memoryview:
+    """A block with each line blank that opens a quote which neither it nor the next line closes."""
+    if b'"' in block.translate(None, _UNQUOTED).replace(b'""', b""):
+        lines, opening = [*block.split(b"\n"), b""], re.compile(rb'(?:^|%b)"[^"]*$' % re.escape(separator.encode()))
+        odd = (index for index, line in enumerate(lines) if line.count(b'"') % 2)
+        for index in odd:
+            if lines[index + 1].count(b'"') % 2:
+                next(odd)
+            elif opening.search(lines[index]):
+                left_out.append(lines[index].decode("utf-8", "replace").strip())
+                lines[index] = b""
+        block = b"\n".join(lines[:-1])
+    return memoryview(block)
 
 
 def _unfinished(line: str, recent: list[str], separator: str, width: int) -> bool:

@@ -16,7 +16,7 @@ def kind(values: np.ndarray, named: str | None) -> str:
         return named
     if named == "total":
         return "amount" if falls >= _SURE and falls > max(rises, len(changes) / 3) else "total"
-    return "total" if len(changes) >= _SURE and rises > 1.5 * falls and falls < len(changes) / 6 else "amount"
+    return "total" if len(changes) >= _SURE and rises >= 1.5 * falls and falls < len(changes) / 6 else "amount"
 
 
 def amounts(seconds: np.ndarray, values: np.ndarray, logged: str) -> np.ndarray:

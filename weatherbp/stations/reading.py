@@ -17,7 +17,7 @@ from weatherbp.stations.selection import input_paths, one_station, split_station
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.tables import Table
 from weatherbp.stations.times import DAY, AmbiguousDatesError
-from weatherbp.variables import DEWPOINT, HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE, VARIABLES
+from weatherbp.variables import DEWPOINT, HUMIDITY, PRESSURE, TEMPERATURE, VARIABLES
 
 __all__ = ["input_paths", "read_both", "read_record", "split_stations"]
 
@@ -49,8 +49,6 @@ def read_both(source: Any, settings: Settings, *, like: Origin | None = None) ->
         raise DataError(
             f"{rows.name} has no whole step with a reading that passes the checks; add data, or check read.units."
         )
-    if TEMPERATURE not in rows.values and not rows.values.keys() & {MINIMUM, MAXIMUM}:
-        notices.append(f"{rows.name} has no outdoor temperature; if it should, set read.columns.temperature.")
     if HUMIDITY in table:
         table[HUMIDITY] = np.minimum(table[HUMIDITY], 100)
     origin = Origin(

@@ -124,9 +124,8 @@ def _possible_units(table: Table, one: Series, notices: list[str]) -> list[str]:
             "temperatures in °C, °F or K; set read.units.temperature, such as '0.1 C'."
         )
     if stated and fitting and not {*stated} & {*fitting}:
-        notices.append(
-            f"{sheet.name}: the values of {one.column.header!r} are read as {UNITS[fitting[0]].symbol}, to fit their size."
-        )
+        symbol = UNITS[fitting[0]].symbol
+        notices.append(f"{sheet.name}: the values of {one.column.header!r} are read as {symbol}, to fit their size.")
     return [unit for unit in stated if unit in fitting] or fitting or stated or [metric]
 
 

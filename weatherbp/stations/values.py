@@ -101,7 +101,9 @@ def fitting_units(values: np.ndarray, column: Column) -> list[str]:
     def share(key: str) -> float:
         metric = UNITS[key].to_metric(values)
         too_hot = column.role in ("temperature", "temperature_min", "dewpoint") and key == "c" and len(values) > 48
-        return 0 if too_hot and np.median(metric) > 43 else float(np.mean((metric >= low) & (metric <= high)))
+        if too_hot and np.median(metric) > (48 if key in column.units else 43):
+            return 0
+        return float(np.mean((metric >= low) & (metric <= high)))
 
     shares = {key: share(key) for key in units}
     slack = 0.05 + 1 / len(values) * (len(values) > 3) if quantity(column.role) == "temperature" else 0
