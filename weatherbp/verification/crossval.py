@@ -25,8 +25,9 @@ from weatherbp.verification.training import require_enough
 from weatherbp.verification.trial import Trial
 
 # A long record is scored at evenly spread issue times, since neighbouring hours add little but work.
-MOST_VALUES, LEAST_ISSUES = 1_500_000, 2000
-SHUFFLED_ISSUES = 1500
+MOST_VALUES, LEAST_ISSUES, MOST_A_DAY = 1_000_000, 2000, 6
+SHUFFLED_ISSUES = 1000
+EVENT_ISSUES = 1000  # or one a day if that is more, since a day's forecasts share their outcome
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
     require_enough(record)
     layout = plan(record.table, record.origin.step_seconds, settings)
     parts, cores = folds.split(record, layout, settings), settings.jobs or cpu_count()
-    issues = max(MOST_VALUES // (layout.horizon * len(layout.variables)), LEAST_ISSUES)
+    most = min(MOST_VALUES // (layout.horizon * len(layout.variables)), MOST_A_DAY * len(record.table) // layout.period)
+    issues = max(most, LEAST_ISSUES)
     epochs = count(1)
 
     def tick(_: int, total: int) -> None:
@@ -101,7 +103,8 @@ def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     if settings.method in ("network", "linear"):
         some = prepare(record.table, thin(rows, SHUFFLED_ISSUES // settings.crossval.folds), layout, forecaster.parent)
         shuffled = importance.shuffled_errors(forecaster, some, np.random.default_rng([settings.seed, fold.number]))
-    chances = events.trials(forecast, record, visible, settings)
+    wanted = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // layout.period)
+    chances = events.trials(forecast[thin(np.arange(len(rows)), wanted)], record, visible, settings)
     return _Result(trial, logs_of(forecaster), shuffled, layout.annual_harmonics > 0, chances, notices)
 
 

@@ -37,7 +37,10 @@ def train(record: Record, settings: Settings, progress: Progress | None = None) 
         "persistence": Persistence().predict(fitting.cases, held_out.leads),
     }
     trial = Trial.of(held_out, record.table, references, settings.quantiles, fitting.folds + 1)
-    evaluation = Evaluation("train", trial, notices=held_out.notices, logs=logs_of(model.forecaster))
+    notices = held_out.notices
+    if settings.features.annual_harmonics and not model.forecaster.layout.annual_harmonics:
+        notices += ("With under a year of data, climatology knows no seasons. That makes it easier to beat.",)
+    evaluation = Evaluation("train", trial, notices=notices, logs=logs_of(model.forecaster))
     skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}
     skill |= {f"{name}_mae": evaluation.pooled("mae", name) for name in references} | drift.promise(trial)
     model = structs.replace(model, skill=skill)
