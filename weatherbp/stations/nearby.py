@@ -12,9 +12,10 @@ from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations.alignment import hours_behind
-from weatherbp.stations.reading import input_paths, read_record, split_stations
+from weatherbp.stations.reading import read_record
 from weatherbp.stations.record import Origin, Record
 from weatherbp.stations.runs import DAY
+from weatherbp.stations.selection import input_paths, split_stations
 from weatherbp.stations.surroundings import Neighbour
 from weatherbp.variables import TEMPERATURE
 
