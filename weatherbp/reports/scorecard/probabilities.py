@@ -1,6 +1,7 @@
 """How well the chances of frost, rain and other events were forecast."""
 
 import numpy as np
+import pandas as pd
 
 from weatherbp.reports.scorecard.charts import Axis, Chart, Section
 from weatherbp.reports.scorecard.measures import lead, number, percent
@@ -17,6 +18,11 @@ def _judged(evaluation: Evaluation) -> list[EventTrial]:
     return [trial for trial in evaluation.events if 0 < trial.outcome.mean() < 1]
 
 
+def _shown(days: pd.DataFrame) -> pd.DataFrame:
+    """Without a last day that the horizon covers only from a few hours of issue."""
+    return days[days.n >= days.n.max() / 4].head(SHOWN_DAYS)
+
+
 def brier_tables(evaluation: Evaluation) -> list[Table]:
     rows = [
         [
@@ -28,7 +34,7 @@ def brier_tables(evaluation: Evaluation) -> list[Table]:
             number(day.brier_climatology, ".3f"),
         ]
         for trial in _judged(evaluation)
-        for day in trial.by_day().head(SHOWN_DAYS).itertuples()
+        for day in _shown(trial.by_day()).itertuples()
     ]
     groups = [("observed", 2), (OURS, 2), ("climatology", 1)]
     header = ["event, ahead", "n", "happened", "Brier", "skill", "Brier"]
