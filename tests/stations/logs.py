@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.config import load_settings
-from weatherbp.stations.reading import read_both
+from weatherbp.stations.reading import read_record, read_rows
 
 HEADER = "time,temperature_c,humidity_pct,pressure_hpa"
 
@@ -43,12 +43,12 @@ def hourly(header, *cells):
 
 def read(content, like=None, **settings):
     """The record of a file. Settings are nested, as in `read={"rain": "total"}`."""
-    return read_both(write(content), load_settings(None, settings), like=like)[0]
+    return read_record(write(content), load_settings(None, settings), like=like)
 
 
 def native(content, **settings):
     """The rows of a file before checks and resampling."""
-    return read_both(write(content), load_settings(None, settings))[1].frame()
+    return read_rows(write(content), load_settings(None, settings)).frame()
 
 
 def told(record):

@@ -18,18 +18,19 @@ def inspect(run: Run, native: bool, output: str | None) -> None:
     from weatherbp import files
     from weatherbp.reports.records import details, observations_csv
     from weatherbp.stations import input_paths
-    from weatherbp.stations.reading import read_both
+    from weatherbp.stations.reading import read_rows, to_record
 
     settings = run.settings
     if settings.station == "all":
         raise UsageError("inspect shows one station at a time; name one with --station, or leave it out for a list.")
     if output:
         files.refuse_overwrite([output], [*input_paths(settings.data), *filter(None, [run.config])])
-    record, rows = read_both(settings.data, settings)
-    run.tell(record.notices)
+    rows = read_rows(settings.data, settings)
+    record = None if native else to_record(rows, settings)
+    run.tell(record.notices if record else rows.notices)
     if output:
-        files.write_text(output, observations_csv(rows.frame() if native else record.table))
-    elif native:
+        files.write_text(output, observations_csv(record.table if record else rows.frame()))
+    if record:
+        run.say("\n".join(details(record)))
+    elif not output:
         click.echo(observations_csv(rows.frame()), nl=False)
-        return
-    run.say("\n".join(details(record)))

@@ -52,7 +52,7 @@ wswin:
   signature: [Temp. A. 1]
   columns: {Temp. A. 1: temperature, Feuchte A. 1: humidity pct}
 pywws:
-  pattern: '\A\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+(,\d*,[-\d.]*){2},\d+\.\d(,[\d.]*){4},\d+\r?\n'
+  pattern: '^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+(,\d*,[-\d.]*){2},\d+\.\d(,[\d.]*){4},\d+$'
   header: time delay x x humidity temperature absolute wind x x rain status
   zone: UTC
   columns: {temperature: temperature c, absolute: pressure station hpa, wind: wind_speed ms, rain: precipitation total mm}
@@ -60,12 +60,12 @@ hobo: {pattern: 'LGR S/N'}
 campbell: {pattern: '\A\W*TOA5'}
 home_assistant: {signature: [entity_id, state], holds: true}
 easyweather:
-  pattern: '\A\d+\t\d\d-\d\d-\d{4} \d\d:\d\d(\t[^\t\n]*){8}\t[NESW-]+\t'
+  pattern: '^\d+,\d\d?[-/.]\d\d?[-/.]\d{4} \d\d?:\d\d(,[^,]*){8},[NESW-]+,'
   header: row time interval x x humidity temperature absolute wind x direction relative
   date_orders: [dmy]
   columns: {absolute: pressure station, relative: pressure sea_level, wind: ignore, direction: wind_direction deg}
 cumulus:
-  pattern: '\A\d\d[/.-]\d\d[/.-]\d\d([,;])\d\d[:.]\d\d(\1[-\d.,]*?){15}'
+  pattern: '^\d\d[/.-]\d\d[/.-]\d\d,\d\d[:.]\d\d(,[-\d.]*){15}'
   header: date time temperature humidity dewpoint wind x bearing x today barometer
   date_orders: [dmy]
   columns: {bearing: wind_direction deg, today: precipitation total, barometer: pressure sea_level}
@@ -83,10 +83,10 @@ noaa_isd: &isd
 noaa_isd_bare:
   <<: *isd
   signature: []
-  pattern: '\A"\w{11}","\d{4}-\d\d-\d\dT.*"[+-]\d{4},\w","[+-]\d{4},\w","\d{5},\w"'
+  pattern: '^\w{10,11},\d{4}-\d\d-\d\dT.*(,[+-]\d{4}\.\w){2},\d{5}\.\w'
   header: STATION DATE x x x x x x x x WND x x TMP DEW SLP
 noaa_isd_lite:
-  pattern: '\A\d{4}( \d\d){3}( +-?\d+){8} *\r?\n'
+  pattern: '^\d{4}(,\d\d?){3}(,-?\d+){8}$'
   header: year month day hour T Td P dd ff x rain x
   zone: UTC
   columns:
@@ -142,7 +142,7 @@ noaa_ghcnd_tenths:
     PRCP: precipitation amount mm 0.1
 noaa_ghcnd:
   signature: [STATION, DATE, TMAX]
-  pattern: '\n"?[A-Z]{2}\w{9}\b'
+  pattern: '\b[A-Z]{2}\w{4}\d{5}\b'
   measured_in: f
   columns: {AWND: wind_speed, TOBS: ignore}
 noaa_uscrn: &uscrn
@@ -153,7 +153,7 @@ noaa_uscrn: &uscrn
 noaa_uscrn_bare:
   <<: *uscrn
   signature: []
-  pattern: '\A\d{5}( \d{8} \d\d00){2}( +\S+){33} *\r?\n'
+  pattern: '^\d{5}(,\d{8},\d\d00){2}(,[^,]+){33}$'
   header: station UTC_DATE UTC_TIME x x x x x T_CALC x x x P_CALC x x x x x x x x x x x x x RH_HR_AVG
 ndbc:
   signature: [WSPD, ATMP]
@@ -181,7 +181,7 @@ meteostat: &meteostat
 meteostat_bulk:
   <<: *meteostat
   signature: []
-  pattern: '\A\d{4}-\d\d-\d\d,\d\d(,[-\d.]*){11}\r?\n'
+  pattern: '^\d{4}-\d\d-\d\d,\d\d?(,[-\d.]*){11}$'
   header: date hour temp dwpt rhum prcp snow wdir wspd wpgt pres tsun coco
   zone: UTC
 open_meteo:

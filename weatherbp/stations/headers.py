@@ -34,10 +34,13 @@ def find(name: str, lines: list[str], reading: Reading) -> tuple[Header, Format]
         raise ConfigError(f"The setting read.separator cannot be {separator!r}; give one character, tab or space.")
     separators = separator or "\t;,| "
     known = formats.named(reading.format) if reading.format else None
-    header = _search(lines, separators, reading)
+    first = next(index for index, line in enumerate(lines) if line.strip() or index == len(lines) - 1)
+    separator = next((separator for separator in separators if separator in lines[first]), ",")
+    row = split(lines[first], separator)
+    bare = known or formats.identify([], ",".join(cell.replace(",", ".") for cell in row[:100]))
+    header = None if bare.header and any(map(has_date, row[:3])) else _search(lines, separators, reading)
     if header is None:
-        known = known or formats.identify([], "\n".join(lines[:9]).lstrip()[:2000])
-        header = _headless(name, lines, separators, known, reading)
+        known, header = bare, Header(-1, first, separator, _numbered(name, lines[first:], row, bare, reading))
     at, start, separator, names = header
     if len(names) > MAX_COLUMNS:
         raise DataError(f"{name} has {len(names):,} columns, over the limit of {MAX_COLUMNS:,}; keep only the weather.")
@@ -109,15 +112,13 @@ def _stacked(upper: str, lower: str, separator: str) -> tuple[str, list[str]]:
     return " ", list(names.values())
 
 
-def _headless(name: str, lines: list[str], separators: str, known: Format, reading: Reading) -> Header:
-    """A file with no header has its format's names, or its columns' numbers."""
-    first, *others = [index for index, line in enumerate(lines) if line.strip()] or [0]
+def _numbered(name: str, lines: list[str], row: list[str], known: Format, reading: Reading) -> list[str]:
+    """The names for a file with no header: its format's, or its columns' numbers."""
     given = [str(cell) for names in reading.columns.values() for cell in np.atleast_1d(names)]
-    separator = next((separator for separator in separators if separator in lines[first]), ",")
-    row, names, text = split(lines[first], separator), known.header.split(), lines[first].strip()[:60]
+    names, text = known.header.split(), lines[0].strip()[:60]
     if names or (given and all(map(str.isdigit, given))):
-        return Header(-1, first, separator, names + [str(index + 1) for index in range(len(names), len(row))])
-    if not others:
+        return names + [str(index + 1) for index in range(len(names), len(row))]
+    if not any(map(str.strip, lines[1:])):
         raise NoTableError(f"{name} has only the line {text!r}; give a header and rows of readings.")
     remedy = "export it as CSV, with a header such as time,temperature and some rows, or set read.columns"
     if any(map(has_date, row[:3])):

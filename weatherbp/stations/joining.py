@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Rows(Struct):
     """A station's readings before checks: strictly increasing `seconds`, and metric values by column with NaN for none.
 
     `cadence` is the usual seconds between readings, and `sources` say where each column came from.
+    `name` is that of the files, for messages, and `title` that of the station. The rest is as in `Origin`.
     """
 
     name: str
@@ -40,6 +42,11 @@ class Rows(Struct):
     counts: dict[str, Counter[str]]
     rain: str | None
     notices: list[str]
+    format: str
+    order: str | None
+    title: str = "station"
+    station: str | None = None
+    paths: tuple[Path, ...] = ()
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(completed(self.values), index=clocks.to_index(self.seconds, self.zone))
@@ -92,7 +99,8 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
     elif not values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM}:
         notices.append(f"{name} has no outdoor temperature; if it should, set read.columns.temperature.")
     sources = {column: sources[column] for column in values}
-    return Rows(name, seconds, zone, cadence, values, sources, counts, logged, notices)
+    order = next((part.order for part in parts if part.order), None)
+    return Rows(name, seconds, zone, cadence, values, sources, counts, logged, notices, parts[-1].format, order)
 
 
 def _stack(

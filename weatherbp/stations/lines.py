@@ -65,15 +65,18 @@ def table_end(name: str, data: bytes, begin: int, header: str, *, first_only: bo
 
 
 def whole_lines(
-    data: bytes, begin: int, end: int, separator: str, width: int, left_out: list[str]
+    data: bytes, begin: int, end: int, separator: str, width: int, left_out: list[str], *, reads_last: bool
 ) -> Iterator[memoryview]:
-    """Rows of `width` cells in blocks that fit the processor's cache, without NULs and unfinished lines."""
+    """Rows of `width` cells in blocks that fit the processor's cache, without NULs and unfinished lines.
+
+    Those lines are added to `left_out`. Digits that the last cell may lack matter only if anything `reads_last`.
+    """
     holes = re.compile(b"\0+").finditer(data, begin, end) if data.find(b"\0", begin, end) >= 0 else ()
     edges = [begin, *(edge for hole in holes for edge in hole.span()), end]
     for low, high in list(pairwise(edges))[::2]:
         ended = max(low, data.rfind(b"\n", low, high) + 1)
         *recent, last = data[max(low, ended - 4000) : high].decode("utf-8", "replace").split("\n")
-        if last.strip() and _unfinished(last, recent[ended - 4000 > low :], separator, width):
+        if last.strip() and _unfinished(last, recent[ended - 4000 > low :], separator, width, reads_last):
             left_out.append(last.strip())
             high = ended
         while low < high:
@@ -100,14 +103,14 @@ def _closed_quotes(block: bytes, separator: str, left_out: list[str]) -> memoryv
     return memoryview(block)
 
 
-def _unfinished(line: str, recent: list[str], separator: str, width: int) -> bool:
+def _unfinished(line: str, recent: list[str], separator: str, width: int, reads_last: bool) -> bool:
     """Whether a line with no line end lacks cells, or its last cell lacks digits, by the lines before it."""
     row = split(line, separator)
     rows = [split(other, separator) for other in recent[-SAMPLE:] if other.strip()]
     if line.count('"') % 2 or len(row) < (len(rows[-1]) if rows else width):
         return True
     cell, *others = [cells[len(row) - 1].replace(",", ".") for cells in (row, *rows) if len(cells) >= len(row)]
-    if line.endswith(("\r", '"')) or not others or not re.fullmatch(r"[-+]?\d*\.?\d*", cell):
+    if not reads_last or line.endswith(("\r", '"')) or not others or not re.fullmatch(r"[-+]?\d*\.?\d*", cell):
         return False
     if not cell.strip("+-") or cell.endswith("."):
         return all(others) and cell not in others

@@ -13,13 +13,11 @@ from weatherbp.stations.joining import Rows, completed, join
 from weatherbp.stations.names import COLUMNS
 from weatherbp.stations.parts import Part, read_parts
 from weatherbp.stations.record import Origin, Record
-from weatherbp.stations.selection import input_paths, one_station, split_stations
+from weatherbp.stations.selection import input_paths, one_station
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.tables import Table
 from weatherbp.stations.times import DAY, AmbiguousDatesError
 from weatherbp.variables import DEWPOINT, HUMIDITY, PRESSURE, TEMPERATURE, VARIABLES
-
-__all__ = ["input_paths", "read_both", "read_record", "split_stations"]
 
 
 def read_record(source: Any, settings: Settings, *, like: Origin | None = None) -> Record:
@@ -28,18 +26,21 @@ def read_record(source: Any, settings: Settings, *, like: Origin | None = None) 
     `source` is a path, folder or glob, a list of them, a DataFrame, or an item of `split_stations`.
     `like` is how a model's own data was read. It settles what the files leave open, and never overrules them.
     """
-    return read_both(source, settings, like=like)[0]
+    return to_record(read_rows(source, settings, like), settings, like)
 
 
-def read_both(source: Any, settings: Settings, *, like: Origin | None = None) -> tuple[Record, Rows]:
-    """The record, and the rows that it was made from as they were before checks and resampling."""
+def read_rows(source: Any, settings: Settings, like: Origin | None = None) -> Rows:
+    """One station's rows as they are before checks and resampling."""
     notices: list[str] = []
-    name, station, found = one_station(source, settings, like.station if like else None, notices)
-    _refuse_absent_columns(found, settings)
-    parts = _parts(found, settings, like, notices)
-    rows = join(parts, settings, like)
-    order, known = next((part.order for part in parts if part.order), None), parts[-1].format
-    del parts
+    title, station, tables = one_station(source, settings, like.station if like else None, notices)
+    _refuse_absent_columns(tables, settings)
+    rows = join(_parts(tables, settings, like, notices), settings, like)
+    told = list(dict.fromkeys([*rows.notices, *notices]))
+    return replace(rows, notices=told, title=title, station=station, paths=tuple(input_paths(source)))
+
+
+def to_record(rows: Rows, settings: Settings, like: Origin | None = None) -> Record:
+    notices = list(rows.notices)
     step = grid.choose_step(rows, settings, like)
     values, masked = _checked(rows, notices) if settings.read.checks else (rows.values, {})
     index, table, reported = grid.regular(replace(rows, values=values), step)
@@ -53,21 +54,20 @@ def read_both(source: Any, settings: Settings, *, like: Origin | None = None) ->
         table[HUMIDITY] = np.minimum(table[HUMIDITY], 100)
     origin = Origin(
         step,
-        known,
-        station,
+        rows.format,
+        rows.station,
         rows.zone,
         (rows.sources[PRESSURE].column.kind or settings.read.pressure) if PRESSURE in rows.sources else None,
         {column: one.column.header for column, one in rows.sources.items()},
         {column: one.unit for column, one in rows.sources.items()},
-        order,
+        rows.order,
         rows.rain,
         step == DAY and grid.own_step(rows.cadence) < DAY,
     )
     counts = {column: {**+rows.counts[column], **masked.get(column, {})} for column in rows.values}
     frame = pd.DataFrame(table, index=index)
-    told = tuple(dict.fromkeys([*rows.notices, *notices]))
     counted = {column: reasons for column, reasons in counts.items() if reasons}
-    return Record(frame, origin, name, tuple(input_paths(source)), counted, told, reported, between), rows
+    return Record(frame, origin, rows.title, rows.paths, counted, tuple(notices), reported, between)
 
 
 def _refuse_absent_columns(tables: list[Table], settings: Settings) -> None:

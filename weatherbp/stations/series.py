@@ -52,7 +52,8 @@ def read_series(
         ]
         unit = next(unit for unit in preferred if unit in units)
         one.values, one.unit = values.to_metric(one.values, one.column, unit, one.counts), one.unit or unit
-        if len(units) > 1 and not one.column.units and unit != remembered.get(variable.column):
+        extreme = one.column.role.startswith("temperature_") and any(s.column.role == "temperature" for s in series)
+        if len(units) > 1 and not (one.column.units or extreme) and unit != remembered.get(variable.column):
             guessed.append(f"{one.column.header} as {UNITS[unit].symbol}")
     if guessed:
         notices.append(f"No unit is stated, so took {', '.join(guessed)}; if that is wrong, set read.units.")

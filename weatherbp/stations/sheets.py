@@ -14,7 +14,9 @@ from weatherbp.settings import Reading
 from weatherbp.stations import formats, headers
 from weatherbp.stations.formats import Format
 from weatherbp.stations.lines import HEAD, SAMPLE, as_utf8, split, table_end, whole_lines
+from weatherbp.stations.names import recognise
 from weatherbp.stations.sources import File, NoTableError
+from weatherbp.stations.times import has_date
 
 LINE = -1  # the key of the line numbers among a sheet's cells
 
@@ -112,7 +114,8 @@ def from_file(file: File, reading: Reading) -> Sheet:
     for _ in range(start):
         begin = data.index(b"\n", begin) + 1
     end = table_end(name, data, begin, lines[at], first_only=known.first_table) if at >= 0 else len(data)
-    body = list(whole_lines(data, begin, end, separator, len(header), cut))
+    reads_last = bool(known.columns or reading.columns or recognise(header[-1]) or has_date(rows[0][-1]))
+    body = list(whole_lines(data, begin, end, separator, len(header), cut, reads_last=reads_last))
     if not body:
         raise NoTableError(f"{name} has a header but no whole row of readings; wait for the logger, or export again.")
     sample = [(row + [""] * len(header))[: len(header)] for row in rows]

@@ -13,6 +13,7 @@ from weatherbp.stations import columns
 from weatherbp.stations.formats import positions
 from weatherbp.stations.sheets import Sheet
 from weatherbp.stations.sources import NoTableError
+from weatherbp.stations.times import has_date
 
 
 class Table(Struct):
@@ -34,9 +35,13 @@ class Table(Struct):
         if "station" not in self.labels:
             return {self.heading["station"].strip(): None} if self.heading.get("station") else {}
         cells, times = self.cells[self.labels["station"]], self.cells[self.time[0]]
-        real = (cells.codes >= 0) & (times != b"" if times.dtype.kind == "S" else True)
+        # The lines of a preamble or of totals name no station. Their first cell of the time is no number or date.
+        starts = np.flatnonzero(np.diff(cells.codes, prepend=-1))
+        used, firsts = np.unique(cells.codes[starts], return_index=True)
+        timed = [times.dtype.kind != "S" or _is_time(times[row]) for row in starts[firsts]]
+        many = np.bincount(cells.codes + np.int32(1))[used + np.int32(1)] > 9
         codes: dict[str, list[int]] = {}
-        for code in np.flatnonzero(np.bincount(cells.codes[real])):
+        for code in used[(used >= 0) & (many | timed if any(timed) else True)]:
             codes.setdefault(station_key(str(cells.categories[code])), []).append(code)
         for key in ("", station_key(self.sheet.header[self.labels["station"]])):
             codes.pop(key, None)
@@ -57,6 +62,10 @@ class Table(Struct):
 
     def take(self, rows: Any) -> "Table":
         return self if rows is None else replace(self, cells={index: cell[rows] for index, cell in self.cells.items()})
+
+
+def _is_time(cell: bytes) -> bool:
+    return cell.strip().isdigit() or has_date(cell.decode("utf-8", "replace").strip())
 
 
 def station_key(name: str) -> str:
