@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 from joblib import cpu_count
 from msgspec import structs
+from threadpoolctl import threadpool_limits
 
 from weatherbp.cli.options import Run
 from weatherbp.cli.scoring import progress_bar
@@ -94,7 +95,8 @@ class Batch:
             workers = Cluster(address)
         elif self.processes > 1 and not here:
             workers = Processes(self.processes)
-        with closing(workers), progress_bar(self.run, label) as progress:
+        # One BLAS thread here as in every worker, so that no digit depends on where a station ran.
+        with closing(workers), threadpool_limits(1), progress_bar(self.run, label) as progress:
             for done, (name, outcome) in enumerate(each(names, prepare, workers), 1):
                 try:
                     if isinstance(outcome, WeatherbpError):

@@ -1,0 +1,108 @@
+"""Time `--station all` on a network made from the packaged records.
+
+    python benchmarks/networks.py [--stations 100] [--one-file] [--set KEY=VALUE ...]
+
+Each station is a year of hourly readings from one of the three New York airports or from a year of Beijing, with a
+seeded offset and noise of its own. So the network costs what a real one does, but its scores mean nothing.
+Every command is a fresh process held to one or two cores, which takes Linux. Run it on a quiet machine.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.config import packaged
+
+LEAST_SPEEDUP, MOST_FORECASTS = 1.7, 15
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    """Seconds on the clock and of CPU, with the workers', and the peak megabytes of the largest process."""
+
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def years() -> list[pd.DataFrame]:
+    airports = pd.read_csv(packaged("data/new_york_airports.csv.gz"))
+    beijing = pd.read_csv(packaged("data/beijing.csv.gz"))
+    return [
+        *(rows.drop(columns="station") for _, rows in airports.groupby("station")),
+        *(rows for _, rows in beijing.groupby(beijing.time.str[:4])),
+    ]
+
+
+def build(folder: Path, count: int, one_file: bool) -> None:
+    """One file has one set of columns, so it is made from the airports alone."""
+    folder.mkdir()
+    sources, random = years()[: 3 if one_file else None], np.random.default_rng(0)
+    for index in range(count):
+        name, table = f"S{index:03}", sources[index % len(sources)].copy()
+        for column in table.filter(regex="^(temperature|pressure)"):
+            table[column] = (table[column] + random.uniform(0, 2) + random.normal(0, 0.1, len(table))).round(1)
+        if one_file:
+            table.assign(station=name).to_csv(folder / "all.csv", index=False, mode="a", header=not index)
+        else:
+            table.to_csv(folder / f"{name}.csv", index=False)
+
+
+def measure(words: list[str], home: Path, cores: int) -> Cost:
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "weatherbp", *words, "--quiet"],
+        cwd=home,
+        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"weatherbp {' '.join(words)} failed.")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--stations", type=int, default=100)
+    parser.add_argument("--one-file", action="store_true", help="one file with a station column, not a file each")
+    parser.add_argument("--repeats", type=int, default=5, help="runs of each forecast, of which the median counts")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a setting for training")
+    options = parser.parse_args()
+    if len(os.sched_getaffinity(0)) < 2:
+        sys.exit("This benchmark needs two cores.")
+    count, costs = options.stations, dict[str, Cost]()
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        build(home / "data", count, options.one_file)
+        build(home / "first", 1, options.one_file)
+
+        def run(label: str, command: str, cores: int = 2, repeats: int = 1) -> None:
+            cost = costs[label] = sorted(measure(command.split(), home, cores) for _ in range(repeats))[repeats // 2]
+            print(f"| {label} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} |", flush=True)
+
+        train = " ".join(["train data --station all", *(f"--set {pair}" for pair in options.set)])
+        print("| Command | Clock (s) | CPU (s) | Largest process (MB) |\n|---|--:|--:|--:|")
+        run("train, one core", f"{train} -m slow --report slow", cores=1)
+        run("train, two cores", train)
+        run("train again, nothing changed", train)
+        run("forecast one", "forecast first -m models/S000.npz -o one.csv", repeats=options.repeats)
+        run("forecast all", "forecast data --station all -o all.csv", repeats=options.repeats)
+        if pd.read_csv(home / "all.csv").station.nunique() != count:
+            sys.exit("The table of forecasts lacks stations.")
+    slow, fast, _, one, every = (cost.wall for cost in costs.values())
+    print(f"\n{count} stations: {3600 * count / slow:,.0f} an hour on one core and {3600 * count / fast:,.0f} on two.")
+    print(f"Two cores are {slow / fast:.2f} times as fast as one (target: at least {LEAST_SPEEDUP}).")
+    print(f"Forecasts for all take {every / one:.1f} times one forecast (target for 100: at most {MOST_FORECASTS}).")
+
+
+if __name__ == "__main__":
+    main()
