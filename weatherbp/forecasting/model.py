@@ -30,6 +30,11 @@ class Model(Struct, frozen=True):
     synoptic: Synoptic | None = None  # the correction by nearby stations
     numerical: Numerical | None = None  # and then that by guidance
 
+    @property
+    def wet_from(self) -> float:
+        """The mm of rain that it learnt the chance of."""
+        return float(self.settings.get("rain_at_least", config.defaults().rain_at_least))
+
     def settings_with(self, changes: dict[str, Any]) -> Settings:
         """The defaults, changed by what the model remembers and then by `changes`."""
         kept = {key: self.settings[key] for key in REMEMBERED if key in self.settings}

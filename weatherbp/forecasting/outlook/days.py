@@ -37,6 +37,10 @@ class Outlook:
     def covers(self, windows: Windows) -> np.ndarray:
         return windows.stop - 1 - self.now <= len(self.forecast.leads)
 
+    def pending(self, windows: Windows) -> np.ndarray:
+        """Whether any of a window's steps is still to come."""
+        return windows.stop - 1 > self.now
+
     def extremes(self, column: str, windows: Windows, *, lowest: bool) -> np.ndarray:
         """(row, scenario): equally likely values of the least or greatest reading in each window."""
         pick, leads = np.fmin if lowest else np.fmax, len(self.forecast.leads)
@@ -66,8 +70,12 @@ class Outlook:
         windows = Windows.of_rain(self.dates, self.record)
         lead = np.minimum(windows.stop - 1 - self.now, len(self.forecast.leads))
         chance = np.where(lead > 0, self.forecast.rain[self.case, lead - 1], 0)
-        fallen = thresholds.is_wet(windows.readings(observed(self.record, RAIN), self.now)[0], threshold)
-        return np.where(self.covers(self.days), np.maximum(chance, fallen), np.nan)
+        return np.where(self.covers(self.days), np.maximum(chance, self.fallen(threshold)), np.nan)
+
+    def fallen(self, threshold: float) -> np.ndarray:
+        """Whether the day is wet already."""
+        amounts, _ = Windows.of_rain(self.dates, self.record).readings(observed(self.record, RAIN), self.now)
+        return thresholds.is_wet(amounts, threshold)
 
     def frame(self, settings: Settings, wet_from: float) -> pd.DataFrame:
         """The whole days. `complete` is false where hours that have passed have too few readings."""

@@ -11,16 +11,22 @@ from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
 FROST, NIGHT_FROST, WET = "frost", "night_frost", "rain"
 NIGHT = ("18:00", "09:00")  # late enough for a winter dawn
-_COLUMNS = {variable.name: column for column, variable in VARIABLES.items()}
+COLUMNS = {variable.name: column for column, variable in VARIABLES.items()}
 _ROUNDING = 1e-6  # so that 32 °F is not below 0 °C
+
+
+def frosts(settings: Settings) -> tuple[Event, Event]:
+    """Frost at any time of a day, and in the night that ends on it."""
+    frost = Event(FROST, below=settings.frost_below)
+    return frost, structs.replace(frost, name=NIGHT_FROST, start=NIGHT[0], end=NIGHT[1])
 
 
 def events(forecast: Forecast, settings: Settings) -> list[Event]:
     """Those that `forecast` can speak of."""
-    frost = Event(FROST, below=settings.frost_below)
-    night = structs.replace(frost, name=NIGHT_FROST, start=NIGHT[0], end=NIGHT[1])
     return [
-        event for event in (frost, night, *settings.events) if column_of(event, forecast.step) in forecast.variables
+        event
+        for event in (*frosts(settings), *settings.events)
+        if column_of(event, forecast.step) in forecast.variables
     ]
 
 
@@ -38,7 +44,7 @@ def notices(forecast: Forecast, settings: Settings, learnt_rain: float) -> list[
 def column_of(event: Event, step: pd.Timedelta) -> str | None:
     """What decides an event. Daily rows hold the extremes only of temperature, and only of whole days."""
     if step < DAY:
-        return _COLUMNS[event.variable]
+        return COLUMNS[event.variable]
     if event.variable != "temperature" or not all_day(event):
         return None
     return MAXIMUM if event.below is None else MINIMUM

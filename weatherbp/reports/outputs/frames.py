@@ -1,15 +1,16 @@
-"""The tables behind every output, in the units that the settings ask for."""
+"""The tables behind every output, and their conversion to the units that the settings ask for."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from weatherbp.errors import ConfigError, DataError
 from weatherbp.forecasting.issuing import Issued
 from weatherbp.forecasting.outlook.comfort import feels_like
 from weatherbp.forecasting.outlook.days import daily_frame
-from weatherbp.settings import Units
-from weatherbp.variables import HUMIDITY, TEMPERATURE, UNITS, VARIABLES, Unit, Variable, dewpoint
+from weatherbp.settings import Duration, Units
+from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, UNITS, VARIABLES, Unit, Variable, dewpoint
 
 FEELS_LIKE, RAIN_24H = "feels_like_c", "rain_24h_probability"
 SHOWN = VARIABLES | {FEELS_LIKE: Variable("feels_like", "feels like", "c", "f")}
@@ -17,20 +18,16 @@ SHOWN = VARIABLES | {FEELS_LIKE: Variable("feels_like", "feels like", "c", "f")}
 
 def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
     """What the CSV holds: a row for each issue time and lead, or with `daily` for each issue time and local day."""
-    frame = by_day(issued) if daily else by_step(issued)
-    columns = dict(_converted(name, frame[name], issued.settings.units) for name in frame)
+    frame = converted(require_days(issued, by_day(issued)) if daily else by_step(issued), issued.settings.units)
     if issued.hindcast or issued.in_sample.any():
-        columns["in_sample"] = frame["issued"].isin(issued.forecast.issued[issued.in_sample])
-    return pd.DataFrame(columns, copy=False)
+        frame["in_sample"] = frame["issued"].isin(issued.forecast.issued[issued.in_sample])
+    return frame
 
 
 def by_step(issued: Issued) -> pd.DataFrame:
-    """In metric units. Dew point and feels-like are worked out from the medians beside them."""
+    """In metric units."""
     forecast = issued.forecast
-    frame = forecast.frame(sorted(set(issued.settings.quantiles)))
-    if TEMPERATURE in frame and HUMIDITY in frame:
-        pair = frame[TEMPERATURE].to_numpy(), frame[HUMIDITY].to_numpy()
-        frame["dewpoint_c"], frame[FEELS_LIKE] = dewpoint(*pair), feels_like(*pair)
+    frame = with_comfort(forecast.frame(issued.settings.quantiles))
     if forecast.rain is not None:
         frame[RAIN_24H] = forecast.rain.ravel()
     return frame
@@ -38,30 +35,56 @@ def by_step(issued: Issued) -> pd.DataFrame:
 
 def by_day(issued: Issued) -> pd.DataFrame:
     """In metric units."""
-    return daily_frame(issued.forecast, issued.record, issued.settings, wet_from(issued))
+    return daily_frame(issued.forecast, issued.record, issued.settings, issued.model.wet_from)
 
 
-def wet_from(issued: Issued) -> float:
-    """The mm of rain that the model learnt the chance of."""
-    return float(issued.model.settings.get("rain_at_least", issued.settings.rain_at_least))
+def require_days(issued: Issued, days: pd.DataFrame) -> pd.DataFrame:
+    """`days`, unless there is nothing in them."""
+    forecast = issued.forecast
+    if days.filter(regex="^temperature|_probability$").columns.empty:
+        raise DataError(f"{issued.record.name} has no temperature or rain to forecast by day; leave out --daily.")
+    if days.empty:
+        reach = Duration.parse(len(forecast.leads) * forecast.step)
+        raise ConfigError(f"A horizon of {reach} reaches the end of no day; set a longer one, or leave out --daily.")
+    return days
+
+
+def with_comfort(frame: pd.DataFrame) -> pd.DataFrame:
+    """Add dew point and feels-like, worked out from the temperature and humidity beside them so that all four agree."""
+    if TEMPERATURE in frame and HUMIDITY in frame:
+        pair = frame[TEMPERATURE].to_numpy(), frame[HUMIDITY].to_numpy()
+        frame[DEWPOINT], frame[FEELS_LIKE] = dewpoint(*pair), feels_like(*pair)
+    return frame
+
+
+def skill_of(issued: Issued) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """By variable, the model's held-out MAE and Q² at each lead. A pooled model has none for this station."""
+    model, leads = issued.model, len(issued.forecast.leads)
+    if model.origin is None or "mae" not in model.skill:
+        return {}
+    places = {column: model.forecaster.layout.variables.index(column) for column in issued.forecast.variables}
+    return {column: (model.skill["mae"][:leads, i], model.skill["q2"][:leads, i]) for column, i in places.items()}
+
+
+def converted(frame: pd.DataFrame, units: Units) -> pd.DataFrame:
+    """A metric table in these units, renamed to match and rounded."""
+    return pd.DataFrame(dict(_converted(name, frame[name], units) for name in frame), copy=False)
 
 
 def unit_of(column: str, units: Units) -> Unit:
     return UNITS[getattr(SHOWN[column], units)]
 
 
-def split(name: str) -> tuple[str, str]:
-    """A column's variable and its quantile's suffix, if it has one."""
-    column, mark, level = name.partition("_q")
-    return (column, mark + level) if column in SHOWN else (name, "")
+def name_of(column: str, units: Units) -> str:
+    return f"{SHOWN[column].name}_{getattr(SHOWN[column], units)}"
 
 
 def _converted(name: str, values: pd.Series, units: Units) -> tuple[str, Any]:
-    column, suffix = split(name)
+    column, mark, level = name.partition("_q")
     if name.endswith("_probability"):
         return name, values.to_numpy(float).round(3)
     if column not in SHOWN:
         return name, values
-    variable, unit = SHOWN[column], unit_of(column, units)
+    unit = unit_of(column, units)
     shown = np.round(unit.from_metric(values.to_numpy(float)), unit.decimals + 1) + 0.0
-    return f"{variable.name}_{getattr(variable, units)}{suffix}", shown
+    return name_of(column, units) + mark + level, shown

@@ -1,0 +1,125 @@
+# What the bulletin, the meteogram and the page say, by language. Every language has the same keys and {fields}.
+
+en:
+  decimal: "."
+  weekdays: [Mon, Tue, Wed, Thu, Fri, Sat, Sun]
+  months: [Jan, Feb, Mar, Apr, May, Jun, Jul, Aug, Sep, Oct, Nov, Dec]
+  date: "{weekday} {day} {month}"
+  full_date: "{date} {year}"
+  moment: "{date}, {time}"
+  today: "Today ({date})"
+  tomorrow: "Tomorrow ({date})"
+  tonight: Tonight
+  night: "The night into {date}"
+  range: "{low} to {high}"
+  under: "under {share}"
+  over: "over {share}"
+  spans: {years: years, days: days, hours: hours, minutes: minutes, seconds: seconds}
+  labels:
+    temperature: temperature
+    temperature_min: low
+    temperature_max: high
+    humidity: humidity
+    pressure: pressure
+    dewpoint: dew point
+    feels_like: feels like
+    wind_speed: wind speed
+    precipitation: rain
+
+  title: "Forecast for {station}"
+  issued: "Issued {moment}"
+  old: "OLD DATA: the readings end on {moment}{age}. This forecast is not current."
+  age: ", {count} {unit} ago"
+  undated: The station's time zone is not set, so the age of the data is unknown.
+  replay: This is a replay of the past, not a current forecast.
+  silent: "The {label} sensor is giving no usable readings."
+
+  past: "The 24 hours before issue: {facts}."
+  past_day: "{date}: {facts}."
+  past_temperature: "temperature {range}"
+  past_rain: "{amount} of rain"
+  past_dry: no rain recorded
+  past_rise: "pressure up {amount}"
+  past_fall: "pressure down {amount}"
+  past_steady: pressure steady
+
+  value: "{label} {value}"
+  ranged: "{label} {value} ({range})"
+  likelihood: [not expected, unlikely, possible, likely, almost certain]
+  chance: "{subject} is {likelihood} ({share})."
+  frost: Frost
+  rain: Rain
+  had_frost: Frost has been recorded.
+  had_rain: Rain has been recorded.
+  incomplete: Some of this day's readings are missing.
+  below: "{label} below {value}"
+  above: "{label} above {value}"
+  window: "{event} between {start} and {end}"
+  overnight: "{event} between {start} the day before and {end}"
+  band: "Readings should fall within the ranges {share} of the time."
+
+  observed: observed
+  forecast: forecast
+  interval: "{share} range"
+
+vi:
+  decimal: ","
+  weekdays: [Thứ Hai, Thứ Ba, Thứ Tư, Thứ Năm, Thứ Sáu, Thứ Bảy, Chủ Nhật]
+  months: ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12"]
+  date: "{weekday} {day}/{month}"
+  full_date: "{date}/{year}"
+  moment: "{date}, lúc {time}"
+  today: "Hôm nay ({date})"
+  tomorrow: "Ngày mai ({date})"
+  tonight: Đêm nay
+  night: "Đêm rạng sáng {date}"
+  range: "{low} đến {high}"
+  under: "dưới {share}"
+  over: "trên {share}"
+  spans: {years: năm, days: ngày, hours: giờ, minutes: phút, seconds: giây}
+  labels:
+    temperature: nhiệt độ
+    temperature_min: nhiệt độ thấp nhất
+    temperature_max: nhiệt độ cao nhất
+    humidity: độ ẩm
+    pressure: khí áp
+    dewpoint: điểm sương
+    feels_like: nhiệt độ cảm nhận
+    wind_speed: tốc độ gió
+    precipitation: lượng mưa
+
+  title: "Dự báo thời tiết trạm {station}"
+  issued: "Phát hành {moment}"
+  old: "DỮ LIỆU CŨ: số đo cuối cùng vào {moment}{age}. Bản tin này không còn cập nhật."
+  age: ", cách đây {count} {unit}"
+  undated: Trạm chưa được đặt múi giờ nên không rõ dữ liệu mới hay cũ.
+  replay: Đây là dự báo lại cho một thời điểm trong quá khứ, không phải dự báo hiện hành.
+  silent: "Cảm biến {label} không cho số đo hợp lệ."
+
+  past: "24 giờ trước khi phát hành: {facts}."
+  past_day: "{date}: {facts}."
+  past_temperature: "nhiệt độ từ {range}"
+  past_rain: "lượng mưa {amount}"
+  past_dry: không ghi nhận mưa
+  past_rise: "khí áp tăng {amount}"
+  past_fall: "khí áp giảm {amount}"
+  past_steady: khí áp ít thay đổi
+
+  value: "{label} {value}"
+  ranged: "{label} {value} ({range})"
+  likelihood: [rất ít khả năng xảy ra, ít khả năng xảy ra, có thể xảy ra, nhiều khả năng xảy ra, gần như chắc chắn xảy ra]
+  chance: "{subject} {likelihood} ({share})."
+  frost: Băng giá
+  rain: Mưa
+  had_frost: Đã ghi nhận băng giá.
+  had_rain: Đã ghi nhận mưa.
+  incomplete: Ngày này bị thiếu một số số đo.
+  below: "{label} dưới {value}"
+  above: "{label} trên {value}"
+  window: "{event} từ {start} đến {end}"
+  overnight: "{event} từ {start} hôm trước đến {end}"
+  band: "Xác suất số đo thực tế nằm trong khoảng đã nêu là {share}."
+
+  observed: quan trắc
+  forecast: dự báo
+  interval: "khoảng {share}"

@@ -1,0 +1,49 @@
+"""The forecast for a terminal. It is plain text, so it reads the same in a file or in cron's mail."""
+
+from weatherbp.forecasting.issuing import Issued
+from weatherbp.reports.outputs import bulletin, delimited
+from weatherbp.reports.outputs.briefing import Briefing
+from weatherbp.reports.outputs.frames import require_days
+from weatherbp.reports.outputs.grids import Grid, Group, day_grid, step_grid
+
+GAP = "  "
+
+
+def table(issued: Issued, daily: bool) -> str:
+    if issued.hindcast:
+        return _aligned(delimited.csv(issued, daily).decode())
+    briefing = Briefing(issued, "en")
+    if daily:
+        require_days(issued, briefing.days)
+    parts = [[f"{briefing.title}. {briefing.dateline}", *briefing.warnings]]
+    parts += [] if daily else [_lines(step_grid(briefing))]
+    grid = day_grid(briefing)
+    parts += [_lines(grid)] if len(briefing.days) and len(grid.groups) > 1 else []
+    parts += [[night]] if (night := bulletin.coming_night(briefing)) else []
+    return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
+
+
+def _lines(grid: Grid) -> list[str]:
+    blocks = [_block(group, first=group is grid.groups[0]) for group in grid.groups]
+    return [*(GAP.join(cells).rstrip() for cells in zip(*blocks, strict=True)), *grid.notes]
+
+
+def _block(group: Group, *, first: bool) -> list[str]:
+    """A group's lines, all of one width."""
+    columns = []
+    for heading, cells in group.columns.items():
+        width = max(map(len, [heading, *cells]))
+        columns.append([cell.ljust(width) if first else cell.rjust(width) for cell in (heading, *cells)])
+    headings, *rows = (GAP.join(cells) for cells in zip(*columns, strict=True))
+    width = max(len(group.title), len(headings))
+    rule = " " if first else "─"
+    return [group.title.center(width), headings.rjust(width), rule * width, *(row.rjust(width) for row in rows)]
+
+
+def _aligned(csv: str) -> str:
+    """A hindcast is too long to read forecast by forecast, so it is shown as its CSV would be, in columns."""
+    lines = csv.splitlines()
+    widths = [0] * len(lines[0].split(","))
+    for line in lines:
+        widths = list(map(max, widths, map(len, line.split(","))))
+    return "".join(GAP.join(map(str.rjust, line.split(","), widths)) + "\n" for line in lines)
