@@ -6,14 +6,14 @@ import numpy as np
 
 from weatherbp.features.history import History
 from weatherbp.features.inputs import build_inputs
-from weatherbp.features.layout import Layout, interpolate
+from weatherbp.features.layout import Layout
 
 
 @dataclass(frozen=True)
 class Cases:
     """`rows` are positions in the history. Results are (case, lead, variable), in the precision of `inputs`.
 
-    `shift` and `width`, at the layout's knots, are an earlier model's change to the baseline and the
+    `shift` and `width`, at the layout's knots, are the built-in model's change to the baseline and the
     distance from its median to its 10 and 90% quantiles (case, knot, variable, side).
     """
 
@@ -44,8 +44,7 @@ class Cases:
         """The first guess that a method improves on; zero where the values themselves are learnt."""
         if not self.layout.anomalies:
             return np.zeros((len(self), len(leads), self.history.count), self.inputs.dtype)
-        guess = self.history.baseline(self.rows, leads).astype(self.inputs.dtype)
-        return guess if self.shift is None else guess + interpolate(self.shift, self.layout.knots, leads)
+        return self.history.baseline(self.rows, leads).astype(self.inputs.dtype)
 
     def unit(self, leads: np.ndarray) -> np.ndarray | float:
         """What departures from the baseline are measured in."""

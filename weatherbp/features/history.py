@@ -1,5 +1,7 @@
 """A station's recent past, taken apart into a level, a daily cycle and a departure from both."""
 
+from copy import copy
+
 import numpy as np
 import pandas as pd
 
@@ -53,6 +55,14 @@ class History:
         self.age = position - np.maximum.accumulate(np.where(seen, position, -month), axis=0)
         self.age = self.age.clip(max=month - 1)  # steps since the last reading
         self.days_seen = trailing(seen, month, total=True) / period
+
+    def under(self, layout: Layout) -> "History":
+        """The same past for a pooled layout of the same step, worked out again only if its variables differ."""
+        if layout.variables != self.layout.variables:
+            return History(self.table.set_axis(self.times), layout)
+        same = copy(self)
+        same.layout, same.table = layout, self.table[layout.variables]
+        return same
 
     def recent_cycle(self, decay: float, days: int) -> np.ndarray:
         """The mean swing at each row's hour over the last `days`, each day counting `decay` times the next."""

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from weatherbp.errors import DataError
 from weatherbp.features.cases import Cases
@@ -30,6 +31,8 @@ BLOCK_DAYS = 26  # long beside a spell of weather, short beside a season, and ou
 LEAST_FOLDS = 4  # a smaller ensemble still leaves out only a quarter each
 LEAST_CASES = 16
 HELD_OUT_CASES = 6000
+LEAST_SHARE = 0.2  # that the parent usually earns beside a long record
+SHARE_DAYS = 250  # of record, by which its usual share has fallen half-way to that
 
 Progress = Callable[[int, int], None]  # epochs done, and the most that there can be
 
@@ -68,7 +71,7 @@ def fit_forecaster(
     rows = issue_rows(table, layout) if rows is None else rows
     if len(rows) < LEAST_CASES:
         raise DataError(f"Only {len(rows)} observations are left to fit on; give more data or use fewer folds.")
-    cases, knots = prepare(table, rows, layout, parent), layout.knots
+    cases, knots = prepare(table, rows, layout, None), layout.knots
     members, fold_count = settings.network.members, max(settings.network.members, LEAST_FOLDS)
     if blocks is None:
         rounds = max(round(len(rows) / (BLOCK_DAYS * layout.period * fold_count)), 1)
@@ -93,6 +96,12 @@ def fit_forecaster(
     known = np.flatnonzero(folds < members)
     known = known if layout.pooled else thin(known, 2 * uncertainty.MOST_CASES)
     cases, errors, folds = cases[known], errors[known], folds[known]
+    share = None
+    if parent:
+        cases = parent.advise(cases)
+        theirs = cases.outcomes(knots) - bounded(cases.baseline(knots) + cases.shift, layout.variables)
+        share = parent_share(errors, theirs, len(rows) / layout.period)
+        errors += share * (theirs - errors)
     halves = folds % 2 if members > 1 else np.arange(len(cases)) * 2 // len(cases)
     sides = [Split(*_apart(cases, halves == k), (settings.seed, 1, k)) for k in range(2)]
     fitters: list[Any] = [uncertainty.fitter(cases, errors)]
@@ -107,24 +116,39 @@ def fit_forecaster(
     width = _by_part(cases, halves, [model.predict for model in widths])
     spread = uncertainty.calibrate(widths, cases, errors, width)
     climatology = None if layout.pooled else fit_normal(everything)
-    forecaster = Forecaster(layout, list(methods), spread, climatology, rains, parent)
+    forecaster = Forecaster(layout, list(methods), spread, climatology, rains, parent, share)
 
     def at_leads(parts: np.ndarray, models: Any) -> np.ndarray:
         return _by_part(cases, parts, [partial(model.predict, leads=layout.leads) for model in models])
 
+    alone = [structs.replace(forecaster, members=[method]) for method in methods]
     width = interpolate(np.maximum(width * spread.factor, uncertainty.LEAST_WIDTH), knots, layout.leads)
     held_out = Forecast(
         issued=cases.history.times[cases.rows],
         rows=rows[known][scored],
         step=pd.Timedelta(seconds=layout.step_seconds),
         variables=layout.variables,
-        median=bounded(at_leads(folds, methods), layout.variables),
+        median=bounded(_by_part(cases, folds, [one.median for one in alone]), layout.variables),
         below=width[..., 0],
         above=width[..., 1],
         shape=spread.shape,
         rain=at_leads(halves, rains) if rains else None,
     )
     return Fitting(forecaster, held_out, folds, bounded(at_leads(folds, normals), layout.variables), cases)
+
+
+def parent_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.ndarray:
+    """(knot, variable): the parent's weight in the blend, from both one's held-out errors (case, knot, variable).
+
+    It is the least-squares weight, smoothed over leads and drawn towards what a record of this length usually earns.
+    """
+    usual = LEAST_SHARE + (1 - LEAST_SHARE) * SHARE_DAYS / (SHARE_DAYS + days)
+    apart = np.nan_to_num(own - theirs)
+    found = (np.nan_to_num(own) * apart).sum(0) / (np.square(apart).sum(0) + 1e-9)
+    places = np.arange(len(found))
+    near = np.exp(-np.square((places[:, None] - places) / 5))
+    trust = days / (days + 2 * SHARE_DAYS)
+    return (usual + trust * (near @ found / near.sum(1, keepdims=True) - usual)).clip(0, 1).astype(np.float32)
 
 
 def _apart(cases: Cases, held: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -19,13 +19,13 @@ from weatherbp.forecasting.uncertainty import Uncertainty
 from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
 BATCH = 2048  # cases predicted at a time, to bound memory
-PARENT_KNOTS = 8  # of the parent's forecast that serve as inputs
 
 
 class Forecaster(Struct, frozen=True):
     """The mean of `members`, each fitted with different stretches of the record left out.
 
-    `parent` is the pooled forecaster that they build on. A pooled one has no `climatology`.
+    `parent` is a pooled forecaster, which has a `share` (knot, variable) in the median and guides the width.
+    A pooled one has no `climatology`.
     """
 
     layout: Layout
@@ -34,6 +34,7 @@ class Forecaster(Struct, frozen=True):
     climatology: Climatology | None
     rain: list[Rain]
     parent: "Forecaster | None"
+    share: np.ndarray | None = None
 
     def predict(self, table: pd.DataFrame, rows: np.ndarray) -> Forecast:
         """Forecasts issued at these positions in `table`, each from that row and earlier ones alone."""
@@ -45,17 +46,33 @@ class Forecaster(Struct, frozen=True):
         return whole if rows is None else replace(whole, rows=rows)
 
     def correction(self, cases: Cases) -> np.ndarray:
-        """The members' mean change to the baseline, at the knots."""
+        """The change to the baseline, at the knots."""
         learners = [member for member in self.members if isinstance(member, Learner)]
-        return np.mean([learner.correction(cases) for learner in learners], axis=0)
+        own = sum(learner.correction(cases) for learner in learners) / np.float32(len(learners))
+        return own if cases.shift is None else own + self.share * (cases.shift - own)
+
+    def median(self, cases: Cases) -> np.ndarray:
+        """(case, lead, variable), not yet bounded."""
+        leads = self.layout.leads
+        if isinstance(self.members[0], Learner):
+            return cases.baseline(leads) + interpolate(self.correction(cases), self.layout.knots, leads)
+        return np.mean([member.predict(cases, leads) for member in self.members], axis=0)
+
+    def advise(self, cases: Cases) -> Cases:
+        """Another forecaster's cases, with the `shift` and `width` that this pooled one gives them."""
+        layout, history = cases.layout, cases.history.under(self.layout)
+        ours = Cases.at(history, cases.rows, cases.inputs.dtype.type)
+        columns = [self.layout.variables.index(variable) for variable in layout.variables]
+        shifts, widths = [], []
+        for first in range(0, len(cases), BATCH):
+            some = ours[first : first + BATCH]
+            shifts.append(interpolate(self.correction(some), self.layout.knots, layout.knots)[:, :, columns])
+            widths.append(self.uncertainty.width(some, layout.knots)[:, :, columns])
+        return replace(cases, shift=np.concatenate(shifts), width=np.concatenate(widths))
 
     def _forecast(self, cases: Cases) -> Forecast:
         layout, leads, age = self.layout, self.layout.leads, cases.history.age[cases.rows, : len(self.layout.variables)]
-        if isinstance(self.members[0], Learner):
-            median = cases.baseline(leads) + interpolate(self.correction(cases), layout.knots, leads)
-        else:
-            median = np.mean([member.predict(cases, leads) for member in self.members], axis=0)
-        width = self.uncertainty.width(cases, leads)
+        median, width = self.median(cases), self.uncertainty.width(cases, leads)
 
         # A sensor that has been silent for some steps is that much further from each lead.
         late = np.flatnonzero(age.any(axis=1))
@@ -85,22 +102,7 @@ def prepare(
     start = max(rows.min() + 1 - max(layout.memory, parent.layout.memory if parent else 0), 0)
     table, rows = table.iloc[start : rows.max() + 1 + layout.horizon], rows - start
     cases = Cases.at(History(table, layout), rows, dtype)
-    if parent is None:
-        return cases
-    theirs = Cases.at(History(table, parent.layout), rows, dtype)
-    columns = [parent.layout.variables.index(variable) for variable in layout.variables]
-    shifts, widths = [], []
-    for first in range(0, len(rows), BATCH):
-        some = theirs[first : first + BATCH]
-        shifts.append(interpolate(parent.correction(some), parent.layout.knots, layout.knots)[:, :, columns])
-        widths.append(parent.uncertainty.width(some, layout.knots)[:, :, columns])
-    shift, width = np.concatenate(shifts), np.concatenate(widths)
-    chosen = np.unique(np.geomspace(1, len(layout.knots), PARENT_KNOTS).round().astype(int)) - 1
-    extra = [shift[:, chosen], np.log(width[:, chosen[::3]].sum(-1))]
-    inputs = np.hstack([cases.inputs, *(part.reshape(len(rows), -1) for part in extra)], dtype=cases.inputs.dtype)
-    labels = [VARIABLES[variable].label for variable in layout.variables]
-    groups = cases.groups + labels * sum(part.shape[1] for part in extra)
-    return replace(cases, inputs=inputs, groups=groups, shift=shift, width=width)
+    return parent.advise(cases) if parent else cases
 
 
 def bounded(median: np.ndarray, variables: Sequence[str]) -> np.ndarray:

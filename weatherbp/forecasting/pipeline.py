@@ -16,7 +16,7 @@ from weatherbp.forecasting.fitting import Fitting, Progress, fit_forecaster
 from weatherbp.forecasting.forecast import Forecast
 from weatherbp.forecasting.forecaster import Forecaster
 from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.storage import BUILTIN_PATH, load_model
+from weatherbp.forecasting.storage import load_model
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, input_paths, read_record
 
@@ -74,12 +74,13 @@ def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, p
 
 def predict(model: Model, record: Record, rows: np.ndarray) -> Forecast:
     """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
-    return correct(model.forecaster.predict(record.table, rows), model, record)
+    forecast = model.forecaster.predict(record.table, rows)
+    return correct(forecast, record, model.forecaster.layout, model.synoptic, model.numerical)
 
 
 def _parent(layout: Layout, settings: Settings) -> Forecaster | None:
     """The built-in forecaster, where a network of this layout can build on it."""
-    if not (settings.features.builtin and layout.anomalies and settings.method == "network" and BUILTIN_PATH.exists()):
+    if not (settings.features.builtin and layout.anomalies and settings.method == "network"):
         return None
     builtin = load_model(BUILTIN).forecaster
     return builtin if builtin.layout.step_seconds == layout.step_seconds else None
