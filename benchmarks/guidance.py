@@ -23,7 +23,7 @@ MOST_ISSUES = 3000
 
 
 def lines(history: Forecast, ours: Forecast, observed: np.ndarray) -> Iterator[list[str]]:
-    """Mean absolute errors by variable and lead. Where a lead has guidance, all are scored on the values that it has."""
+    """Mean absolute errors by variable and lead. Where there is guidance, all are scored on the values that it has."""
     raw = np.full_like(ours.median, np.nan) if ours.guidance is None else ours.guidance
     inside = (observed >= ours.quantile(0.1)) & (observed <= ours.quantile(0.9))
     cubes = np.array([*(np.abs(median - observed) for median in (history.median, raw, ours.median)), inside])

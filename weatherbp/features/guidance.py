@@ -11,6 +11,7 @@ from weatherbp.features.layout import DAY, MEMORY_DAYS, Layout
 from weatherbp.stations.runs import Found, Runs, step_numbers
 
 SAME_HOUR_DAYS = 14
+ERROR_DAYS = 90  # over which the runs' slowly changing bias is followed
 LEAST_SPREAD = 0.05  # in any variable's unit, so that a logarithm can be taken
 
 
@@ -32,17 +33,25 @@ class Inputs:
 class GuidedHistory:
     """A station's table beside the runs, for forecasts issued at positions `rows` of the table.
 
-    `offsets` is what to add to each guided variable to bring it to the station's level on average.
+    `offsets` is what to add to each guided variable to bring it to the station's level on average. `seasons` allows
+    an annual cycle.
     """
 
     def __init__(
-        self, table: pd.DataFrame, rows: np.ndarray, runs: dict[str, Runs], layout: Layout, offsets: dict[str, float]
+        self,
+        table: pd.DataFrame,
+        rows: np.ndarray,
+        runs: dict[str, Runs],
+        layout: Layout,
+        offsets: dict[str, float],
+        seasons: bool,
     ) -> None:
-        self.layout, self.runs, self.offsets = layout, runs, offsets
-        self.start = max(int(rows.min()) + 1 - layout.memory, 0)
+        self.layout, self.runs, self.offsets, self.seasons = layout, runs, offsets, seasons
+        self.start = max(int(rows.min()) + 1 - ERROR_DAYS * layout.period, 0)
         table = table.iloc[self.start : rows.max() + 1]
         self.steps, self.seconds = step_numbers(table.index, layout.step_seconds), clock(table.index, layout)
         self.observed = table.reindex(columns=layout.variables).to_numpy(np.float32)
+        self._week = trailing(self.observed, 7 * layout.period).astype(np.float32)
         self._errors = {variable: self._recent_errors(variable) for variable in offsets}
 
     def found(self, variable: str, rows: np.ndarray, back: int = 0) -> Found:
@@ -50,16 +59,14 @@ class GuidedHistory:
         issued, leads = self.steps[rows - self.start, None] - back, self.layout.leads + back
         return self.runs.get(variable, _NO_RUNS).at(issued, leads)
 
-    def inputs(
-        self, variable: str, rows: np.ndarray, median: np.ndarray, found: dict[str, Found], seasons: bool
-    ) -> Inputs:
-        """`median` (case, lead, variable) is the forecast from history. `seasons` allows an annual cycle."""
+    def inputs(self, variable: str, rows: np.ndarray, median: np.ndarray, found: dict[str, Found]) -> Inputs:
+        """`median` (case, lead, variable) is the forecast from history."""
         layout, period, own = self.layout, self.layout.period, self.layout.variables.index(variable)
         at, base = rows - self.start, median[..., own]
         valid = (self.seconds[at, None] + layout.leads * layout.step_seconds).ravel()
         year, day = (
             list(waves(valid, cycle, order)[:, 1:].T.reshape(2 * order, *base.shape))
-            for cycle, order in ((YEAR, 2 * seasons), (DAY, min(period // 3, 3)))
+            for cycle, order in ((YEAR, 2 * self.seasons), (DAY, min(period // 3, 3)))
         )
         departures = {
             name: found[name].value + np.float32(offset) - median[..., layout.variables.index(name)]
@@ -73,10 +80,14 @@ class GuidedHistory:
         departure, value, now = departures[variable], found[variable].value, self.observed[at, own, None]
         spread = np.log(found[variable].spread + np.float32(LEAST_SPREAD))
         near = sorted({1, max(period // 8, 1)})
-        run = [departure, value + np.float32(self.offsets[variable]) - now, *year, *day, *others]
+        level = value + np.float32(self.offsets[variable])
+        change, swing = level - now, level - self._week[at, own, None]
+        before = np.hstack([np.repeat(level[:, :1] - change[:, :1], near[-1], 1), level])[:, : level.shape[1]] - level
+        run = [departure, change, swing, spread, *year, *day, *others]
         run += [_shifted(value, steps * sign) - value for steps in near for sign in (-1, 1)]
         run += [departure * wave for wave in (*year[:2], *day[:2])] + [a * b for a in year[:2] for b in day[:2]]
-        run += [value] * seasons
+        run += [part * wave for part in (before, swing) for wave in year[:2]]
+        run += [value] * self.seasons
         if period > 1:
             run += [_bow(base, found[variable], period), departure[:, :1], _day_mean(departure, period)]
         recent, same_hour, size = self._errors[variable]
@@ -94,7 +105,7 @@ class GuidedHistory:
         period, observed = self.layout.period, self.observed[:, self.layout.variables.index(variable)]
         forecast = self.runs.get(variable, _NO_RUNS).at(self.steps - 1, 1).value
         error = observed - forecast - self.offsets[variable]
-        spans = sorted({1, max(period // 8, 1), period, 3 * period, MEMORY_DAYS * period})
+        spans = sorted({1, max(period // 8, 1), period, 3 * period, MEMORY_DAYS * period, ERROR_DAYS * period})
         recent = np.hstack([trailing(error, span) for span in spans] + [trailing(error, 7 * period)])
         recent[np.isnan(trailing(earlier(error, period), 6 * period)[:, 0]), -1] = np.nan
         days = np.array([earlier(error, day * period) for day in range(SAME_HOUR_DAYS if period > 1 else 1)])
@@ -102,6 +113,15 @@ class GuidedHistory:
         same_hour = np.pad([error, usual], ((0, 0), (period, 0)), constant_values=np.nan)
         size = trailing(np.abs(error - trailing(error, 14 * period)[:, 0]), 14 * period)[:, 0]
         return recent.astype(np.float32), same_hour.astype(np.float32), size.astype(np.float32)
+
+
+def covered(runs: dict[str, Runs], table: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """For each row of `table`, whether a run then available says anything of the leads that are forecast."""
+    steps, found = step_numbers(table.index, layout.step_seconds), np.zeros(len(table), bool)
+    for variable in runs.keys() & set(layout.variables):
+        for lead in layout.knots:
+            found |= ~np.isnan(runs[variable].at(steps, lead).value)
+    return found
 
 
 _NO_RUNS = Runs(np.array([np.iinfo(np.int64).min // 2]), np.zeros((4, 1), np.float32))

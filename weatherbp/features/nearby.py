@@ -18,7 +18,29 @@ from weatherbp.variables import (
 SERIES = (TEMPERATURE, DEWPOINT, PRESSURE, HUMIDITY, MINIMUM, MAXIMUM)
 COLUMNS = (*SERIES, WIND_SPEED, WIND_DIRECTION)
 LAG_HOURS = (1, 3, 6, 12, 18, 24, 48)
-LEVEL_DAYS = 14
+LEVEL_DAYS, CONTRAST_DAYS = 14, 28
+LEAST_DAYS, LEAST_READINGS = 10, 30  # for a column to be learnt from
+
+
+def usable_columns(table: pd.DataFrame, layout: Layout) -> list[str]:
+    """The columns of a station's table that have readings enough to learn from."""
+    counts = table.count()
+    return [column for column in COLUMNS if counts.get(column, 0) >= max(LEAST_DAYS * layout.period, LEAST_READINGS)]
+
+
+def present(theirs: pd.DataFrame, ours: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """For each of our rows, whether the other station has a reading."""
+    theirs = theirs.reindex(ours.index)
+    return theirs[usable_columns(theirs, layout)].notna().to_numpy().any(axis=1)
+
+
+def seen_from(ours: pd.DataFrame, theirs: pd.DataFrame, rows: np.ndarray, layout: Layout) -> np.ndarray:
+    """(row, input): another station's recent weather, and how much more than usual it differs from ours."""
+    shared = [column for column in SERIES if column in ours and column in theirs]
+    contrast, within = _recent(theirs[shared] - ours[shared], rows, layout)
+    usual = _mean(contrast, CONTRAST_DAYS * layout.period, within, LEAST_DAYS / CONTRAST_DAYS / 2)
+    lately = [_mean(contrast, steps, within) - usual for steps in sorted({1, max(layout.period // 2, 1)})]
+    return np.hstack([recent_weather(theirs, rows, layout), *lately], dtype=np.float32)
 
 
 def recent_weather(table: pd.DataFrame, rows: np.ndarray, layout: Layout) -> np.ndarray:
@@ -26,8 +48,7 @@ def recent_weather(table: pd.DataFrame, rows: np.ndarray, layout: Layout) -> np.
 
     A change is taken between each lag and the next, so a station that is late loses only the newest ones.
     """
-    period, start = layout.period, max(int(rows.min()) + 1 - layout.memory, 0)
-    table, rows = table.iloc[start : rows.max() + 1], rows - start
+    period, (table, rows) = layout.period, _recent(table, rows, layout)
     series = table[[column for column in SERIES if column in table]]
     lags = np.unique([0, 1, 2, *(hours * period // 24 for hours in LAG_HOURS)])
     past = np.vstack([series.to_numpy(), np.full(series.shape[1], np.nan)])[np.maximum(rows[:, None] - lags, -1)]
@@ -43,5 +64,12 @@ def recent_weather(table: pd.DataFrame, rows: np.ndarray, layout: Layout) -> np.
     return np.hstack(parts, dtype=np.float32)
 
 
-def _mean(series: pd.DataFrame, steps: int, rows: np.ndarray) -> np.ndarray:
-    return series.rolling(steps, min_periods=(steps + 1) // 2).mean().to_numpy()[rows]
+def _recent(table: pd.DataFrame, rows: np.ndarray, layout: Layout) -> tuple[pd.DataFrame, np.ndarray]:
+    """The part of `table` that forecasts from `rows` depend on, and their positions in it."""
+    start = max(int(rows.min()) + 1 - layout.memory, 0)
+    return table.iloc[start : rows.max() + 1], rows - start
+
+
+def _mean(series: pd.DataFrame, steps: int, rows: np.ndarray, least: float = 0.5) -> np.ndarray:
+    """Over the last `steps`, if at `least` that share of them were observed."""
+    return series.rolling(steps, min_periods=int(np.ceil(steps * least))).mean().to_numpy()[rows]

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from weatherbp.errors import DataError, NotFoundError, UsageError
+from weatherbp.features.guidance import covered
 from weatherbp.features.layout import plan
-from weatherbp.forecasting.crossfit import LEAST_CASES, LEAST_DAYS, enough
+from weatherbp.features.nearby import present
+from weatherbp.forecasting.corrections.crossfit import LEAST_CASES, LEAST_DAYS, enough
 from weatherbp.forecasting.fitting import issue_rows
 from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.numerical import covered
-from weatherbp.forecasting.synoptic import present
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, shortfall
 from weatherbp.stations.guidance import read_guidance
@@ -64,18 +64,20 @@ def _coverage(record: Surrounded, settings: Settings) -> list[str]:
     table, lines = record.table, []
     layout = plan(table, record.origin.step_seconds, settings)
     rows = issue_rows(table, layout)
-    spans = [(f"The nearby station {one.name}", present(one, table, layout), "its times") for one in record.nearby]
+    spans = [
+        (f"The nearby station {one.name}", present(one.table, table, layout), "its times") for one in record.nearby
+    ]
     if record.guidance:
         labels = ", ".join(VARIABLES[column].label for column in layout.variables if column in record.guidance.runs)
         title = f"The guidance in {record.guidance.name} ({labels or 'none of the variables that are forecast'})"
-        spans.append((title, covered(record.guidance, table, layout), "its times and leads, and guidance_delay"))
+        spans.append((title, covered(record.guidance.runs, table, layout), "its times and leads, and guidance_delay"))
     for title, span, suspects in spans:
         shared = rows[span[rows]]
         if not enough(shared, layout):
+            days = max(LEAST_CASES // layout.period, LEAST_DAYS)
             raise DataError(
                 f"{title} covers {len(shared):,} steps of {record.name}, which runs from {table.index[0]:%Y-%m-%d} to "
-                f"{table.index[-1]:%Y-%m-%d}, and learning from it needs {max(LEAST_CASES // layout.period, LEAST_DAYS)} "
-                f"days; check {suspects}."
+                f"{table.index[-1]:%Y-%m-%d}, and learning from it needs {days} days; check {suspects}."
             )
         first, last = table.index[shared[[0, -1]]]
         lines.append(

@@ -6,9 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from weatherbp import config
+from weatherbp.forecasting.corrections.learnt import Numerical, Synoptic
 from weatherbp.forecasting.forecaster import Forecaster
-from weatherbp.forecasting.numerical import Numerical
-from weatherbp.forecasting.synoptic import Synoptic
 from weatherbp.settings import Settings
 from weatherbp.stations.record import Origin
 

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from msgspec import Struct
 
 from weatherbp.stations.record import Origin, Record
-from weatherbp.stations.runs import Runs
+
+if TYPE_CHECKING:
+    from weatherbp.stations.runs import Runs
 
 
 class GuidanceOrigin(Struct, frozen=True):
@@ -18,16 +21,14 @@ class GuidanceOrigin(Struct, frozen=True):
     assumed: str | None  # the zone of the one side that stated it, where the other was taken to share it
 
 
-@dataclass(frozen=True)
-class Guidance:
+class Guidance(Struct, frozen=True):
     name: str
-    runs: dict[str, Runs]  # by column
+    runs: "dict[str, Runs]"  # by column
     origin: GuidanceOrigin
     notices: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Neighbour:
+class Neighbour(Struct, frozen=True):
     """Another station's observations on this station's steps. No value is from later than its row."""
 
     name: str

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from weatherbp.features.layout import Layout
+from weatherbp.features.layout import ANNUAL_DAYS, Layout
 
 FOLDS = 5
 BLOCK_DAYS = 17
@@ -20,7 +21,7 @@ class Parts:
 
     @classmethod
     def of(cls, rows: np.ndarray, usable: np.ndarray, layout: Layout) -> "Parts":
-        """Blocks with equal numbers of `usable` cases, dealt in turn. No fitted case shares a target with a scored one."""
+        """Equal blocks of the `usable` cases, dealt in turn. No fitted case shares a target with a scored one."""
         block = max(BLOCK_DAYS * layout.period, 6 * layout.horizon)
         blocks = max(round(days_of(rows[usable], layout) * layout.period / (block * FOLDS)), 1) * FOLDS
         folds = np.maximum(np.cumsum(usable) - 1, 0) * blocks // usable.sum() % FOLDS
@@ -54,3 +55,9 @@ def over_leads(values: np.ndarray, leads: np.ndarray, axis: int) -> np.ndarray:
     """Sums over nearby leads, within about a third of each, which steady what is estimated for one."""
     kernel = np.exp(-0.5 * (np.log(leads[:, None] / leads) / 0.3) ** 2).astype(values.dtype)
     return np.moveaxis(np.moveaxis(values, axis, -1) @ kernel, -1, axis)
+
+
+def has_seasons(issued: pd.DatetimeIndex) -> bool:
+    """Whether these times cover enough of the year for an annual cycle to be learnt."""
+    days = np.unique(issued.day_of_year)
+    return bool(np.diff(days, append=days[0] + 365).max() <= 365 - ANNUAL_DAYS)
