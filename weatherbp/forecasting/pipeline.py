@@ -74,8 +74,7 @@ def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, p
 
 def predict(model: Model, record: Record, rows: np.ndarray) -> Forecast:
     """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
-    forecast = model.forecaster.predict(record.table, rows)
-    return correct(forecast, record, model.forecaster.layout, model.synoptic, model.numerical)
+    return correct(model.forecaster.predict(record.table, rows), model, record)
 
 
 def _parent(layout: Layout, settings: Settings) -> Forecaster | None:
