@@ -9,10 +9,11 @@ from pathlib import Path
 
 from weatherbp import config
 from weatherbp.cli.options import Run
-from weatherbp.errors import UsageError, WriteError
+from weatherbp.errors import DataError, UsageError, WriteError
 from weatherbp.files import refuse_overwrite
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.fitting import Progress
+from weatherbp.forecasting.storage import load_model
 from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
@@ -59,6 +60,18 @@ def protect(folder: Path, files: Iterable[str | Path]) -> None:
         raise WriteError(
             f"Cannot write a report in {folder}: {nearest} is not a writable folder. Give another --report."
         )
+
+
+def protect_model(path: Path, files: Iterable[str | Path]) -> None:
+    """A slip such as `train -m 2023.csv 2024.csv` must not cost a year of data."""
+    refuse_overwrite([path], files)
+    if os.path.isdir(path):  # noqa: PTH112, since Path.is_dir raises where a folder may not be entered
+        raise WriteError(f"Cannot write the model to {path}, which is a folder; give --model a file name.")
+    if os.path.isfile(path) and path.suffix != ".npz" and path.stat().st_size:  # noqa: PTH113
+        try:
+            load_model(path)
+        except DataError:
+            raise UsageError(f"{path} is not a model and would be overwritten; give --model another name.") from None
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """`weatherbp train`"""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +8,9 @@ import click
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
-from weatherbp.errors import DataError, UsageError, WriteError
-from weatherbp.files import refuse_overwrite
+from weatherbp.errors import DataError, UsageError
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.storage import DEFAULT_MODEL, load_model, save_model
+from weatherbp.forecasting.storage import DEFAULT_MODEL, save_model
 from weatherbp.locks import locked
 from weatherbp.verification import training
 
@@ -39,8 +37,7 @@ def train_one(run: Run, until: str | None = None) -> Path:
     """Gives the path of the report's page."""
     settings, path = run.settings, Path(run.settings.model or DEFAULT_MODEL)
     inputs = scoring.inputs(run)
-    refuse_overwrite([path], inputs)
-    _refuse_other_file(path)
+    scoring.protect_model(path, inputs)
     with locked(path):
         record = pipeline.gather(settings.data, settings)
         record = record if until is None else training.until(record, until)
@@ -59,14 +56,3 @@ def train_one(run: Run, until: str | None = None) -> Path:
     if setback:
         raise DataError(f"{setback} Its report is {page}")
     return page
-
-
-def _refuse_other_file(path: Path) -> None:
-    """A slip such as `train -m 2023.csv 2024.csv` must not cost a year of data."""
-    if os.path.isdir(path):  # noqa: PTH112, since Path.is_dir raises where a folder may not be entered
-        raise WriteError(f"Cannot write the model to {path}, which is a folder; give --model a file name.")
-    if os.path.isfile(path) and path.suffix != ".npz" and path.stat().st_size:  # noqa: PTH113
-        try:
-            load_model(path)
-        except DataError:
-            raise UsageError(f"{path} is not a model and would be overwritten; give --model another name.") from None

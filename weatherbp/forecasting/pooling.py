@@ -12,7 +12,6 @@ from weatherbp.errors import DataError
 from weatherbp.features.layout import DAY, plan
 from weatherbp.forecasting.fitting import BLOCK_DAYS, Progress, fit_forecaster, issue_rows
 from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.pipeline import Fit
 from weatherbp.forecasting.uncertainty import thin
 from weatherbp.network.perceptron import Network
 from weatherbp.settings import Settings
@@ -26,7 +25,7 @@ MOST_DAYS = 400 * 365  # of all stations together
 PIECE_DAYS = (6, 400)  # the shortest and longest stretch that is cut off from its past
 
 
-def pool(records: Sequence[Record], settings: Settings, progress: Progress | None = None) -> Fit:
+def pool(records: Sequence[Record], settings: Settings, progress: Progress | None = None) -> Model:
     """Fit a pooled model to records of one step, each counting about equally.
 
     The records are cut into pieces, so that many cases have a short history. Each piece is disguised as another
@@ -56,8 +55,7 @@ def pool(records: Sequence[Record], settings: Settings, progress: Progress | Non
     rows = thin(issue_rows(table, layout), CASES)
     fitting = fit_forecaster(table, layout, settings, rows=rows, blocks=np.concatenate(blocks)[rows], progress=progress)
     _halve(fitting.forecaster)
-    model = Model(fitting.forecaster, f"pool of {len(records)} stations", to_plain(settings))
-    return Fit(model, fitting)
+    return Model(fitting.forecaster, f"pool of {len(records)} stations", to_plain(settings))
 
 
 def _pieces(rows: int, wanted: int, period: int, rng: np.random.Generator) -> Iterator[slice]:

@@ -1,0 +1,92 @@
+"""The Python interface: what the commands do, from DataFrames or files to DataFrames.
+
+`data` is a DataFrame, or whatever the commands take as DATA. `config` is a YAML file, and other keywords are settings
+that beat it, such as `horizon="48h"` or `network={"hidden": [64]}`. `guidance` and `nearby` may be DataFrames too.
+Nothing is printed: what a command would say is in a result's `attrs["notices"]`.
+"""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.config import BUILTIN, changes, defaults, override
+from weatherbp.forecasting import pipeline
+from weatherbp.forecasting.issuing import issue
+from weatherbp.forecasting.model import Model
+from weatherbp.forecasting.storage import load_model
+from weatherbp.reports.outputs import forecast_frame
+from weatherbp.settings import Settings
+from weatherbp.stations import Record
+from weatherbp.verification import crossval as cross
+from weatherbp.verification import training
+
+Data = pd.DataFrame | str | Path | list[str] | list[Path]
+
+
+def read(data: Data, *, config: str | Path | None = None, **settings: Any) -> pd.DataFrame:
+    """The checked, regular table that a model sees: metric, indexed by time, with NaN for what is missing."""
+    record, _ = _gather(data, config, settings)
+    return _noted(record.table, record.notices)
+
+
+def train(data: Data, *, until: object = None, config: str | Path | None = None, **settings: Any) -> Model:
+    """A model fitted to `data`, or to its rows up to and including the time `until`."""
+    record, chosen = _gather(data, config, settings)
+    return training.train(record if until is None else training.until(record, until), chosen).model
+
+
+def scores(model: Model) -> pd.DataFrame:
+    """The model's held-out MAE, RMSE, bias and Q², in metric units, with a row for each variable and lead."""
+    layout = model.forecaster.layout
+    levels = {"variable": layout.variables, "lead_hours": layout.leads * layout.step_seconds / 3600}
+    table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
+    found = {name: model.skill[name].T.ravel() if model.skill else np.nan for name in ("mae", "rmse", "bias", "q2")}
+    return table.assign(**found)
+
+
+def forecast(
+    data: Data,
+    model: Model | str | Path = BUILTIN,
+    *,
+    daily: bool = False,
+    at: object = None,
+    start: object = None,
+    end: object = None,
+    every: str | timedelta | None = None,
+    config: str | Path | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The rows that `weatherbp forecast` writes, from the latest observation or from an earlier time `at`.
+
+    With `start` and `every` it is a hindcast, up to `end` or the last observation.
+    """
+    model = model if isinstance(model, Model) else load_model(model)
+    record, chosen = _gather(data, config, settings, model)
+    issued = issue(model, record, chosen, at=at, start=start, end=end, every=every)
+    return _noted(forecast_frame(issued, daily=daily), issued.notices)
+
+
+def crossval(data: Data, *, config: str | Path | None = None, **settings: Any) -> pd.DataFrame:
+    """The rows of `scores.csv`: each fold's scores and the pooled ones, by method, variable and lead."""
+    record, chosen = _gather(data, config, settings)
+    evaluation = cross.crossval(record, chosen)
+    return _noted(evaluation.frame(), (*record.notices, *evaluation.notices))
+
+
+def _gather(
+    data: Data, config: str | Path | None, given: dict[str, Any], model: Model | None = None
+) -> tuple[Record, Settings]:
+    guidance, nearby = given.pop("guidance", None), given.pop("nearby", None)
+    nearby = nearby if isinstance(nearby, list | tuple) else [] if nearby is None else [nearby]
+    changed = changes(config, given)
+    settings = model.settings_with(changed) if model else override(defaults(), changed)
+    return pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby), settings
+
+
+def _noted(table: pd.DataFrame, notices: Iterable[str]) -> pd.DataFrame:
+    table.attrs["notices"] = list(notices)
+    return table
