@@ -16,6 +16,7 @@ from weatherbp.variables import PRESSURE, TEMPERATURE, UNITS, VARIABLES
 
 DAY = pd.Timedelta(days=1)
 LEAST_DAYS = 3  # of history, for a forecast to know the daily cycle
+THIN_HOURS = 48  # of recent readings, below which a forecast gets a notice
 FAR = 0.05  # of a variable's range in training: how far beyond it a value must be to get a notice
 # How far a week's median pressure can lie beyond the range of training, in hPa, if that was a year or more or if it
 # was less. The deepest storms go further, but not for half a week.
@@ -68,9 +69,9 @@ def forecastable(model: Model, record: Record, *, live: bool) -> list[str]:
     return variables
 
 
-def cautions(model: Model, record: Record, variables: list[str], units: Units) -> list[str]:
-    """Why the forecast from the record's last row may be worse than the model's usual."""
-    notices, last_day = [], _recent(record, 1)
+def unusual(model: Model, record: Record, variables: list[str], units: Units) -> dict[str, str]:
+    """A notice for each variable that has been far outside the model's experience in the last day."""
+    notices, last_day = {}, _recent(record, 1)
     for column in filter(model.ranges.__contains__, variables):
         (low, high), variable, readings = model.ranges[column], VARIABLES[column], last_day[column].dropna()
         beyond = np.maximum(low - readings, readings - high)
@@ -79,16 +80,17 @@ def cautions(model: Model, record: Record, variables: list[str], units: Units) -
             now, least, most = (
                 f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.idxmax()], low, high)
             )
-            notices.append(
+            notices[column] = (
                 f"The {variable.label} has reached {now} {unit.symbol} in the last day, far outside the {least} to "
                 f"{most} that the model was trained on, so its errors may be larger than usual."
             )
-    days = _recent(record, MEMORY_DAYS)[variables].count().max() * record.step / DAY
-    if days < LEAST_DAYS * 2 / 3:
-        notices.append(
-            f"The last {MEMORY_DAYS} days hold only {days * 24:.0f} hours of readings, which is little to go on."
-        )
     return notices
+
+
+def thin_history(record: Record, variables: list[str]) -> list[str]:
+    hours = _recent(record, MEMORY_DAYS)[variables].count().max() * record.step / DAY * 24
+    notice = f"The last {MEMORY_DAYS} days hold only {hours:.0f} hours of readings, which is little to go on."
+    return [notice] if hours < THIN_HOURS else []
 
 
 def source(record: Record) -> str:

@@ -34,6 +34,7 @@ class Issued:
     stale: bool = False  # whether the data is known to be old
     current: bool = False  # whether it is known to be new. Only then may an output say "today" or "tomorrow"
     silent: dict[str, pd.Timestamp | None] = field(default_factory=dict)  # dead or stuck sensors' last good readings
+    unusual: tuple[str, ...] = ()  # the variables that have lately been far outside the model's experience
 
 
 def issue(
@@ -70,32 +71,29 @@ def issue(
         )
     forecast = _only(pipeline.predict(model, record, rows).up_to(leads), variables)
     in_sample = _in_sample(model, forecast.issued)
-    silent = {} if interval else freshness.silent_sensors(record, model)
     if in_sample.any():
         which = f"{in_sample.sum():,} of the {len(rows):,} forecasts are" if interval else "The forecast is"
         notices.append(
             f"{which} in-sample: the model was trained on data up to {model.end}, so it has seen what followed."
         )
-    if not interval:
-        notices += [
-            *freshness.silence_notices(record, silent),
-            *checks.cautions(model, record, variables, settings.units),
-        ]
-        notices += analog.notices(model.forecaster, record.table, rows[0])
-    told = tuple(dict.fromkeys([*age.notices, *notices, *forecast.notices, *record.notices]))
+    silent = {} if interval else freshness.silent_sensors(record, model)
+    unusual = {} if interval else checks.unusual(model, record, variables, settings.units)
+    notices += [] if interval else checks.thin_history(record, variables)
+    pressing = [*age.notices, *freshness.silence_notices(record, silent), *unusual.values()]
     return Issued(
-        forecast,
-        record,
-        model,
-        settings,
-        told,
-        bool(interval),
-        in_sample,
-        live,
-        age.span,
-        age.stale,
-        age.current,
-        silent,
+        forecast=forecast,
+        record=record,
+        model=model,
+        settings=settings,
+        notices=tuple(dict.fromkeys([*pressing, *notices, *forecast.notices, *record.notices])),
+        hindcast=bool(interval),
+        in_sample=in_sample,
+        live=live,
+        age=age.span,
+        stale=age.stale,
+        current=age.current,
+        silent=silent,
+        unusual=tuple(unusual),
     )
 
 

@@ -95,6 +95,7 @@ class Briefing:
         """What a reader must know before trusting it, with old data first."""
         words, issued = self.words, self.issued
         silent = [words("silent", label=words.label(column)) for column in issued.silent]
+        silent += [words("unusual", label=words.label(column)) for column in issued.unusual]
         if not issued.stale:
             return silent if issued.current else [words("undated" if issued.live else "replay"), *silent]
         age, last = "", self.record.table.filter(self.forecast.variables).last_valid_index() or self.time

@@ -33,6 +33,7 @@ en:
   undated: The station's time zone is not set, so the age of the data is unknown.
   replay: This is a replay of the past, not a current forecast.
   silent: "The {label} sensor is giving no usable readings."
+  unusual: "The {label} is far outside what the model was trained on, so expect larger errors."
 
   past: "The 24 hours before issue: {facts}."
   past_day: "{date}: {facts}."
@@ -95,6 +96,7 @@ vi:
   undated: Trạm chưa được đặt múi giờ nên không rõ dữ liệu mới hay cũ.
   replay: Đây là dự báo lại cho một thời điểm trong quá khứ, không phải dự báo hiện hành.
   silent: "Cảm biến {label} không cho số đo hợp lệ."
+  unusual: "Số đo {label} nằm xa ngoài phạm vi mô hình đã học, nên sai số có thể lớn hơn."
 
   past: "24 giờ trước khi phát hành: {facts}."
   past_day: "{date}: {facts}."
