@@ -139,7 +139,6 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(cli, table
     assert result.stderr.startswith("Old data")
     assert cli("forecast station.csv -q --format csv").output == result.stdout
     assert cli("forecast station.csv -q").output == ""
-    assert cli("forecast station.csv").output.count("Old data") == 1
 
 
 def test_a_config_writes_each_output_in_its_own_way(cli, table):
@@ -210,6 +209,15 @@ def test_max_age_refuses_old_data_and_leaves_the_outputs(cli, table, monkeypatch
     set_clock(monkeypatch, table.index[-1] + 7 * HOUR)
     assert "7 hours ago, and max_age is 6h" in cli(words, code=75).stderr
     assert contents() == before
+
+
+def test_a_quiet_run_leaves_its_warnings_in_the_bulletin(cli, table):
+    table.iloc[-20:, 0] += range(20)
+    table.iloc[-20:, 2] = None
+    save(table)
+    cli("forecast station.csv -q -o bulletin.txt")
+    for warning in ("OLD DATA", "pressure sensor", "temperature is far outside"):
+        assert warning in Path("bulletin.txt").read_text("utf-8")
 
 
 def test_only_a_current_forecast_says_tomorrow(cli, table, monkeypatch):

@@ -25,7 +25,8 @@ from weatherbp.locks import locked
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
 CONFIG = "data: station.csv\nmodel: model.npz\narchive: archive.csv\noutputs: [now.csv, now.json]\n" + yaml.dump(TINY)
-FORECAST, TRAIN = "forecast -c station.yaml -q", "train -c station.yaml -q"
+FORECAST = "forecast -c station.yaml -q"
+TRAIN = "train -c station.yaml -q --set method=climatology"  # which cannot lose to climatology, so it is always saved
 MINUTE = pd.Timedelta(minutes=1)
 
 
@@ -129,7 +130,7 @@ def test_a_month_of_cron(cli, monkeypatch):
         latest = times[row] if line and cut == len(line) and row % 5 else latest
         set_clock(monkeypatch, times[row] + 5 * MINUTE)
         if (row - first) % (14 * 24) == 0:
-            cli(TRAIN)
+            cli("train -c station.yaml -q")
         if row % 12 == 0 or change <= row <= change + 4:  # twice a day to be quick, and hourly as the clock changes
             before, code = contents(), 75 if times[row] - latest >= 360 * MINUTE else 0
             result = cli(FORECAST, code=code)

@@ -139,6 +139,7 @@ def test_local_dates_are_read_or_refused_as_ambiguous(path):
         ("\n2023-10-29T02:00:00+01:00", "\n########", "'########' as issued at line 4"),
         (",2,", ",-2,", "as lead_hours at line 3"),
         ("issued,", "run,", "not a table of forecasts"),
+        (FIRST_RELEASE, '{"forecast": [{"issued"', "not the whole of a forecast's JSON"),
         (FIRST_RELEASE, "", "not a table of forecasts"),
     ],
 )
@@ -153,11 +154,13 @@ def test_hindcasts_read_back_in_metric_from_either_units(cli):
     words = "forecast station.csv -q --from 2023-10-05 --every 4d"
     cli(words, "-o", "metric.csv")
     cli(words, "-o", "imperial.csv", "--set", "units=imperial")
+    cli(words, "-o", "metric.json")
     cli(words, "-o", "days.csv", "--daily")
     assert "pressure_inhg" in Path("imperial.csv").read_text()
     metric = read_forecasts("metric.csv")
     assert metric.groupby("issued").in_sample.all().tolist() == [True, False, False, False, False]
     pd.testing.assert_frame_equal(read_forecasts("imperial.csv"), metric, rtol=0, atol=0.25)
+    pd.testing.assert_frame_equal(read_forecasts("metric.json"), metric)
     with pytest.raises(DataError, match="without --daily"):
         read_forecasts("days.csv")
     with pytest.raises(NotFoundError):

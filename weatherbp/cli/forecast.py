@@ -1,6 +1,7 @@
 """`weatherbp forecast`"""
 
 import os
+import sys
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -13,6 +14,8 @@ from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.issuing import check_request, issue
 from weatherbp.forecasting.storage import BUILTIN_PATH, DEFAULT_MODEL, load_model
 from weatherbp.settings import Format
+
+_HEADED = ("table", "text")  # open with the notice on old data, which a terminal need not show twice
 
 
 @click.command()
@@ -44,5 +47,6 @@ def forecast(run: Run, output: str | None, form: Format | None, daily: bool, **w
         if path == BUILTIN and not run.settings.model:
             notice = f"There is no {DEFAULT_MODEL} here, so the built-in model is used; 'weatherbp train' makes one."
             issued = replace(issued, notices=(*issued.notices, notice))
-        run.tell(issued.notices)
+        headed = sys.stdout.isatty() and any(one.path == delivery.STDOUT and one.format in _HEADED for one in outputs)
+        run.tell(issued.notices[issued.stale and headed :])
         delivery.deliver(issued, outputs)

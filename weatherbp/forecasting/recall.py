@@ -1,8 +1,9 @@
-"""Reading forecasts back from an archive or a hindcast file, also once a spreadsheet has saved it."""
+"""Reading forecasts back from an archive or a hindcast's CSV or JSON, also once a spreadsheet has saved it."""
 
 import re
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -17,6 +18,10 @@ from weatherbp.variables import UNITS
 
 _VALUE = re.compile(rf"({'|'.join(FORECAST)})_({'|'.join(UNITS)})(?:_q(\d+(?:\.\d+)?))?")
 _TRUE = ("true", "1", "1.0", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda")
+
+
+class _Document(msgspec.Struct):
+    forecast: list[dict[str, str | float | bool | None]]
 
 
 def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
@@ -83,6 +88,12 @@ def _read(file: sources.File) -> pd.DataFrame:
 
 
 def _sheet(file: sources.File) -> sheets.Sheet:
+    if file.data.startswith(b"{"):
+        try:
+            rows = pd.DataFrame(msgspec.json.decode(file.data, type=_Document).forecast)
+        except (msgspec.DecodeError, ValueError):
+            raise _not_forecasts(file.name, "it is not the whole of a forecast's JSON") from None
+        file = sources.File(file.name, rows.to_csv(index=False).encode())
     try:
         return sheets.from_file(file, defaults().read)
     except sources.NoTableError:
