@@ -80,10 +80,10 @@ nearby: []              # records of other stations
 
 frost_below: 0.0        # °C; a day has frost if its minimum is below this
 rain_at_least: 0.2      # mm; a day is wet with this much. The model learns it in training
-events: []              # such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]
+events: []              # in °C, % or hPa, such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]
 
 units: metric           # metric or imperial, for output
-language: en            # en or vi, for the bulletin
+language: en            # en or vi, for the bulletin, the meteogram and the page
 outputs: []             # files that forecast writes, such as [{path: days.csv, daily: true}]
 archive: null           # a file that keeps every issued forecast
 max_age: null           # refuse to forecast from data older than this

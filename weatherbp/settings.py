@@ -127,6 +127,8 @@ class Event(Section, frozen=True):
     def __post_init__(self) -> None:
         if (self.below is None) == (self.above is None):
             raise ValueError("Expected one of `below` and `above`")
+        if self.name in ("frost", "night_frost", "rain"):
+            raise ValueError(f"Expected a name of its own, since {self.name} is always given")
 
 
 class Output(Section, frozen=True):
@@ -169,3 +171,7 @@ class Settings(Section, frozen=True):
     outputs: list[Output]
     archive: str | None
     max_age: Duration | None
+
+    def __post_init__(self) -> None:
+        if len({event.name for event in self.events}) < len(self.events):
+            raise ValueError("Expected a different name for each event - at `$.events`")

@@ -74,8 +74,7 @@ class Outlook:
 
     def fallen(self, threshold: float) -> np.ndarray:
         """Whether the day is wet already."""
-        amounts, _ = Windows.of_rain(self.dates, self.record).readings(observed(self.record, RAIN), self.now)
-        return thresholds.is_wet(amounts, threshold)
+        return thresholds.is_wet(self._gauge()[0], threshold)
 
     def frame(self, settings: Settings, wet_from: float) -> pd.DataFrame:
         """The whole days. `complete` is false where hours that have passed have too few readings."""
@@ -93,12 +92,17 @@ class Outlook:
                 columns |= {column + suffix: values for suffix, values in zip(suffixes, quantiles, strict=True)}
         columns |= {f"{name}_probability": values for name, values in self.chances(settings, wet_from).items()}
         columns["complete"] = self.days.readings(observed(self.record, forecast.variables[0]), self.now)[1]
+        if forecast.rain is not None:
+            columns["complete"] &= self._gauge()[1]
         return pd.DataFrame(columns)[self.covers(self.days)]
 
     def chances(self, settings: Settings, wet_from: float) -> dict[str, np.ndarray]:
         """By name: frost, rain and the settings' own events, as far as the forecast can speak of them."""
         found = {event.name: self.chance(event) for event in thresholds.events(self.forecast, settings)}
         return found if self.forecast.rain is None else found | {thresholds.WET: self.rain(wet_from)}
+
+    def _gauge(self) -> tuple[np.ndarray, np.ndarray]:
+        return Windows.of_rain(self.dates, self.record).readings(observed(self.record, RAIN), self.now)
 
     def _overshoot(self, column: str) -> np.ndarray:
         """By issue time: how far an extreme between two steps passes them, judged from how the last week's bend."""

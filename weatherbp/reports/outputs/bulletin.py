@@ -20,13 +20,14 @@ STEADY = 2.0  # hPa in a day
 
 def bulletin(issued: Issued, daily: bool) -> str:
     briefing = Briefing(issued)
-    days = [_day(briefing, row) for _, row in briefing.days.iterrows()]
-    coming = [line for line in (coming_night(briefing), *days) if line]
+    dated = [(briefing.night.date, coming_night(briefing))] if briefing.night else []
+    dated += [(row["date"], _day(briefing, row)) for _, row in briefing.days.iterrows()]
+    coming = [line for _, line in sorted(dated, key=lambda pair: pair[0]) if line]
     parts = [
         [briefing.title, briefing.dateline, *briefing.warnings],
         past(briefing),
         coming,
-        [briefing.words("band", share=briefing.share)] * bool(briefing.night or any(days)),
+        [briefing.words("band", share=briefing.share)] * bool(coming),
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 

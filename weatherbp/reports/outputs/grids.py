@@ -8,7 +8,7 @@ import pandas as pd
 from weatherbp.forecasting.outlook.thresholds import FROST, WET
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.frames import FEELS_LIKE, skill_of
-from weatherbp.reports.outputs.wording import ABSENT, capital, percent
+from weatherbp.reports.outputs.wording import capital, percent
 from weatherbp.variables import DEWPOINT, MAXIMUM, MINIMUM, TEMPERATURE
 
 FIRST_STEPS, THEN_EVERY = 6, pd.Timedelta(hours=3)
@@ -26,36 +26,30 @@ class Group:
 @dataclass(frozen=True)
 class Grid:
     groups: list[Group]  # the first names the rows
+    headings: dict[int, str]  # by the row that they stand above
     notes: list[str]
+
+    @property
+    def filled(self) -> bool:
+        return len(self.groups) > 1 and bool(self.groups[0].columns[""])
 
 
 def step_grid(briefing: Briefing) -> Grid:
-    """The first steps, and then one every few hours, with the model's held-out scores at each lead."""
+    """The first steps, and then one every few hours."""
     words, steps, forecast = briefing.words, briefing.steps, briefing.forecast
     clock = steps["time"].dt.tz_localize(None)
     due = (clock == clock.dt.floor(THEN_EVERY)) | (forecast.step >= THEN_EVERY)
     rows = steps[due | (steps.index < FIRST_STEPS) | (steps.index == len(steps) - 1)]
-    days = [words.day(time) for time in rows["time"]]
-    when = {"": [day if day != before else "" for day, before in zip(days, ["", *days], strict=False)]}
-    when |= {} if briefing.outlook.daily else {"time": [f"{time:%H:%M}" for time in rows["time"]]}
-    groups, skill = [Group("", when)], skill_of(briefing.issued)
-    for column in forecast.variables:
-        ranged = column == forecast.variables[0] or not skill
-        group = _values(briefing, rows, column, ranged=ranged)
-        groups.append(group)
-        if column in skill:
-            errors, q2 = (scores[rows.index] for scores in skill[column])
-            group.columns["error"] = [words.number(column, error, change=True) for error in errors]
-            group.columns["Q²"] = [f"{score:z.2f}" if np.isfinite(score) else ABSENT for score in q2]
+    days, daily = [words.day(time) for time in rows["time"]], briefing.outlook.daily
+    groups = [Group("", {"": days if daily else [f"{time:%H:%M}" for time in rows["time"]]})]
+    for column in (column for column in forecast.variables if column not in (MINIMUM, MAXIMUM)):
+        groups.append(_values(briefing, rows, column, ranged=len(groups) == 1 or not skill_of(briefing.issued)))
     if DEWPOINT in rows:
         felt = (rows[FEELS_LIKE] - rows[TEMPERATURE]).abs().max() >= NOTICEABLE
         for column, title in [(DEWPOINT, "Dew"), *[(FEELS_LIKE, "Feels")] * int(felt)]:
             groups.append(Group(title, _values(briefing, rows, column, ranged=False).columns))
-    scored = [
-        "Error is the mean absolute error at that lead, on data left out of training.",
-        "Q² is 1 for a perfect forecast, and 0 for one no better than the mean.",
-    ]
-    return Grid(groups, scored if skill else ["The model has no scores at this station; 'weatherbp train' gives them."])
+    starts = [] if daily else [days.index(day) for day in dict.fromkeys(days)]
+    return Grid(groups, {row: days[row] for row in starts}, [])
 
 
 def day_grid(briefing: Briefing) -> Grid:
@@ -69,13 +63,18 @@ def day_grid(briefing: Briefing) -> Grid:
             title = words(name) if name in (FROST, WET) else name
             groups.append(Group(title, {"%": [percent(share).rstrip("%") for share in days[f"{name}_probability"]]}))
     notes = [f"{event.name}: {words.event(event)}." for event in events]
-    return Grid(groups, notes + [f"* {words('incomplete')}"] * (not days["complete"].all()))
+    return Grid(groups, {}, notes + [f"* {words('incomplete')}"] * (not days["complete"].all()))
 
 
 def _values(briefing: Briefing, rows: pd.DataFrame, column: str, *, ranged: bool) -> Group:
-    words = briefing.words
+    """With the model's held-out scores, if it has them for this column. `rows` is then indexed by lead."""
+    words, skill = briefing.words, skill_of(briefing.issued)
     columns = {words.symbol(column): [words.number(column, value) for value in rows[column]]}
     if ranged:
         ends = zip(*(rows[column + suffix] for suffix in briefing.suffixes), strict=True)
         columns[words("interval", share=briefing.share)] = [words.range(column, low, high) for low, high in ends]
+    if column in skill:
+        errors, q2 = (scores[rows.index] for scores in skill[column])
+        columns["MAE"] = [words.number(column, error, change=True) for error in errors]
+        columns["Q²"] = [words.decimal(score, 2) for score in q2]
     return Group(capital(words.label(column)), columns)

@@ -4,6 +4,7 @@ import io
 import logging
 import textwrap
 import warnings
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -68,7 +69,7 @@ class _Drawing:
     def __init__(self, briefing: Briefing) -> None:
         self.briefing, self.words, self.daily = briefing, briefing.words, briefing.outlook.daily
         record, self.leads = briefing.record, len(briefing.forecast.leads)
-        self.back = max(self.leads if self.daily else self.leads * 2 // 3, DAY // record.step)
+        self.back = max(self.leads * 2 // 3, DAY // record.step)
         self.past, self.now = record.table.iloc[-1 - self.back :], len(record.table) - 1
         reach = self.back * record.step // DAY + 1, self.leads * record.step // DAY + 3
         self.dates = local_dates(record.table.index[-1:]) + np.arange(-reach[0], reach[1])
@@ -131,30 +132,28 @@ class _Drawing:
     def _days(self, axes: "Axes") -> None:
         """Each day's high and low along the top, and its chances along the bottom."""
         briefing, words = self.briefing, self.words
-        low, high = axes.get_ylim()
+        floor, ceiling = axes.get_ylim()
         frost = unit_of(TEMPERATURE, briefing.settings.units).from_metric(briefing.settings.frost_below)
-        if low < frost < high:
+        if floor < frost < ceiling:
             axes.axhline(frost, color=BLUE, lw=0.8, ls=(0, (4, 3)))
         if len(briefing.days) > MOST_LABELS:
             return
-        axes.set_ylim(low - 0.17 * (high - low), high + 0.12 * (high - low))
-        place, size = axes.get_xaxis_transform(), 7.5 if len(briefing.days) > 4 else 9.5
+        axes.set_ylim(floor - 0.17 * (ceiling - floor), ceiling + 0.12 * (ceiling - floor))
+        size = 7.5 if len(briefing.days) > 4 else 9.5
         for _, row in briefing.days.iterrows():
             day = int(np.searchsorted(self.dates, np.datetime64(row["date"])))
             middle = self.edges[day : day + 2].mean()
+            ground = {"facecolor": PANEL if middle < 0 else "white", "linewidth": 0, "pad": 1.5}
+            label = partial(axes.text, middle, transform=axes.get_xaxis_transform(), ha="center", bbox=ground)
             if MAXIMUM in row and MINIMUM in row:
-                extremes = " / ".join(
-                    f"{words.number(column, row[column], rough=True)}°" for column in (MAXIMUM, MINIMUM)
-                )
-                axes.text(middle, 0.97, extremes, transform=place, ha="center", va="top", size=size + 1, weight="bold")
+                high, low = (words.number(column, row[column], rough=True) for column in (MAXIMUM, MINIMUM))
+                label(0.97, f"{high}° / {low}°", va="top", size=size + 1, weight="bold")
             chances = [
                 f"{words(name)} {percent(row[f'{name}_probability'])}"
                 for name, least in ((FROST, LIKELIHOODS[0]), (WET, 0))
                 if row.get(f"{name}_probability", -1) >= least
             ]
-            axes.text(
-                middle, 0.025, "\n".join(chances), transform=place, ha="center", va="bottom", size=size, color=BLUE
-            )
+            label(0.025, "\n".join(chances), va="bottom", size=size, color=BLUE)
 
     def _calendar(self, top: "Axes", bottom: "Axes") -> None:
         """Dates above the panels, and hours below them."""

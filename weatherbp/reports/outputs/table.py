@@ -3,10 +3,15 @@
 from weatherbp.forecasting.issuing import Issued
 from weatherbp.reports.outputs import bulletin, delimited
 from weatherbp.reports.outputs.briefing import Briefing
-from weatherbp.reports.outputs.frames import require_days
+from weatherbp.reports.outputs.frames import require_days, skill_of
 from weatherbp.reports.outputs.grids import Grid, Group, day_grid, step_grid
 
 GAP = "  "
+HEADER_LINES = 3
+SCORES = [
+    "MAE is the model's typical error at that lead, on data left out of training.",
+    "Q² is 1 for a perfect forecast, and 0 for one no better than the mean.",
+]
 
 
 def table(issued: Issued, daily: bool) -> str:
@@ -16,16 +21,23 @@ def table(issued: Issued, daily: bool) -> str:
     if daily:
         require_days(issued, briefing.days)
     parts = [[f"{briefing.title}. {briefing.dateline}", *briefing.warnings]]
-    parts += [] if daily else [_lines(step_grid(briefing))]
-    grid = day_grid(briefing)
-    parts += [_lines(grid)] if len(briefing.days) and len(grid.groups) > 1 else []
+    grids = [day_grid(briefing)] if daily else [step_grid(briefing), day_grid(briefing)]
+    grids = [grid for grid in grids if grid.filled]
+    parts += map(_lines, grids)
     parts += [[night]] if (night := bulletin.coming_night(briefing)) else []
+    if not skill_of(issued):
+        parts.append(["The model has no scores at this station; 'weatherbp train' makes one that has."])
+    elif any("MAE" in group.columns for grid in grids for group in grid.groups):
+        parts.append(SCORES)
     return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
 
 def _lines(grid: Grid) -> list[str]:
     blocks = [_block(group, first=group is grid.groups[0]) for group in grid.groups]
-    return [*(GAP.join(cells).rstrip() for cells in zip(*blocks, strict=True)), *grid.notes]
+    lines = [GAP.join(cells).rstrip() for cells in zip(*blocks, strict=True)]
+    for row, heading in reversed(grid.headings.items()):
+        lines.insert(HEADER_LINES + row, heading)
+    return lines + grid.notes
 
 
 def _block(group: Group, *, first: bool) -> list[str]:

@@ -51,8 +51,10 @@ class Words:
         """A `rough` one is whole where the unit is fine enough, and a `change` is a difference of two values."""
         unit = unit_of(column, self.units)
         shown = value / unit.factor if change else unit.from_metric(value)
-        decimals = 0 if rough and unit.decimals < 2 else unit.decimals
-        return f"{shown:z.{decimals}f}".replace(".", self.phrases["decimal"]) if np.isfinite(value) else ABSENT
+        return self.decimal(shown, 0 if rough and unit.decimals < 2 else unit.decimals)
+
+    def decimal(self, value: float, decimals: int) -> str:
+        return f"{value:z.{decimals}f}".replace(".", self.phrases["decimal"]) if np.isfinite(value) else ABSENT
 
     def amount(self, column: str, value: float, **style: bool) -> str:
         return self.with_unit(column, self.number(column, value, **style))
