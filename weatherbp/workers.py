@@ -1,5 +1,6 @@
 """Running independent tasks in other processes, a few at a time, so that one's failure is no other's."""
 
+import gc
 import os
 import signal
 import threading
@@ -27,6 +28,7 @@ class Workers:
     def submit(self, task: Callable[[], Any]) -> Future:
         future: Future = Future()
         future.set_result(task())
+        gc.collect(1)  # the command line collects rarely, and a task's cycles hold large arrays
         return future
 
     def outcome(self, future: Future) -> Any:
