@@ -127,8 +127,6 @@ class Event(Section, frozen=True):
     def __post_init__(self) -> None:
         if (self.below is None) == (self.above is None):
             raise ValueError("Expected one of `below` and `above`")
-        if self.name in ("frost", "night_frost", "rain"):
-            raise ValueError(f"Expected a name of its own, since {self.name} is always given")
 
 
 class Output(Section, frozen=True):
@@ -173,5 +171,5 @@ class Settings(Section, frozen=True):
     max_age: Duration | None
 
     def __post_init__(self) -> None:
-        if len({event.name for event in self.events}) < len(self.events):
-            raise ValueError("Expected a different name for each event - at `$.events`")
+        if len({event.name for event in self.events} - {"frost", "night_frost", "rain"}) < len(self.events):
+            raise ValueError("Expected a different name for each, and not frost, night_frost or rain - at `$.events`")

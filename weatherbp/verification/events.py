@@ -63,16 +63,15 @@ def trials(forecast: Forecast, record: Record, fitted: Record, settings: Setting
     events: dict[str, Event | None] = {event.name: event for event in thresholds.events(forecast, settings)}
     events |= {thresholds.WET: None} if forecast.rain is not None else {}
     parts = [
-        {"date": outlook.dates, "days ahead": outlook.days_ahead} | outlook.chances(settings, settings.rain_at_least)
-        for outlook in (outlooks(forecast, record) if events else ())
+        (outlook.dates, outlook.days_ahead, outlook.chances(settings, settings.rain_at_least))
+        for outlook in outlooks(forecast, record)
     ]
-    calendar = np.arange(*(local_dates(record.table.index[[0, -1]]) + np.array([0, 2])))
+    dates, ahead = (np.concatenate([part[place] for part in parts]) for place in (0, 1))
+    calendar = np.arange(local_dates(record.table.index[:1])[0], local_dates(record.table.index[-1:])[0] + 2)
+    day = np.minimum((dates - calendar[0]).astype(int), len(calendar) - 1)  # the last has no readings
     months, found = calendar.astype("M8[M]").astype(int) % 12, []
     for name, event in events.items():
-        dates, ahead, probability = (
-            np.concatenate([part[key] for part in parts]) for key in ("date", "days ahead", name)
-        )
-        day = np.minimum((dates - calendar[0]).astype(int), len(calendar) - 1)
+        probability = np.concatenate([chances[name] for *_, chances in parts])
         outcome = outcomes(event, calendar, record, settings)[day]
         usual = _monthly(outcomes(event, calendar, fitted, settings), months)[months[day]]
         kept = (ahead > 0) & ~np.isnan(outcome + probability + usual)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from weatherbp.forecasting.outlook.thresholds import FROST, WET
