@@ -11,6 +11,7 @@ from weatherbp.forecasting import analog, checks, freshness, pipeline
 from weatherbp.forecasting.checks import source
 from weatherbp.forecasting.forecast import ErrorShape, Forecast
 from weatherbp.forecasting.model import Model
+from weatherbp.forecasting.outlook import thresholds
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
 from weatherbp.stations.clocks import parse_time
@@ -79,6 +80,7 @@ def issue(
     silent = {} if interval else freshness.silent_sensors(record, model)
     unusual = {} if interval else checks.unusual(model, record, variables, settings.units)
     notices += [] if interval else checks.thin_history(record, variables)
+    notices += thresholds.notices(forecast, settings, model.wet_from)
     pressing = [*age.notices, *freshness.silence_notices(record, silent), *unusual.values()]
     return Issued(
         forecast=forecast,
