@@ -79,7 +79,8 @@ def issue(
         )
     silent = {} if interval else freshness.silent_sensors(record, model)
     unusual = {} if interval else checks.unusual(model, record, variables, settings.units)
-    notices += [] if interval else checks.thin_history(record, variables)
+    if not interval:
+        notices += [*checks.thin_history(record, variables), *analog.notices(model.forecaster, record.table, rows[0])]
     notices += thresholds.notices(forecast, settings, model.wet_from)
     pressing = [*age.notices, *freshness.silence_notices(record, silent), *unusual.values()]
     return Issued(
