@@ -37,11 +37,13 @@ class Fold:
         rows = self.fitted if self.hidden is None else None
         try:
             return pipeline.fit(self.visible(record), settings, rows=rows, progress=progress)
-        except DataError as error:
+        except DataError:
             days = len(self.fitted) * record.origin.step_seconds / 86400
+            if days > 3 * LEAST_DAYS and len(self.fitted) >= LEAST_CASES:  # so some variable has enough
+                raise
             raise DataError(
-                f"Without fold {self.number} and its gap, {record.name} has {days:.1f} days left to fit on; "
-                f"use more folds, a shorter horizon or more data. ({error})"
+                f"Without fold {self.number} and its gap, {record.name} has only {days:.1f} days left to fit on; "
+                "use more folds, a shorter horizon or more data."
             ) from None
 
 
