@@ -4,7 +4,6 @@
 data: station.csv         # the logger's file; or a folder or glob that holds nothing else
 timezone: Europe/Berlin   # the station's zone
 model: model.npz
-report: report            # where train writes its scores
 
 max_age: 6h               # with older data, forecast exits with 75 and leaves the outputs alone
 archive: archive.csv      # every forecast, once; score it with: weatherbp verify archive.csv -c station.yaml
