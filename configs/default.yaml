@@ -75,7 +75,7 @@ tune:
   search: {}            # other settings to try, such as {training.rate: [0.002, 0.005]}
 
 guidance: null          # archived runs of a numerical model
-guidance_delay: null    # from a run's "issued" time until it was available; if unset, 0h, or 6h for Open-Meteo
+guidance_delay: null    # from a run's "issued" time until it was available; if unset, 0h, or 8h for Open-Meteo
 nearby: []              # records of other stations
 
 frost_below: 0.0        # °C; a day has frost if its minimum is below this
