@@ -234,3 +234,8 @@ def test_too_few_rows_say_how_many_are_needed(cli):
     write(lines(HEADER, "2024-01-01 00:00,1,80,1000", "2024-01-01 01:00,2,80,1000"))
     assert "0.0833 days of readings, and training needs 14 days" in cli("train log.csv", code=65).stderr
     assert shortfall(read(weather(14 * 24))) is None
+
+
+@pytest.mark.parametrize("ending", ["\0\n", "\n\0", "\n\0\0\0"])
+def test_nul_bytes_that_pad_each_line_lose_nothing(ending):
+    same(native(weather().to_csv(lineterminator="\n").replace("\n", ending)).iloc[:, :3], weather())

@@ -131,3 +131,11 @@ def test_inspect_reads_back_what_it_writes(cli, flags):
 def test_inspect_never_overwrites_its_input(cli):
     cli("inspect -o ./log.csv", write(TABLE), code=2)
     assert Path("log.csv").read_text() == TABLE.to_csv(lineterminator="\n")
+
+
+@pytest.mark.parametrize("odd", ["2023-03-13 24:00:00", "2023-03-14T00:00:00+00:00", "14 March 2023 00:00"])
+@pytest.mark.parametrize("block", [1, 500, 10**6])
+def test_plain_times_and_others_may_share_a_file(monkeypatch, odd, block):
+    monkeypatch.setattr("weatherbp.stations.lines._BLOCK", block)
+    text = TABLE[35:75].to_csv().replace("2023-03-14 00:00:00", odd) + "\n0001-01-01 00:00:00,1,50,1000\n"
+    assert native(text, timezone="UTC").index.equals(TABLE.index[35:75].tz_localize("UTC"))

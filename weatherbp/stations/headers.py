@@ -37,8 +37,9 @@ def find(name: str, lines: list[str], reading: Reading) -> tuple[Header, Format]
     first = next(index for index, line in enumerate(lines) if line.strip() or index == len(lines) - 1)
     separator = next((separator for separator in separators if separator in lines[first]), ",")
     row = split(lines[first], separator)
-    bare = known or formats.identify([], ",".join(cell.replace(",", ".") for cell in row[:100]))
-    header = None if bare.header and any(map(has_date, row[:3])) else _search(lines, separators, reading)
+    numeric = any(re.match(r"\d{2}", cell) for cell in row[:2])
+    bare = known or (formats.identify([], ",".join(c.replace(",", ".") for c in row[:100])) if numeric else Format())
+    header = None if bare.header and numeric else _search(lines, separators, reading)
     if header is None:
         known, header = bare, Header(-1, first, separator, _numbered(name, lines[first:], row, bare, reading))
     at, start, separator, names = header

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.stations.sources import File, NoTableError
@@ -55,7 +54,7 @@ def table_end(name: str, data: bytes, begin: int, header: str, *, first_only: bo
     if data.find(mark[-2:-1], begin) < 0 or data.startswith(mark, begin - 1):
         return len(data)
     while (found := data.find(mark, found) + 1) > 0:
-        line = data[found : found + HEAD].partition(b"\n")[0].decode("utf-8", "replace").strip()
+        line = data[found : data.find(b"\n", found) + 1 or None].decode("utf-8", "replace").strip()
         if not header.strip().startswith(line):
             if first_only:
                 return found
@@ -71,21 +70,29 @@ def whole_lines(
 
     Those lines are added to `left_out`. Digits that the last cell may lack matter only if anything `reads_last`.
     """
-    holes = re.compile(b"\0+").finditer(data, begin, end) if data.find(b"\0", begin, end) >= 0 else ()
-    edges = [begin, *(edge for hole in holes for edge in hole.span()), end]
-    for low, high in list(pairwise(edges))[::2]:
-        ended = max(low, data.rfind(b"\n", low, high) + 1)
-        *recent, last = data[max(low, ended - 4000) : high].decode("utf-8", "replace").split("\n")
+
+    def finished(text: bytes, low: int, high: int) -> int:
+        ended = max(low, text.rfind(b"\n", low, high) + 1)
+        last = text[ended:high][:HEAD].decode("utf-8", "replace").strip(" ")
+        recent = text[max(low, ended - 4000) : ended].decode("utf-8", "replace").split("\n") if last else []
         if last.strip() and _unfinished(last, recent[ended - 4000 > low :], separator, width, reads_last):
             left_out.append(last.strip())
-            high = ended
-        while low < high:
-            cut = data.find(b"\n", low + _BLOCK, high) + 1 or high
-            quoted = data.find(b'"', low, cut) >= 0
-            if quoted and data.count(b'"', low, cut) % 2:
-                cut = data.find(b"\n", cut, high) + 1 or high
-            yield _closed_quotes(data[low:cut], separator, left_out) if quoted else memoryview(data)[low:cut]
-            low = cut
+            return ended
+        return high
+
+    if data.find(b"\0", begin, end) >= 0:  # a power cut leaves a run of NULs, and a lone one is padding
+        pieces = [piece.replace(b"\0", b"") for piece in re.split(b"\0\0+", data[begin:end])]
+        pieces = [piece[: finished(piece, 0, len(piece))].removesuffix(b"\n") for piece in pieces]
+        data = b"".join(piece + b"\n" for piece in pieces if piece)
+        begin, end = 0, len(data)
+    end = finished(data, begin, end)
+    while begin < end:
+        cut = data.find(b"\n", begin + _BLOCK, end) + 1 or end
+        quoted = data.find(b'"', begin, cut) >= 0
+        if quoted and data.count(b'"', begin, cut) % 2:
+            cut = data.find(b"\n", cut, end) + 1 or end
+        yield _closed_quotes(data[begin:cut], separator, left_out) if quoted else memoryview(data)[begin:cut]
+        begin = cut
 
 
 def _closed_quotes(block: bytes, separator: str, left_out: list[str]) -> memoryview:

@@ -19,6 +19,7 @@ from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.times import has_date
 
 LINE = -1  # the key of the line numbers among a sheet's cells
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?")
 
 
 class Sheet(Struct):
@@ -38,14 +39,15 @@ class Sheet(Struct):
     separator: str = ","
     decimal: str = "."
     notices: list[str] = []
+    plain_times: bool = False  # whether times that look like ISO 8601 may be taken as such
 
     def cells(
         self, numbers: Collection[int], times: Collection[int] = (), labels: Collection[int] = ()
     ) -> dict[int, Any]:
         """Some columns by position, and the line numbers under LINE.
 
-        `times` are arrays of bytes and `labels` are Categoricals. `numbers` are arrays where every cell is a number
-        or blank (NaN), and Categoricals otherwise. A lone row with too many cells is left out, with a notice.
+        `times` are arrays of bytes or DatetimeIndexes, and `labels` are Categoricals. `numbers` are arrays where every
+        cell is a number or blank (NaN), and Categoricals otherwise. A lone row with too many cells is left out.
         """
         if isinstance(self.body, pd.DataFrame):
             found = {index: self.body.iloc[:, index] for index in (*numbers, *times, *labels)}
@@ -55,6 +57,9 @@ class Sheet(Struct):
         spare = len(self.header)
         widths = {index: min(60, max(len(row[index].encode()) for row in self.sample)) + 13 for index in times}
         kinds = {index: f"S{width}" for index, width in widths.items()} | dict.fromkeys(labels, "object")
+        # pandas parses plain ISO times as it reads them. A block with a cell of another kind comes back as text.
+        plain = [i for i in times if self.plain_times and all(_ISO.fullmatch(row[i]) for row in self.sample)]
+        plain = plain if len(times) == 1 else []
         parts: dict[int, list[Any]] = {index: [] for index in (*numbers, *times, *labels, spare)}
         numbering = self.separator.join(map(str, range(spare + 1))).encode() + b"\n"
         for block in self.body:
@@ -64,7 +69,9 @@ class Sheet(Struct):
                     sep=r"\s+" if self.separator == " " else self.separator,
                     decimal=self.decimal if self.decimal != self.separator else ".",
                     usecols=list(parts),
-                    dtype={str(index): kind for index, kind in kinds.items()},
+                    dtype={str(index): kind for index, kind in kinds.items() if index not in plain},
+                    parse_dates=[str(index) for index in plain],
+                    date_format="ISO8601",
                     index_col=False,
                     skipinitialspace=f"{self.separator} " in self.top,
                     skip_blank_lines=False,
@@ -121,7 +128,9 @@ def from_file(file: File, reading: Reading) -> Sheet:
     sample = [(row + [""] * len(header))[: len(header)] for row in rows]
     top, decimal = "\n".join(lines[: start + 1]), reading.decimal or _decimal(rows)
     notices = [f"{name}: left out the half-written line {line[:60]!r}." for line in cut[-5:]]
-    return Sheet(name, header, sample, known, body, top, start + 1, separator, decimal, notices)
+    return Sheet(
+        name, header, sample, known, body, top, start + 1, separator, decimal, notices, not reading.time_format
+    )
 
 
 def _decimal(rows: list[list[str]]) -> str:
@@ -141,6 +150,11 @@ def _from_series(series: pd.Series, time: bool, label: bool = False) -> Any:
 
 
 def _joined(parts: list[Any]) -> Any:
+    if all(isinstance(part, pd.DatetimeIndex) and part.tz is None for part in parts):
+        return pd.DatetimeIndex(np.concatenate(parts, dtype="M8[s]"), copy=False)
+    parts = [
+        part.astype(str).to_numpy("S", na_value="") if isinstance(part, pd.DatetimeIndex) else part for part in parts
+    ]
     if not any(isinstance(part, pd.Categorical) for part in parts):
         return np.concatenate(parts)
     coded = [part.rename_categories(part.categories.astype(object)) for part in map(pd.Categorical, parts)]

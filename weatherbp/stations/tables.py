@@ -65,7 +65,7 @@ class Table(Struct):
 
 
 def _is_time(cell: bytes) -> bool:
-    return cell.strip().isdigit() or has_date(cell.decode("utf-8", "replace").strip())
+    return (len(cell) > 3 and cell.strip().isdigit()) or has_date(cell.decode("utf-8", "replace").strip())
 
 
 def station_key(name: str) -> str:

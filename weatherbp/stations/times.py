@@ -15,6 +15,7 @@ from weatherbp.stations.names import fold, table
 DAY = 86400
 NONE = np.iinfo(np.int64).min  # a time or an offset that is absent
 _BLOCK, _MAX_SHAPES = 1 << 16, 3000
+_FIRST, _LAST = np.array(["1700", "2200"], "M8[s]").astype(np.int64)
 _SHAPE = bytes.maketrans(b"123456789", b"0" * 9)
 _CLOCK = r"(?<![0:])(00?) ?[:h] ?(00?)(?::(00?)(?:[.,]0+)?)?(?!0)"
 _OFFSET = r" *(?:(?:utc|gmt)? ?([+-])(00?):?(00)?|z|utc|gmt)(?: *[(\[].*| utc)?[\s\0'\"]*$"
@@ -75,8 +76,11 @@ def parse_times(
         wall = np.where((days.wall == NONE) | (clock.wall == NONE), NONE, days.wall // DAY * DAY + clock.wall)
         return Times(wall, clock.offsets, None, days.order)
     if isinstance(index := columns[0], pd.DatetimeIndex):
-        instants, wall = index.as_unit("s").asi8, index.as_unit("s").tz_localize(None).asi8
-        return Times(wall, None if index.tz is None else wall - instants, getattr(index.tz, "key", None))
+        instants = index.as_unit("s").asi8
+        wall = index.as_unit("s").tz_localize(None).asi8 if index.tz else instants
+        odd = (wall < _FIRST) | (wall >= _LAST)
+        offsets = wall - instants if index.tz else None
+        return Times(np.where(odd, NONE, wall) if odd.any() else wall, offsets, getattr(index.tz, "key", None))
     text = _whole(columns[0])
     for place, column in enumerate(columns[1:], 2):
         text = np.char.add(np.char.add(text, b" "), _padded(column) if place == len(columns) != 3 else _whole(column))
