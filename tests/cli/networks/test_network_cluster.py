@@ -15,6 +15,7 @@ import pytest
 from tests.backyard import contents
 from tests.network_of_stations import FORECAST, TRAIN, folder
 from weatherbp import cluster
+from weatherbp.cli.networks import learning
 
 distributed = pytest.importorskip("distributed")
 
@@ -69,8 +70,12 @@ def test_processes_and_a_cluster_give_the_same_files_even_if_a_worker_is_killed(
         client.run(exec, DIE_IN_TRAINING, {}, workers=list(client.nthreads())[:1])
     assert results(cli, f"--scheduler {dask.address}") == local
     assert {worker.poll() for worker in workers} == {None, -9}
-    monkeypatch.setattr(cluster, "VERSION", "0.0.1")
-    assert "install weatherbp 0.0.1" in cli(f"{TRAIN} --scheduler {dask.address}", code=78).stderr
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster, "VERSION", "0.0.1")
+        assert "install weatherbp 0.0.1" in cli(f"{TRAIN} --scheduler {dask.address}", code=78).stderr
+    monkeypatch.setattr(cluster, "PATIENCE", 3.0)
+    monkeypatch.setattr(learning, "save_model", lambda *_: dask.scheduler.kill())
+    assert "does not answer" in cli(f"{TRAIN} --set seed=1 --scheduler {dask.address}", code=75).stderr
 
 
 def test_a_cluster_that_cannot_work_is_a_sentence(cli, dask, monkeypatch):

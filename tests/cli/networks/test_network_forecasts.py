@@ -25,6 +25,15 @@ def test_each_stations_rows_are_its_own_forecast(cli, network, how):
     assert Path("all.csv").read_text().splitlines() == [f"station,{header}", *expected]
 
 
+def test_verify_takes_one_stations_rows_from_the_table(cli, network):
+    folder(a=0.0, b=0.3, days=40)
+    cli(f"{FORECAST} --from 2023-10-10 --every 25h -o all.csv")
+    cli("forecast data/b.csv -m models/b.npz --from 2023-10-10 --every 25h -o b.csv")
+    for table in ("all", "b"):
+        cli(f"verify {table}.csv data --station b --report {table}")
+    assert contents("all")["all/scores.csv"] == contents("b")["b/scores.csv"]
+
+
 def test_a_variable_that_one_station_lacks_is_blank(cli):
     folder(b=0.0)
     save(station(0.1).drop(columns="humidity_pct"), "data/a.csv")

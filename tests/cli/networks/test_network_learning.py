@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -121,8 +122,25 @@ def test_what_would_do_harm_is_refused_before_the_work(cli):
     assert contents() == before
 
 
-def test_guidance_for_other_stations_is_never_used(cli):
-    folder(a=0.0, b=0.1)
+def test_a_model_that_loses_to_climatology_replaces_no_better_one(cli):
+    folder(a=0.0)
+    cli(TRAIN)
+    before = stamps()
+    assert "was kept" in cli(f"{TRAIN} --set method=trend --set horizon=72h", code=65).stderr
+    assert stamps() == before
+
+
+def test_each_station_has_its_own_guidance_and_never_anothers(cli):
+    folder(a=0.0, b=0.1, days=75)
+    truth = station(0, days=75).temperature_c
+    runs = pd.DataFrame({"issued": truth.index.floor("D") - pd.Timedelta("6h"), "temperature_c": truth})
     Path("runs").mkdir()
-    Path("runs/a.csv").write_text("issued,time,temperature_c\n2023-09-20T00:00Z,2023-09-20T06:00Z,12\n")
-    assert "b failed: runs has files for other stations only" in cli(f"{TRAIN} --guidance runs", code=65).stderr
+    save(runs, "runs/a.csv")
+    assert "b failed: runs has files for other stations only" in cli(f"{TRAIN} --guidance runs", code=66).stderr
+    assert "guidance" in set(read("out/scores.csv").method)
+    save(runs, "runs/b.csv")
+    assert retrained(cli, f"{TRAIN} --guidance runs") == ["b"]
+    save(runs.assign(temperature_c=truth + 1), "runs/a.csv")
+    assert retrained(cli, f"{TRAIN} --guidance runs") == ["a"]
+    assert "The guidance is left out" in cli(f"{FORECAST} --guidance gone -o all.csv").stderr
+    assert set(read("all.csv").station) == {"a", "b"}

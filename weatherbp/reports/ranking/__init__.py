@@ -129,9 +129,9 @@ class Ranking:
     def _verdict(self) -> str:
         skills = [skill for entry in self.entries if not math.isnan(skill := entry.mean(self.basis))]
         return (
-            f"{sum(skill > 0 for skill in skills):,} of {len(self.entries) + len(self.failures):,} stations beat "
+            f"{sum(skill > 0 for skill in skills):,} of {len(self.entries):,} stations beat "
             f"climatology, and the median skill is {number(median(skills or [math.nan]), '+z.1%')}."
-        )
+        ) + f" Another {len(self.failures):,} failed." * bool(self.failures)
 
     def _page(self) -> str:
         import jinja2
