@@ -14,7 +14,10 @@ from weatherbp.settings import Settings
 # Flags that stand for a setting: their declarations and click's keywords, by the setting's key.
 _FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {
     "station": (["--station"], {"metavar": "ID", "help": "The station to take from a file with several, or 'all'."}),
-    "model": (["-m", "--model"], {"metavar": "FILE", "help": "The model file (default model.npz), or 'builtin'."}),
+    "model": (
+        ["-m", "--model"],
+        {"metavar": "FILE", "help": "The model file (default model.npz), a folder for '--station all', or 'builtin'."},
+    ),
     "report": (["--report"], {"metavar": "DIR", "help": "The folder for the report (default under reports/)."}),
     "guidance": (["--guidance"], {"metavar": "FILE", "help": "Archived runs of a numerical model."}),
     "nearby": (["--nearby"], {"metavar": "FILE", "multiple": True, "help": "Another station's record. Repeatable."}),
