@@ -11,7 +11,6 @@ from weatherbp.features.layout import DAY, MEMORY_DAYS, Layout
 from weatherbp.stations.runs import Found, Runs, step_numbers
 
 SAME_HOUR_DAYS = 14
-ERROR_DAYS = 90  # over which the runs' slowly changing bias is followed
 LEAST_SPREAD = 0.05  # in any variable's unit, so that a logarithm can be taken
 
 
@@ -47,7 +46,7 @@ class GuidedHistory:
         seasons: bool,
     ) -> None:
         self.layout, self.runs, self.offsets, self.seasons = layout, runs, offsets, seasons
-        self.start = max(int(rows.min()) + 1 - ERROR_DAYS * layout.period, 0)
+        self.start = max(int(rows.min()) + 1 - layout.memory, 0)
         table = table.iloc[self.start : rows.max() + 1]
         self.steps, self.seconds = step_numbers(table.index, layout.step_seconds), clock(table.index, layout)
         self.observed = table.reindex(columns=layout.variables).to_numpy(np.float32)
@@ -105,7 +104,7 @@ class GuidedHistory:
         period, observed = self.layout.period, self.observed[:, self.layout.variables.index(variable)]
         forecast = self.runs.get(variable, _NO_RUNS).at(self.steps - 1, 1).value
         error = observed - forecast - self.offsets[variable]
-        spans = sorted({1, max(period // 8, 1), period, 3 * period, MEMORY_DAYS * period, ERROR_DAYS * period})
+        spans = sorted({1, max(period // 8, 1), period, 3 * period, MEMORY_DAYS * period})
         recent = np.hstack([trailing(error, span) for span in spans] + [trailing(error, 7 * period)])
         recent[np.isnan(trailing(earlier(error, period), 6 * period)[:, 0]), -1] = np.nan
         days = np.array([earlier(error, day * period) for day in range(SAME_HOUR_DAYS if period > 1 else 1)])

@@ -17,9 +17,10 @@ from weatherbp.network.losses import SPREAD_LEVEL
 from weatherbp.stations.runs import Found, step_numbers
 from weatherbp.stations.surroundings import Guidance
 
-PENALTIES = np.array([3.0, 30.0, 100.0, 300.0, 3000.0])  # in cases' worth of each input's variance
+PENALTIES = np.array([1.0, 10.0, 100.0, 1000.0])  # in cases' worth of each input's variance
+KEENNESS = 100  # a penalty whose held-out error is 1% above the best has 1/e of its weight
 WIDTH_PENALTY = 30.0  # in days' worth
-HUBER = 0.5  # of the mean absolute error, beyond which an error counts by its size and not by its square
+HUBER = 1.3  # of the mean absolute error, beyond which an error counts by its size and not by its square
 FITTED_CELLS = 200_000  # cases × leads
 EXPECTED = 0.9  # a lead that this share of training's runs reached is missed when a run does not
 
@@ -70,7 +71,7 @@ def _habit(found: Found, outcomes: np.ndarray, layout: Layout) -> Habit:
 def _fit(group: Group, errors: np.ndarray, parts: Parts, rows: np.ndarray, layout: Layout) -> list[Correction]:
     """A correction for each fold, then one from all cases. `errors` (lead, case) are those from history.
 
-    Each lead takes the penalty that the other folds bear out, and is used only if it beats history there.
+    Each lead blends the penalties that the other folds bear out, and is used only if it beats history there.
     """
     cells = group.cells
 
@@ -83,8 +84,9 @@ def _fit(group: Group, errors: np.ndarray, parts: Parts, rows: np.ndarray, layou
     penalties = PENALTIES[:, None] * np.ones(design.shape[1])
     penalties[:, :2] = 0.01, 0.1  # the intercept and the run are hardly shrunk
     fits = leadwise.ridges(design, errors, _huber_counts(design, errors, cells, penalties[1]), parts, penalties)
-    best = per_fold(np.abs(errors - leadwise.crossed(design, fits, parts))).argmin(1)
-    weights = np.take_along_axis(fits, best[:, None, :, None], 1)
+    tried = per_fold(np.abs(errors - leadwise.crossed(design, fits, parts))) + 1e-9
+    merit = (tried.min(1, keepdims=True) / tried) ** KEENNESS
+    weights = (fits * (merit / merit.sum(1, keepdims=True))[..., None]).sum(1, keepdims=True, dtype=np.float32)
     left = errors - leadwise.crossed(design, weights, parts)[0]
     miss = np.stack([per_fold(np.abs(part)) for part in (left, errors)], 1) / (per_fold(cells * 1.0)[:, None] + 1e-9)
     used = (miss[:, 0] < miss[:, 1]) & cells.any(1)
@@ -96,7 +98,7 @@ def _fit(group: Group, errors: np.ndarray, parts: Parts, rows: np.ndarray, layou
 
 
 def _huber_counts(design: np.ndarray, errors: np.ndarray, cells: np.ndarray, penalty: np.ndarray) -> np.ndarray:
-    """What each cell must count for, for least squares to aim at the median: two rounds of reweighting."""
+    """What each cell must count for, for least squares to give Huber's estimate: two rounds of reweighting."""
     counts = cells * np.float32(1)
     for _ in range(2):
         size = np.abs(errors - leadwise.combine(leadwise.ridge(design, errors, counts, penalty), design))
