@@ -63,13 +63,14 @@ def test_the_page_follows_the_units_and_the_files_stay_metric():
 def test_raw_guidance_is_compared_only_where_there_was_some():
     guided = np.arange(500)[:, None] < 100
     evaluation = missing_by(
-        weatherbp=np.where(guided, 1, 2), persistence=4, climatology=4, guidance=np.where(guided, 1.6, np.nan)
+        weatherbp=np.where(guided, 1, 2), persistence=4, climatology=4, guidance=np.where(guided, 1.25, np.nan)
     )
     files = scorecard.report_files(evaluation, RECORD, SETTINGS)
     rows = {row["method"]: row for row in csv.DictReader(io.StringIO(files["scores.csv"]))}
     assert (rows["guidance"]["n"], rows["weatherbp"]["n"]) == ("100", "500")
-    assert float(rows["weatherbp"]["skill_guidance"]) == pytest.approx(1 - 1 / 1.6)
-    assert "temperature 1.00 against 1.60 °C" in files["report.html"]
+    assert float(rows["weatherbp"]["skill_guidance"]) == pytest.approx(1 - 1 / 1.25)
+    assert "temperature 1.00 against 1.25 °C" in files["report.html"]
+    assert next(line for line in scorecard.score_lines(evaluation, SETTINGS) if "3 hours" in line).endswith("+20%")
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ from weatherbp.verification.training import require_enough
 from weatherbp.verification.trial import Trial
 
 # A long record is scored at evenly spread issue times, since neighbouring hours add little but work.
-MOST_VALUES, LEAST_ISSUES, MOST_A_DAY = 1_000_000, 2000, 6
+MOST_VALUES, LEAST_ISSUES, MOST_A_DAY = 1_500_000, 2000, 6
 SHUFFLED_ISSUES = 1000
 EVENT_ISSUES = 1000  # or one a day if that is more, since a day's forecasts share their outcome
 

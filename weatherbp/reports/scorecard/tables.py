@@ -48,9 +48,9 @@ def by_fold(evaluation: Evaluation, measure: Measure) -> Table:
 
 
 def by_method(evaluation: Evaluation, shown: list[Measure]) -> Table:
-    """Means over the leads, and weatherbp's skill against each method."""
+    """Means over the leads, of the methods that were scored on the same values. Raw guidance may cover fewer."""
     rows = []
-    for method in evaluation.scores:
+    for method in (method for method in evaluation.scores if method != GUIDANCE):
         mae, q2 = (evaluation.overall(name, method)[0] for name in ("mae", "q2"))
         cells = ([measure.cell(measure.errors(mae)), number(q2[measure.index])] for measure in shown)
         rows.append([method, *(cell for pair in cells for cell in pair)])
@@ -74,9 +74,10 @@ def _table(
     if band := evaluation.trial.band:
         held = [percent(share) for share in values[OURS]["coverage"][:, measure.index]]
         groups[f"{percent(band[1] - band[0])} band"] = {"held": held, "pinball": errors(OURS, "pinball")}
-    for method in (*BASELINES, GUIDANCE):
-        if method in values:
-            groups[method] = {"MAE": errors(method, "mae"), "Q²": q2(method)}
+    groups |= {method: {"MAE": errors(method, "mae"), "Q²": q2(method)} for method in BASELINES}
+    if GUIDANCE in values:  # its mean over leads would not compare with ours, since its runs may be shorter
+        gains = [percent(share, "+") for share in values[OURS]["skill_guidance"][:, measure.index]]
+        groups["raw guidance"] = ({"MAE": errors(GUIDANCE, "mae")} if key == "lead" else {}) | {"our gain": gains}
     columns = [labels, *(cells for group in groups.values() for cells in group.values())]
     return Table(
         titled(f"{measure.title} by {key}", evaluation),
