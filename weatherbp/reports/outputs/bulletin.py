@@ -13,7 +13,7 @@ from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.wording import Words, capital, percent
 from weatherbp.variables import MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE
 
-LIKELIHOODS = (0.05, 0.3, 0.6, 0.95)  # where each of the phrases gives way to the next
+REMOTE, POSSIBLE, LIKELY = 0.05, 0.3, 0.6  # where one phrase for a chance gives way to the next
 NEAR_FROST = 5.0  # °C above the threshold. On warmer nights, that no frost is expected goes without saying
 STEADY = 2.0  # hPa in a day
 
@@ -60,15 +60,19 @@ def coming_night(briefing: Briefing) -> str:
     if night is None:
         return ""
     sentence = f"{briefing.night_name(night)}: {_ranged(words, MINIMUM, night.lows)}."
-    matters = night.frost >= LIKELIHOODS[0] or night.lows[0] < briefing.settings.frost_below + NEAR_FROST
+    matters = night.frost >= REMOTE or night.lows[0] < briefing.settings.frost_below + NEAR_FROST
     return f"{sentence} {chance(words, words('frost'), night.frost)}" if matters else sentence
 
 
 def chance(words: Words, subject: str, probability: float) -> str:
     """To the nearest 5%, and never as a certainty."""
-    level = int(np.searchsorted(LIKELIHOODS, probability, "right"))
-    edges = {0: words("under", share=percent(LIKELIHOODS[0])), 4: words("over", share=percent(LIKELIHOODS[-1]))}
-    share = edges.get(level, percent(round(probability * 20) / 20))
+    rounded = round(probability * 20) / 20
+    if probability < REMOTE:
+        level, share = 0, words("under", share=percent(REMOTE))
+    elif probability > 1 - REMOTE:
+        level, share = -1, words("over", share=percent(1 - REMOTE))
+    else:
+        level, share = 1 + int(rounded >= POSSIBLE) + int(rounded >= LIKELY), percent(rounded)
     return words("chance", subject=capital(subject), likelihood=words.phrases["likelihood"][level], share=share)
 
 
@@ -89,7 +93,7 @@ def _day(briefing: Briefing, row: pd.Series) -> str:
         probability = row.get(f"{name}_probability", np.nan)
         if recorded:
             sentences.append(words(f"had_{name}"))
-        elif probability >= (LIKELIHOODS[0] if name == FROST else 0):
+        elif probability >= (REMOTE if name == FROST else 0):
             sentences.append(chance(words, words(name), probability))
     for event in briefing.settings.events:
         probability = row.get(f"{event.name}_probability", np.nan)

@@ -14,7 +14,7 @@ from weatherbp.forecasting.issuing import Issued
 from weatherbp.forecasting.outlook.thresholds import FROST, WET
 from weatherbp.forecasting.outlook.windows import DAY, Windows, local_dates
 from weatherbp.reports.outputs.briefing import Briefing
-from weatherbp.reports.outputs.bulletin import LIKELIHOODS
+from weatherbp.reports.outputs.bulletin import REMOTE
 from weatherbp.reports.outputs.frames import unit_of
 from weatherbp.reports.outputs.wording import capital, percent
 from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
@@ -150,7 +150,7 @@ class _Drawing:
                 label(0.97, f"{high}° / {low}°", va="top", size=size + 1, weight="bold")
             chances = [
                 f"{words(name)} {percent(row[f'{name}_probability'])}"
-                for name, least in ((FROST, LIKELIHOODS[0]), (WET, 0))
+                for name, least in ((FROST, REMOTE), (WET, 0))
                 if row.get(f"{name}_probability", -1) >= least
             ]
             label(0.025, "\n".join(chances), va="bottom", size=size, color=BLUE)
