@@ -72,7 +72,7 @@ def plan(table: pd.DataFrame, step_seconds: int, settings: Settings) -> Layout:
         raise DataError(f"The data has under {LEAST_DAYS} days of temperature, humidity and pressure; give more.")
     month = max(MEMORY_DAYS * DAY // step_seconds, 1)
     windows = {int(min(max(window.total_seconds() // step_seconds, 1), month)) for window in features.windows}
-    days = np.unique(table.index[table[variables].notna().any(axis=1)].dayofyear)
+    days = np.unique(table.index[table[variables].notna().any(axis=1)].day_of_year)
     longest_gap = np.diff(days, append=days[0] + 365).max()
     return Layout(
         step_seconds=step_seconds,

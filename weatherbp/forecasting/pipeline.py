@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ from weatherbp.forecasting.corrections import correct, fit_corrections
 from weatherbp.forecasting.fitting import Fitting, Progress, fit_forecaster
 from weatherbp.forecasting.forecast import Forecast
 from weatherbp.forecasting.forecaster import Forecaster
+from weatherbp.forecasting.learner import Learner
 from weatherbp.forecasting.model import Model
+from weatherbp.forecasting.resolution import to_resolution
 from weatherbp.forecasting.storage import load_model
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, input_paths, read_record
@@ -69,12 +71,18 @@ def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, p
         synoptic=synoptic,
         numerical=numerical,
     )
-    return Fit(model, fitting)
+    return Fit(model, replace(fitting, held_out=_finish(fitting.held_out, fitting.forecaster, record)))
 
 
 def predict(model: Model, record: Record, rows: np.ndarray) -> Forecast:
     """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
-    return correct(model.forecaster.predict(record.table, rows), model, record)
+    return _finish(correct(model.forecaster.predict(record.table, rows), model, record), model.forecaster, record)
+
+
+def _finish(forecast: Forecast, forecaster: Forecaster, record: Record) -> Forecast:
+    """The reference forecasts and the textbook network are left as their formulas give them."""
+    learnt = isinstance(forecaster.members[0], Learner) and forecaster.layout.anomalies
+    return to_resolution(forecast, record.table) if learnt else forecast
 
 
 def _parent(layout: Layout, settings: Settings) -> Forecaster | None:
