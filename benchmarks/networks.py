@@ -9,28 +9,17 @@ Every command is a fresh process held to one or two cores, which takes Linux. Ru
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from costs import WEATHERBP, Cost, measure
 
 from weatherbp.config import packaged
 
 LEAST_SPEEDUP, MOST_FORECASTS = 1.7, 15
-
-
-@dataclass(frozen=True, order=True)
-class Cost:
-    """Seconds on the clock and of CPU, with the workers', and the peak megabytes of the largest process."""
-
-    wall: float
-    cpu: float
-    megabytes: float
 
 
 def years() -> list[pd.DataFrame]:
@@ -56,20 +45,6 @@ def build(folder: Path, count: int, one_file: bool) -> None:
             table.to_csv(folder / f"{name}.csv", index=False)
 
 
-def measure(words: list[str], home: Path, cores: int) -> Cost:
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "weatherbp", *words, "--quiet"],
-        cwd=home,
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"weatherbp {' '.join(words)} failed.")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--stations", type=int, default=100)
@@ -86,7 +61,7 @@ def main() -> None:
         build(home / "first", 1, options.one_file)
 
         def run(label: str, command: str, cores: int = 2, repeats: int = 1) -> None:
-            cost = costs[label] = sorted(measure(command.split(), home, cores) for _ in range(repeats))[repeats // 2]
+            cost = costs[label] = measure([*WEATHERBP, *command.split(), "-q"], home, cores=cores, repeats=repeats)
             print(f"| {label} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} |", flush=True)
 
         train = " ".join(["train data --station all", *(f"--set {pair}" for pair in options.set)])
