@@ -113,3 +113,11 @@ def test_the_checks_spare_the_weather_of_the_samples(name, station):
     for reasons in record.masked.values():
         assert reasons.get("spike", 0) <= (station == "JFK")  # it reads 13 °F between 57 and 58 °F on a night in May
         assert sum(reasons.values()) < len(record.table) / 400
+
+
+def test_an_hourly_logger_that_is_a_few_seconds_late_loses_no_reading():
+    table = weather(30)
+    late = table.set_axis(table.index + pd.to_timedelta(np.arange(30) % 7 + 1, "s"))
+    found = read(late).table
+    same(found.temperature_c, table.temperature_c)
+    assert (found.index >= late.index).all()

@@ -47,7 +47,12 @@ FILES = {
     "holds forecasts": lines("issued,time,temp", "2024-01-01,2024-01-02,3", "2024-01-02,2024-01-03,3"),
     "starts in the future": weather(start="2150-01-01"),
     "choose with --station from A, B": hourly("station,temp", "A,3", "B,4"),
-    "over the limit of 2,000;": hourly("temp" + ",x" * 2000, "3" + ",1" * 2000),
+    "more columns than the limit of 2,000": hourly("temp" + ",x" * 2000, "3" + ",1" * 2000),
+    "more columns than the limit of 2,000;": hourly("temp" + ",x" * 90_000, "3" + ",1" * 90_000),
+    "day and month swapped": lines(
+        "time,temp",
+        *(f"{day:%m/%d/%Y},5" if day.day < 13 else f"{day:%d/%m/%Y},5" for day in weather(70, every="D").index),
+    ),
     "over the limit of 2,000,000 steps": weather(40, "1750-01-01", "180D").to_csv()
     + weather(600, "1770-01-01", "150D").to_csv(header=False)
     + weather(3000).to_csv(header=False),

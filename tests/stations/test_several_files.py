@@ -139,3 +139,8 @@ def test_plain_times_and_others_may_share_a_file(monkeypatch, odd, block):
     monkeypatch.setattr("weatherbp.stations.lines._BLOCK", block)
     text = TABLE[35:75].to_csv().replace("2023-03-14 00:00:00", odd) + "\n0001-01-01 00:00:00,1,50,1000\n"
     assert native(text, timezone="UTC").index.equals(TABLE.index[35:75].tz_localize("UTC"))
+
+
+def test_a_date_may_be_written_on_the_first_row_of_its_day_alone():
+    rows = (f"{'' if time.hour else time.date()},{time:%H:%M},5" for time in TABLE.index)
+    assert native(lines("date,time,temp_c", *rows)).index.equals(TABLE.index)

@@ -12,6 +12,7 @@ from weatherbp.stations.times import DAY
 from weatherbp.variables import MAXIMUM, MINIMUM, RAIN, TEMPERATURE, WIND_DIRECTION
 
 MAX_STEPS = 2_000_000
+_SLACK = 59  # seconds by which a logger with one reading a step may be late
 Grid = tuple[pd.DatetimeIndex, dict[str, np.ndarray], np.ndarray]
 
 
@@ -78,7 +79,8 @@ def _steps(rows: Rows, step: int) -> Grid:
     def serves(readings: np.ndarray) -> np.ndarray:
         """Whether each step's reading is shortly before it, or so rare that the next was not yet due."""
         interval = np.where(readings > 0, seconds[readings] - seconds[np.maximum(readings - 1, 0)], step)
-        return (readings >= starts) & (ticks - seconds[readings] < np.maximum(min(step / 2, 1800), interval))
+        due = np.maximum(min(step / 2, 1800), interval + _SLACK * (interval > 0.9 * step))
+        return (readings >= starts) & (ticks - seconds[readings] < due)
 
     table = {}
     for column, values in rows.values.items():

@@ -44,7 +44,7 @@ def find(name: str, lines: list[str], reading: Reading) -> tuple[Header, Format]
         known, header = bare, Header(-1, first, separator, _numbered(name, lines[first:], row, bare, reading))
     at, start, separator, names = header
     if len(names) > MAX_COLUMNS:
-        raise DataError(f"{name} has {len(names):,} columns, over the limit of {MAX_COLUMNS:,}; keep only the weather.")
+        raise DataError(f"{name} has more columns than the limit of {MAX_COLUMNS:,}; keep only the weather.")
     known = known or formats.identify(names, "\n".join(lines[: start + 1]))
     if at >= 0:
         rows = [split(line, separator) for line in lines[start : start + SAMPLE] if line.strip()]
@@ -117,7 +117,7 @@ def _numbered(name: str, lines: list[str], row: list[str], known: Format, readin
     """The names for a file with no header: its format's, or its columns' numbers."""
     given = [str(cell) for names in reading.columns.values() for cell in np.atleast_1d(names)]
     names, text = known.header.split(), lines[0].strip()[:60]
-    if names or (given and all(map(str.isdigit, given))):
+    if names or len(row) > MAX_COLUMNS or (given and all(map(str.isdigit, given))):
         return names + [str(index + 1) for index in range(len(names), len(row))]
     if not any(map(str.strip, lines[1:])):
         raise NoTableError(f"{name} has only the line {text!r}; give a header and rows of readings.")

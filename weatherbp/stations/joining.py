@@ -16,7 +16,7 @@ from weatherbp.stations import clocks, rain
 from weatherbp.stations.columns import no_weather
 from weatherbp.stations.names import COLUMNS
 from weatherbp.stations.parts import Part
-from weatherbp.stations.record import Origin
+from weatherbp.stations.record import Origin, n_rows
 from weatherbp.stations.series import Series
 from weatherbp.stations.times import DAY
 from weatherbp.stations.values import refuse_unit_change
@@ -203,7 +203,7 @@ def _merge(
         nightly = zone is None and (repeated % DAY <= 4 * 3600).all()
         hint = " If the clock went back at the end of summer time, set timezone." if nightly else ""
         first = clocks.to_index(repeated[:1], zone)[0]
-        notices.append(f"Merged {len(repeated):,} rows that repeat a time, first at {first:%Y-%m-%d %H:%M}.{hint}")
+        notices.append(f"Merged {n_rows(len(repeated))} with a repeated time, first at {first:%Y-%m-%d %H:%M}.{hint}")
     return seconds[new], merged
 
 
@@ -216,7 +216,7 @@ def _believable(name: str, seconds: np.ndarray, zone: str | None, notices: list[
         first = f"{clocks.to_index(seconds[~keep][:1], zone)[0]:%Y-%m-%d %H:%M}"
         if not keep.any():
             raise DataError(f"{name} starts in the future, at {first}; check the clock, timezone and read.time_format.")
-        notices.append(f"Left out {np.sum(~keep):,} rows dated in the future, from {first} on.")
+        notices.append(f"Left out {n_rows(np.sum(~keep))} dated in the future, from {first} on.")
     past = seconds[: np.count_nonzero(keep)]
     runs = np.split(past, np.flatnonzero(np.diff(past) > 300 * DAY) + 1)
     main = max(reversed(runs), key=len)
@@ -225,5 +225,5 @@ def _believable(name: str, seconds: np.ndarray, zone: str | None, notices: list[
         if early or (run[0] > main[-1] and len(run) <= 2 < len(main)):
             keep[np.searchsorted(seconds, run[0]) : np.searchsorted(seconds, run[-1], "right")] = False
             date = f"{clocks.to_index(run[:1], zone)[0]:%Y-%m-%d}"
-            notices.append(f"Left out {len(run):,} rows dated {date}, far from all the others.")
+            notices.append(f"Left out {n_rows(len(run))} dated {date}, far from all the others.")
     return keep

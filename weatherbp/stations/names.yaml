@@ -7,11 +7,11 @@ words:
     temperature temperatures temp tmp temperatur temperatura nhietdo lufttemperatur drybulb bulboseco tair tout
     temperatuur
   humidity: >-
-    humidity hum humid humi pctrh rh rhum relh doam feuchte feuchtigkeit luftfeuchte luftfeuchtigkeit humidite humedad
+    humidity hum humid humi pctrh rh rhum relh doam feuchte feuchtigkeit luftfeuchte luftfeuchtigkeit humidit humidite humedad
     umidade humidade hygrometrie ur umidita luchtvochtigheid vochtigheid wilgotnosc luftfuktighet luftfugtighed
   pressure: >-
     pressure press pres baro barom barometer barometre barometro barometric bar bp apsuat khiap druck luftdruck
-    pression presion pressao pressione luchtdruk cisnienie lufttryck lufttrykk lufttryk
+    pression presi presion pressao pressione luchtdruk cisnienie lufttryck lufttrykk lufttryk
   dewpoint: dewpoint dew dewp dewpt dwpt dwp dp td diemsuong taupunkt rosee rocio orvalho rugiada dauwpunt
   wind: wind vent viento vento
   wind_speed: windspeed ws wspd wdsp wv tocdogio windgeschwindigkeit

@@ -13,7 +13,7 @@ from weatherbp.settings import Reading, Settings
 from weatherbp.stations import clocks, columns
 from weatherbp.stations.columns import FORECAST, Column
 from weatherbp.stations.names import recognise
-from weatherbp.stations.record import Origin
+from weatherbp.stations.record import Origin, n_rows
 from weatherbp.stations.series import Series, read_series
 from weatherbp.stations.sheets import LINE
 from weatherbp.stations.sources import NoTableError
@@ -87,7 +87,7 @@ def _report_untimed(table: Table, timed: np.ndarray, filled: np.ndarray, notices
     cells = [table.cells[index][bad[0]] for index in table.time]
     text = " ".join(cell.decode("utf-8", "replace") if isinstance(cell, bytes) else str(cell) for cell in cells)
     problem = (
-        f"{len(bad):,} rows whose time cannot be read, such as {text.strip()!r} at line {table.cells[LINE][bad[0]]}"
+        f"{n_rows(len(bad))} whose time cannot be read, such as {text.strip()!r} at line {table.cells[LINE][bad[0]]}"
     )
     if len(bad) == filled.sum() or len(bad) > 3 + filled.sum() / 50:
         raise DataError(f"{table.sheet.name} has {problem}; set read.time_format or read.columns.time.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,10 @@ class Record:
     @property
     def step(self) -> pd.Timedelta:
         return pd.Timedelta(seconds=self.origin.step_seconds)
+
+
+def n_rows(count: Any) -> str:
+    return f"{count:,} row" + "s" * int(count != 1)
 
 
 def shortfall(record: Record) -> str | None:

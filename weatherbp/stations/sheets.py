@@ -15,6 +15,7 @@ from weatherbp.stations import formats, headers
 from weatherbp.stations.formats import Format
 from weatherbp.stations.lines import HEAD, SAMPLE, as_utf8, split, table_end, whole_lines
 from weatherbp.stations.names import recognise
+from weatherbp.stations.record import n_rows
 from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.times import has_date
 
@@ -91,7 +92,7 @@ class Sheet(Struct):
         cells[LINE] = np.arange(self.line, self.line + len(lone), dtype=np.int32)
         if lone.any():
             self.notices.append(
-                f"{self.name}: left out {lone.sum():,} rows with too many cells, first at line {cells[LINE][lone][0]}."
+                f"{self.name}: left out {n_rows(lone.sum())} with too many cells, first at line {cells[LINE][lone][0]}."
             )
             return {index: column[~lone] for index, column in cells.items()}
         return cells

@@ -71,7 +71,10 @@ def parse_times(
     Of the date `orders`, that which gives consecutive days is used. Where two do, `prefer` decides, or it is an error.
     """
     if len(columns) == 2 and not time_format:
-        days = parse_times(columns[:1], name, orders=orders, prefer=prefer)
+        dates = columns[0]
+        if dates.dtype.kind == "S" and np.mean(dates == b"") > 0.5:  # each is written once, on its day's first row
+            dates = dates[np.maximum.accumulate(np.arange(len(dates)) * (dates != b""))]
+        days = parse_times([dates], name, orders=orders, prefer=prefer)
         clock = _clock(columns[1], name)
         wall = np.where((days.wall == NONE) | (clock.wall == NONE), NONE, days.wall // DAY * DAY + clock.wall)
         return Times(wall, clock.offsets, None, days.order)
@@ -185,6 +188,12 @@ def _written(text: np.ndarray, name: str, orders: Sequence[str], prefer: str | N
                 "set read.time_format, such as '%d/%m/%Y %H:%M'."
             )
         days = readings[order]
+        swapped = _days(distinct, "mdy" if order == "dmy" else "dmy")
+        if _faults(np.where(swapped == NONE, days, swapped)) + 5 < faults[order]:
+            raise DataError(
+                f"{name} has day and month swapped in the first twelve days of each month, as a spreadsheet of "
+                "another locale leaves them; give the logger's own file."
+            )
     for rows, which, dates in blocks:
         own = days[np.searchsorted(distinct, dates)][which]
         wall[rows] = np.where(own == NONE, NONE, own * DAY + wall[rows])
