@@ -62,8 +62,8 @@ def _cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | None, s
         )
     if found := re.fullmatch(r"([-+]?(?=[.,]?\d)[\d.,'’\s]*(?:(?<=\d)[eE][-+]?\d+)?)(\D*)", text):
         digits = re.sub(r"['’\s]|[.,](?=\d{3}[.,])", "", found[1])
-        if decimal == "." and column.role == "pressure":
-            digits = re.sub(r",(?=\d{3}$)", "", digits)
+        if column.role == "pressure":
+            digits = re.sub(r",(?=\d{3}$)" if decimal == "." else r"(?<=^1)\.(?=\d{3}$)", "", digits)
         unit = unit_of(re.sub("RH|°(?=[^CFcf])", "", found[2]))
         unit = "inhg" if (column.role, unit) == ("pressure", "in") else unit
         fits = unit is not None and UNITS[unit].quantity == quantity(column.role)
