@@ -4,7 +4,7 @@ Only days after the day of issue are scored, since that one is partly observed. 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -85,8 +85,8 @@ def join(folds: Sequence[Sequence[EventTrial]]) -> list[EventTrial]:
     for trial in (trial for fold in folds for trial in fold if len(trial.outcome)):
         by_name.setdefault(trial.name, []).append(trial)
     return [
-        replace(parts[0], **{key: np.concatenate([getattr(part, key) for part in parts]) for key in _ARRAYS})
-        for parts in by_name.values()
+        EventTrial(name, parts[0].event, *(np.concatenate([getattr(one, key) for one in parts]) for key in _ARRAYS))
+        for name, parts in by_name.items()
     ]
 
 

@@ -24,8 +24,8 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     columns = []
     for name, end in zip(frame, [","] * (frame.shape[1] - 1) + ["\n"], strict=True):
         codes, values = pd.factorize(frame[name])
-        texts = [(cell + end).encode("utf-8", "replace") for cell in [*_cells(values), ""]]
-        columns.append((codes.astype(np.int32), np.array(texts)))
+        texts = np.array([(cell + end).encode("utf-8", "replace") for cell in [*_cells(values), ""]])
+        columns.append((codes.astype(np.int32), texts))  # a missing value's code is −1, which is the blank
     layout = np.dtype([("", texts.dtype) for _, texts in columns])
     parts = [",".join(frame).encode() + b"\n"]
     for first in range(0, len(frame), CHUNK):

@@ -9,6 +9,7 @@ import pandas as pd
 from weatherbp.forecasting.issuing import Issued
 from weatherbp.forecasting.outlook.thresholds import NIGHT
 from weatherbp.reports.outputs.briefing import Briefing
+from weatherbp.reports.outputs.delimited import CHUNK
 from weatherbp.reports.outputs.frames import by_day, converted, forecast_frame, name_of, skill_of, unit_of
 from weatherbp.stations.clocks import iso
 from weatherbp.variables import MINIMUM
@@ -33,7 +34,7 @@ def document(issued: Issued, daily: bool) -> bytes:
         ]
         for column, scores in skill_of(issued).items()
     }
-    return encoded(content, indent=0 if issued.hindcast else 2)
+    return msgspec.json.encode(content) + b"\n" if issued.hindcast else encoded(content)
 
 
 def status(briefing: Briefing) -> dict[str, Any]:
@@ -48,13 +49,20 @@ def status(briefing: Briefing) -> dict[str, Any]:
     }
 
 
-def encoded(content: dict[str, Any], indent: int = 2) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(content), indent=indent) + b"\n"
+def encoded(content: dict[str, Any]) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(content), indent=2) + b"\n"
 
 
 def _rows(frame: pd.DataFrame) -> msgspec.Raw:
-    times = {name: iso(frame[name]) for name in ("issued", "time") if name in frame}
-    return msgspec.Raw(frame.assign(**times).to_json(orient="records", double_precision=4))
+    """Encoded a part at a time, since a hindcast's rows as objects would fill a small computer."""
+    text = bytearray()
+    for first in range(0, len(frame), CHUNK):
+        part = frame.iloc[first : first + CHUNK]
+        times = {name: iso(part[name]) for name in ("issued", "time") if name in part}
+        text += b"," + part.assign(**times).to_json(orient="records", double_precision=4)[1:-1].encode()
+    text[:1] = b"["
+    text += b"]"
+    return msgspec.Raw(text)
 
 
 def _night(briefing: Briefing) -> dict[str, Any] | None:
