@@ -8,6 +8,7 @@ import argparse
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec import structs
 
 from weatherbp.config import load_settings
 from weatherbp.features.cases import ahead
@@ -58,7 +59,8 @@ def main() -> None:
 
     model = pipeline.fit(until(record, table.index[first - 1]), settings).model
     rows = thin(first + np.flatnonzero(record.reported[first:]), MOST_ISSUES)
-    history, ours = model.forecaster.predict(table, rows), pipeline.predict(model, record, rows)
+    alone = structs.replace(model, synoptic=None, numerical=None)
+    history, ours = (pipeline.predict(one, record, rows) for one in (alone, model))
     body = list(lines(history, ours, ahead(table[ours.variables].to_numpy(), rows, ours.leads)))
     for cells in (HEADER, ["---", *["---:"] * (len(HEADER) - 1)], *body):
         print(f"| {' | '.join(cells)} |")

@@ -82,6 +82,12 @@ def test_previous_runs_are_used_only_once_they_were_available(said, tmp_path, of
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
+def test_the_offset_of_previous_runs_survives_a_spreadsheet(said):
+    text = previous_runs(TABLE, 7)
+    saved = text.replace("utc_offset_seconds", "UTC Offset Seconds").replace(",", "; ")
+    assert said(saved, "2024-03-05 00:00", [3]) == said(text, "2024-03-05 00:00", [3])
+
+
 def test_an_old_download_of_previous_runs_is_not_taken_for_new_runs(said):
     """Beyond the newest run, every day's column repeats that run."""
     lines = previous_runs(TABLE).splitlines()
@@ -124,5 +130,5 @@ def test_refusals_name_the_cause(said, text, reason):
 def test_an_unknown_zone_is_assumed_only_if_the_temperatures_keep_time():
     local = TABLE.tz_localize(None)
     assert any("share a clock" in notice for notice in gather(local, guidance=runs(TABLE)).notices)
-    with pytest.raises(DataError, match="[67] hours apart; set timezone"):
+    with pytest.raises(DataError, match=r"[67] hours apart; set timezone"):
         gather(local.shift(freq="7h"), guidance=runs(TABLE))

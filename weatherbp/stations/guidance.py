@@ -18,6 +18,7 @@ from weatherbp.stations.record import Record
 from weatherbp.stations.runs import DAY, HOUR, Points, on_steps
 from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.surroundings import Guidance, GuidanceOrigin
+from weatherbp.stations.tables import station_key
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, humidity
 
 # Open-Meteo dates a run by its start. Most global models reach it in 4 to 6 hours, and ECMWF's open data in under 8.
@@ -26,20 +27,16 @@ LONGEST_RUN_DAYS = 50  # extended-range forecasts reach 46
 _REPEATS = 12  # last rows in which two days' columns agree, to be taken for one run
 
 
-def guidance_files(source: Any) -> list[File]:
-    """The bytes of a path, folder or glob, which `read_guidance` takes in its place on another machine."""
-    return [sources.load(*entry) for entry in sources.listing(source).items()]
-
-
 def read_guidance(source: Any, record: Record, settings: Settings, like: GuidanceOrigin | None = None) -> Guidance:
-    """The runs in a path, folder, glob, DataFrame or list of `guidance_files`, on the steps of `record`.
+    """The runs in a path, folder, glob, DataFrame or list of Files, on the steps of `record`.
 
     `like` is how a model's own guidance was read. NoTableError means that the source holds no runs at all.
     """
     if isinstance(source, pd.DataFrame):
         tables = [sheets.from_frame(source)]
     else:
-        files = source if isinstance(source, list) and isinstance(source[0], File) else guidance_files(source)
+        loaded = isinstance(source, list) and isinstance(source[0], File)
+        files = source if loaded else [sources.load(*entry) for entry in sources.listing(source).items()]
         tables = [sheets.from_file(file, defaults().read) for packed in files for file in sources.unpack(packed)]
     clock, units = Clock(record, settings), dict(like.units if like else {})
     pressure, found = like.pressure if like else None, dict[str, list[Points]]()
@@ -73,7 +70,7 @@ def _own_files(tables: list[sheets.Sheet], record: Record) -> list[sheets.Sheet]
 
 
 def _same(name: str, other: str) -> bool:
-    return name.strip().casefold().lstrip("0") == other.strip().casefold().lstrip("0")
+    return station_key(name) == station_key(other)
 
 
 def _pressure_kind(sheet: sheets.Sheet, wanted: list[Heading], known: str | None) -> str | None:

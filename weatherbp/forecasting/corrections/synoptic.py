@@ -85,7 +85,7 @@ def filled(news: np.ndarray, precision: np.ndarray) -> np.ndarray:
     pull, groups = whole @ precision, dict[bytes, list[int]]()
     for case in np.flatnonzero(missing.any(1) & ~missing.all(1)).tolist():
         groups.setdefault(missing[case].tobytes(), []).append(case)
-    for cases in groups.values():
+    for cases in map(np.array, groups.values()):
         gaps = np.flatnonzero(missing[cases[0]])
         whole[np.ix_(cases, gaps)] = -np.linalg.solve(precision[np.ix_(gaps, gaps)], pull[np.ix_(cases, gaps)].T).T
     return whole

@@ -48,7 +48,8 @@ def fit_synoptic(
 
     errors = ahead(table[layout.variables].to_numpy(), rows, knots) - held_out.median[:, knots - 1]
     errors = (errors / (UNIT * (held_out.below + held_out.above)[:, knots - 1])).clip(-3, 3).astype(np.float32)
-    parts, change, members = Parts.of(rows, usable, layout), np.zeros_like(errors), []
+    parts, change = Parts.of(rows, usable, layout), np.zeros_like(errors)
+    members: list[tuple[np.ndarray, Regressor]] = []
     for scored, fitted in zip(parts.scored[:FOLDS], parts.fitted, strict=False):
         members.append(_member(situation.take(fitted), errors[fitted], rows[fitted], layout, len(members)))
         change[scored] = situation.take(scored).change(*members[-1])
