@@ -144,3 +144,14 @@ def test_plain_times_and_others_may_share_a_file(monkeypatch, odd, block):
 def test_a_date_may_be_written_on_the_first_row_of_its_day_alone():
     rows = (f"{'' if time.hour else time.date()},{time:%H:%M},5" for time in TABLE.index)
     assert native(lines("date,time,temp_c", *rows)).index.equals(TABLE.index)
+
+
+def test_a_line_of_totals_changes_no_time():
+    rows = (f"{time:%Y,%m,%d},{time.hour},5" for time in TABLE.index)
+    assert native(lines("year,month,day,hour,temp_c", *rows, "Total,288,1200,1104,480")).index.equals(TABLE.index)
+
+
+@pytest.mark.parametrize("footer", ["Total,,380,6000,96000", "End of file,see the legend"])
+def test_a_footer_names_no_station(footer):
+    text = TABLE.assign(station="A").reset_index().set_index("station").to_csv()
+    assert read(text + lines(footer)).origin.station == "A"

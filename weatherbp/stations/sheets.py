@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from msgspec import Struct
+from msgspec.structs import replace
 
 from weatherbp.errors import DataError
 from weatherbp.settings import Reading
@@ -20,7 +21,7 @@ from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.times import has_date
 
 LINE = -1  # the key of the line numbers among a sheet's cells
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?")
 
 
 class Sheet(Struct):
@@ -58,11 +59,12 @@ class Sheet(Struct):
         spare = len(self.header)
         widths = {index: min(60, max(len(row[index].encode()) for row in self.sample)) + 13 for index in times}
         kinds = {index: f"S{width}" for index, width in widths.items()} | dict.fromkeys(labels, "object")
-        # pandas parses plain ISO times as it reads them. A block with a cell of another kind comes back as text.
+        # pandas parses plain ISO times as it reads them. A cell of another kind or offset means starting again.
         plain = [i for i in times if self.plain_times and all(_ISO.fullmatch(row[i]) for row in self.sample)]
         plain = plain if len(times) == 1 else []
         parts: dict[int, list[Any]] = {index: [] for index in (*numbers, *times, *labels, spare)}
         numbering = self.separator.join(map(str, range(spare + 1))).encode() + b"\n"
+        parsed: set[Any] = set()
         for block in self.body:
             try:
                 chunk = pd.read_csv(
@@ -83,6 +85,9 @@ class Sheet(Struct):
                 raise DataError(
                     f"{self.name} is not a readable table ({str(error).strip()}); mend its quotes."
                 ) from None
+            parsed |= {chunk[str(index)].dtype for index in plain}
+            if len(parsed) > 1 or any(kind.kind != "M" for kind in parsed):
+                return replace(self, plain_times=False).cells(numbers, times, labels)
             for index, pieces in parts.items():
                 series = chunk[str(index)]
                 pieces.append(series.notna().to_numpy() if index == spare else _from_series(series, index in times))
@@ -151,11 +156,8 @@ def _from_series(series: pd.Series, time: bool, label: bool = False) -> Any:
 
 
 def _joined(parts: list[Any]) -> Any:
-    if all(isinstance(part, pd.DatetimeIndex) and part.tz is None for part in parts):
-        return pd.DatetimeIndex(np.concatenate(parts, dtype="M8[s]"), copy=False)
-    parts = [
-        part.astype(str).to_numpy("S", na_value="") if isinstance(part, pd.DatetimeIndex) else part for part in parts
-    ]
+    if isinstance(parts[0], pd.DatetimeIndex):
+        return parts[0].as_unit("s").append([part.as_unit("s") for part in parts[1:]])
     if not any(isinstance(part, pd.Categorical) for part in parts):
         return np.concatenate(parts)
     coded = [part.rename_categories(part.categories.astype(object)) for part in map(pd.Categorical, parts)]

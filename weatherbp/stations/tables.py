@@ -5,6 +5,7 @@ import unicodedata
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -38,7 +39,7 @@ class Table(Struct):
         # The lines of a preamble or of totals name no station. Their first cell of the time is no number or date.
         starts = np.flatnonzero(np.diff(cells.codes, prepend=-1))
         used, firsts = np.unique(cells.codes[starts], return_index=True)
-        timed = [times.dtype.kind != "S" or _is_time(times[row]) for row in starts[firsts]]
+        timed = [_is_time(times[row]) for row in starts[firsts]]
         many = np.bincount(cells.codes + np.int32(1))[used + np.int32(1)] > 9
         codes: dict[str, list[int]] = {}
         for code in used[(used >= 0) & (many | timed if any(timed) else True)]:
@@ -64,7 +65,9 @@ class Table(Struct):
         return self if rows is None else replace(self, cells={index: cell[rows] for index, cell in self.cells.items()})
 
 
-def _is_time(cell: bytes) -> bool:
+def _is_time(cell: bytes | pd.Timestamp) -> bool:
+    if not isinstance(cell, bytes):
+        return cell is not pd.NaT
     return (len(cell) > 3 and cell.strip().isdigit()) or has_date(cell.decode("utf-8", "replace").strip())
 
 

@@ -130,8 +130,10 @@ def _padded(column: np.ndarray) -> np.ndarray:
     """Times of day such as 0, 30 and 2330 with their leading zeros."""
     column = np.char.strip(_whole(column))
     digits = np.char.isdigit(column)
-    width = np.char.str_len(column[digits]).max(initial=0)
-    return np.where(digits, np.char.zfill(column, width + width % 2), column) if width > 2 else column
+    widths = np.char.str_len(column[digits])
+    if np.sum(widths > 2) <= min(1, len(widths) / 3):  # hours, perhaps with a line of totals
+        return column
+    return np.where(digits, np.char.zfill(column, 6 if np.median(widths) > 4 else 4), column)
 
 
 def _by_format(text: np.ndarray, pattern: str) -> Times:
