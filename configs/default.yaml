@@ -31,12 +31,12 @@ read:               # whatever is left unset here is worked out from the file
   checks: true      # mask impossible values, spikes and stuck sensors
 
 features:
-  lags: [1, 2, 3, 4, 6, 9, 12, 15, 18, 21, 24, 36, 48]  # in steps; those beyond 30 days are left out
-  windows: [1d, 3d, 7d, 30d]  # spans of trailing means
+  lags: [1, 2, 3, 6, 9, 12, 18, 24, 48]  # in steps; those beyond 30 days are left out
+  windows: [1d, 3d]     # spans of trailing means
   anomalies: true       # learn departures from climatology; false learns the values themselves
   annual_harmonics: 2   # of climatology; a record under about a year gets none
   daily_harmonics: 4
-  builtin: true         # build on the built-in model, as far as held-out data bears it out
+  builtin: true         # blend in the built-in model, as far as held-out data bears it out
 
 network:
   hidden: [192, 128]    # neurons in each hidden layer
@@ -45,7 +45,8 @@ network:
   slope: 1.0            # of sigmoid and bipolar
   init_range: null      # r starts weights uniform in [-r, r]; if unset, scaled to each layer's width
   skip: true            # a linear path from inputs to outputs, solved in closed form
-  dropout: 0.1
+  dropout: 0.1          # the share of hidden neurons that each training pattern goes without
+  input_dropout: 0.0    # and of inputs
   members: 4            # networks in the ensemble; each leaves out different stretches of the record
 
 training:

@@ -82,6 +82,7 @@ class Architecture(Section, frozen=True):
     init_range: Positive | None
     skip: bool
     dropout: Share
+    input_dropout: Share
     members: Annotated[int, Meta(ge=1, le=32)]
 
 

@@ -44,7 +44,7 @@ class Cases:
         """The first guess that a method improves on; zero where the values themselves are learnt."""
         if not self.layout.anomalies:
             return np.zeros((len(self), len(leads), self.history.count), self.inputs.dtype)
-        return self.history.baseline(self.rows, leads).astype(self.inputs.dtype)
+        return self.history.baseline(self.rows, leads).astype(self.inputs.dtype, copy=False)
 
     def unit(self, leads: np.ndarray) -> np.ndarray | float:
         """What departures from the baseline are measured in."""

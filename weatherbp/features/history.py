@@ -36,12 +36,12 @@ class History:
         self._swing = np.nan_to_num(self.observed - trailing(series, period))
         self._trust = (trailing(seen, period, total=True) / period) ** 4 * seen.to_numpy()
         self.cycle = self.recent_cycle(CYCLE_DECAY, CYCLE_DAYS)
-        self._centre = trailing(self.cycle, period, total=True) / period
+        self._expected = earlier(self.cycle, period, 0) - trailing(self.cycle, period, total=True) / period
 
         month = MEMORY_DAYS * period
         self.level = (trailing(series, 7 * period) + trailing(series, month)) / 2
         self.level = np.where(np.isnan(self.level), trailing(series, month), self.level)
-        plain = pd.DataFrame(self.observed - earlier(self.cycle, period, 0) + self._centre)
+        plain = pd.DataFrame(self.observed - self._expected)
         self.plain = plain.ffill(limit=max(period, 2)).to_numpy()  # without the daily cycle; short gaps are bridged
         self.now = np.where(np.isnan(self.plain), self.level, self.plain)
 
@@ -61,7 +61,7 @@ class History:
         if layout.variables != self.layout.variables:
             return History(self.table.set_axis(self.times), layout)
         same = copy(self)
-        same.layout, same.table = layout, self.table[layout.variables]
+        same.layout = layout
         return same
 
     def recent_cycle(self, decay: float, days: int) -> np.ndarray:
@@ -74,29 +74,27 @@ class History:
         return swing / (trust + 0.1)
 
     def cycle_ahead(self, rows: np.ndarray, leads: np.ndarray, cycle: np.ndarray | None = None) -> np.ndarray:
-        """(row, lead, series): the daily cycle as known at `rows`, relative to its value then."""
+        """(row, lead, variable) in float32: the daily cycle as known at `rows`, relative to its value then."""
         period, cycle = self.layout.period, self.cycle if cycle is None else cycle
-        padded = np.vstack([np.zeros((period, cycle.shape[1])), cycle])
-        phase = leads % period
-        start, end = padded[rows][:, None], cycle[rows][:, None]
-        return padded.take(rows[:, None] + phase, 0) - start - (end - start) * (phase / period)[:, None]
+        padded = np.vstack([np.zeros((period, self.count)), cycle[:, : self.count]], dtype=np.float32)
+        start, end, phase = padded[rows], padded[rows + period], leads % period
+        total = padded.take(rows[:, None] + phase, 0)
+        total -= _over_leads(start, end - start, phase / period)
+        return total
 
     def baseline(self, rows: np.ndarray, leads: np.ndarray) -> np.ndarray:
-        """(row, lead, variable): the level and the daily cycle, plus today's departure as it fades."""
-        fade = np.exp(-leads * self.layout.step_seconds / (FADE_DAYS * DAY))[:, None]
-        level = self.level[rows]
-        cycle_now = earlier(self.cycle, self.layout.period, 0)[rows] - self._centre[rows]
+        """(row, lead, variable) in float32: the level and the daily cycle, plus today's departure as it fades."""
+        fade = np.exp(-leads * self.layout.step_seconds / (FADE_DAYS * DAY))
+        level, now, swing = (part[rows, : self.count] for part in (self.level, self.now, self._expected))
         total = self.cycle_ahead(rows, leads)
-        total += (level + cycle_now)[:, None]
-        total += (self.now[rows] - level)[:, None] * fade
-        return total[..., : self.count]
+        total += _over_leads(level + swing, now - level, fade)
+        return total
 
     def spread(self, rows: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """(row, span, series): about how much each series has lately changed over so many steps."""
-        reach = np.minimum(np.log(spans) / np.log(max(self.layout.period, 2)), 1).astype(np.float32)[:, None]
-        day = np.log(self.day_spread[rows]).astype(np.float32)[:, None]
-        step = np.log(self.step_spread[rows]).astype(np.float32)[:, None]
-        return np.exp(step + (day - step) * reach)
+        reach = np.minimum(np.log(spans) / np.log(max(self.layout.period, 2)), 1)
+        day, step = np.log(self.day_spread[rows]), np.log(self.step_spread[rows])
+        return np.exp(_over_leads(step, day - step, reach))
 
 
 def trailing(series: pd.DataFrame | np.ndarray, steps: int, *, total: bool = False) -> np.ndarray:
@@ -108,6 +106,14 @@ def trailing(series: pd.DataFrame | np.ndarray, steps: int, *, total: bool = Fal
 def earlier(values: np.ndarray, steps: int, fill: float = np.nan) -> np.ndarray:
     """`values` as they were `steps` rows before."""
     return np.concatenate([np.full((steps, *values.shape[1:]), fill), values])[: len(values)]
+
+
+def _over_leads(start: np.ndarray, change: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """(row, lead, series) in float32: `start` plus each lead's share of `change`, both (row, series)."""
+    result = np.tile(change.astype(np.float32), len(shares))  # flat, since NumPy is slow along a short last axis
+    result *= shares.astype(np.float32).repeat(start.shape[1])
+    result += np.tile(start.astype(np.float32), len(shares))
+    return result.reshape(len(start), len(shares), start.shape[1])
 
 
 def _shrunk_mean(series: pd.DataFrame, steps: int, prior: np.ndarray, weight: float) -> np.ndarray:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from weatherbp.features.calendar import YEAR, waves
 from weatherbp.features.history import History, trailing
-from weatherbp.features.layout import DAY
-from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
+from weatherbp.features.layout import CYCLE_DAYS, DAY
+from weatherbp.variables import HUMIDITY, RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
 
 CYCLE_HOURS = (1, 2, 3, 5, 8, 11, 14, 17, 20, 22)
 LATE_CYCLE_HOURS = (2, 5, 9, 14, 19)
@@ -20,12 +20,9 @@ Block = tuple[str, np.ndarray]  # a group's name and its columns, (row, n)
 
 def build_inputs(history: History, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Inputs (row, input) in float32 with NaN for what is unknown, and the group that each input belongs to."""
-    weather = _departures if history.layout.anomalies else _values
-    blocks = [
-        (group, block.astype(np.float32))
-        for source in (weather, _drivers, _calendar)
-        for group, block in source(history, rows)
-    ]
+    sources = [_changes, _daily_cycle] if history.layout.anomalies else [_values]
+    sources += [_character] if history.layout.pooled else [_drivers, _calendar]
+    blocks = [(group, block.astype(np.float32)) for source in sources for group, block in source(history, rows)]
     return np.hstack([block for _, block in blocks]), [group for group, block in blocks for _ in block.T]
 
 
@@ -50,53 +47,63 @@ def _values(history: History, rows: np.ndarray) -> Iterator[Block]:
         yield from _by_series(history, trailing(history.series, window)[rows, :count])
 
 
-def _departures(history: History, rows: np.ndarray) -> Iterator[Block]:
-    layout, count, period = history.layout, history.count, history.layout.period
-    lags, now, level = np.array(layout.lags, int), history.plain[rows], history.level[rows]
-    unit = history.day_spread[rows] if layout.pooled else np.ones_like(now)
-    changes = now[:, None] - _lagged(history.plain, rows, lags)
-    yield from _by_series(history, changes / history.spread(rows, lags) if layout.pooled else changes)
-    yield from _by_series(history, (now - level) / unit)
-    for window in layout.windows:
-        yield from _by_series(history, (trailing(history.series, window)[rows] - level) / unit)
+def _changes(history: History, rows: np.ndarray) -> Iterator[Block]:
+    """Changes with the daily cycle taken out, the latest ones as they were, and departures from the level."""
+    layout = history.layout
+    lags, level = np.array(layout.lags, int), history.level[rows]
+    for values, spans in ((history.plain, lags), (history.observed, lags[lags * 4 <= layout.period])):
+        changes = values[rows, None] - _lagged(values, rows, spans)
+        yield from _by_series(history, changes / history.spread(rows, spans) if layout.pooled else changes)
+    unit = history.day_spread[rows] if layout.pooled else 1
+    for means in (history.plain, *(trailing(history.series, window) for window in layout.windows)):
+        yield from _by_series(history, (means[rows] - level) / unit)
 
-    # Without a year of data, the level tells a network only which weeks it is looking at.
-    for column, values in zip(
-        layout.variables, np.dstack([history.observed[rows], level]).swapaxes(0, 1), strict=False
-    ):
-        if column == HUMIDITY or layout.annual_harmonics or (layout.pooled and column != PRESSURE):
-            yield VARIABLES[column].label, values
+    # Without a year of data, a level tells a network only which weeks it is looking at; in a pool, which station.
+    for index, column in enumerate(layout.variables):
+        if layout.annual_harmonics or (column == HUMIDITY and not layout.pooled):
+            yield VARIABLES[column].label, np.column_stack([history.observed[rows, index], level[:, index]])
+
+
+def _daily_cycle(history: History, rows: np.ndarray) -> Iterator[Block]:
+    """The cycle as seen from now, the last day's extremes, whose range tells of cloud, and how restless it has been."""
+    count, period, pooled = history.count, history.layout.period, history.layout.pooled
     if period == 1:
         return
-
-    def hours(spans: tuple[int, ...]) -> np.ndarray:
-        return np.unique(np.maximum(np.array(spans) * period // 24, 1))
-
     day = history.series.iloc[:, :count].rolling(period, min_periods=period // 2)
     high, low = day.max().to_numpy(), day.min().to_numpy()
-    usual_range = trailing(high - low, 14 * period)[rows] + history.day_spread[rows, :count] / 10
-    size = usual_range[:, None] if layout.pooled else 1
-    cycle = history.cycle_ahead(rows, hours(CYCLE_HOURS), history.cycle[:, :count])
-    late = history.cycle_ahead(rows, hours(LATE_CYCLE_HOURS), (history.recent_cycle(0.7, 6) - history.cycle)[:, :count])
-    yield from _by_series(history, cycle / size)
-    yield from _by_series(history, late / unit[:, None, :count])
-    extremes = np.stack([high[rows], low[rows]], 1) - history.observed[rows, None, :count]
-    yield from _by_series(history, extremes / size)
-
-    # How restless each variable is, and how wide the last day's range was, which tells of cloud.
     day_spread, step_spread = history.day_spread[rows, :count], history.step_spread[rows, :count]
+    usual_range = trailing(high - low, 14 * period)[rows] + day_spread / 10
+    size = usual_range[:, None] if pooled else 1
+    yield from _by_series(history, history.cycle_ahead(rows, _steps(CYCLE_HOURS, period)) / size)
+    yield from _by_series(history, (np.stack([high[rows], low[rows]], 1) - history.observed[rows, None, :count]) / size)
     ratios = [
-        day_spread,
         step_spread / day_spread,
-        usual_range / day_spread,
         (high - low)[rows] / usual_range + 0.1,
         trailing(history.step_change, max(period // 4, 2))[rows, :count] / step_spread + 0.2,
         trailing(history.day_change, 2 * period)[rows, :count] / day_spread + 0.2,
     ]
-    yield from _by_series(history, np.log(np.stack(ratios, 1)))
-    if layout.pooled:
-        yield from _by_series(history, 1 / np.sqrt(1 + history.days_seen[rows, :count]))
-        yield from _by_series(history, np.log1p(history.age[rows, :count].clip(max=period)))
+    yield from _by_series(history, np.log(np.stack(ratios + [usual_range / day_spread] * pooled, 1)))
+
+
+def _character(history: History, rows: np.ndarray) -> Iterator[Block]:
+    """What a pooled model has in place of a calendar and a station of its own: the kind of month that it has been."""
+    count, period = history.count, history.layout.period
+    spread, series = history.day_spread[rows, :count], history.series.iloc[:, :count]
+    changes = [
+        series.diff(period).diff(max(period // 4, 1)),
+        series.rolling(period, min_periods=period // 2).mean().diff(period),
+        series.diff(3 * period),
+    ]
+    sizes = [trailing(change.abs(), CYCLE_DAYS * period)[rows] / spread + 0.1 for change in changes]
+    yield from _by_series(history, np.log(np.stack([spread, *sizes], 1)))
+    yield from _by_series(history, 1 / np.sqrt(1 + history.days_seen[rows, :count]))
+    yield from _by_series(history, np.log1p(history.age[rows, :count].clip(max=period)))
+    late = history.cycle_ahead(rows, _steps(LATE_CYCLE_HOURS, period), history.recent_cycle(0.7, 6) - history.cycle)
+    yield from _by_series(history, late / spread[:, None])
+
+
+def _steps(hours: tuple[int, ...], period: int) -> np.ndarray:
+    return np.unique(np.maximum(np.array(hours) * period // 24, 1))
 
 
 def _drivers(history: History, rows: np.ndarray) -> Iterator[Block]:

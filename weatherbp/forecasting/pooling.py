@@ -10,15 +10,14 @@ import pandas as pd
 from weatherbp.config import to_plain
 from weatherbp.errors import DataError
 from weatherbp.features.layout import DAY, plan
+from weatherbp.forecasting.disguises import COLUMNS, disguise
 from weatherbp.forecasting.fitting import BLOCK_DAYS, Progress, fit_forecaster, issue_rows
 from weatherbp.forecasting.model import Model
 from weatherbp.forecasting.uncertainty import thin
 from weatherbp.network.perceptron import Network
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
-from weatherbp.variables import HUMIDITY, PRESSURE, TEMPERATURE, dewpoint, humidity
 
-COLUMNS = [TEMPERATURE, HUMIDITY, PRESSURE]
 CASES = 600_000  # in all, however many stations there are
 STATION_DAYS = 20 * 365  # a shorter record is gone through again, disguised afresh, until it is about this long
 MOST_DAYS = 400 * 365  # of all stations together
@@ -46,7 +45,7 @@ def pool(records: Sequence[Record], settings: Settings, progress: Progress | Non
     for record in records:
         values = record.table.reindex(columns=COLUMNS).to_numpy()
         for piece in _pieces(len(values), length, layout.period, rng):
-            parts += [_disguise(values[piece], layout.period, rng), gap]
+            parts += [disguise(values[piece], layout.period, rng), gap]
             # Blocks go by date, so that no copy of a held-out spell of weather is fitted on.
             days = record.table.index[piece].as_unit("s").asi8 // DAY
             blocks += [days // (BLOCK_DAYS * max(step // DAY, 1)), np.zeros(len(gap), int)]
@@ -65,34 +64,6 @@ def _pieces(rows: int, wanted: int, period: int, rng: np.random.Generator) -> It
         stop = min(start + int(np.exp(rng.uniform(*np.log(PIECE_DAYS))) * period), rows)
         yield slice(start, stop)
         wanted, start = wanted - max(stop - start, PIECE_DAYS[0] * period), stop % rows
-
-
-def _disguise(values: np.ndarray, period: int, rng: np.random.Generator) -> np.ndarray:
-    """(row, COLUMNS) as another station might have recorded them: in another climate, with other sensors."""
-    table = pd.DataFrame(values, columns=COLUMNS)
-    mean = table.mean()
-    dew = dewpoint(table[TEMPERATURE], table[HUMIDITY])
-    size, warmer = np.exp(rng.normal(0, 0.3)), rng.normal(3, 5)
-    warm, dew = (
-        (series - mean[TEMPERATURE]) * size + mean[TEMPERATURE] + warmer for series in (table[TEMPERATURE], dew)
-    )
-    table[PRESSURE] = (table[PRESSURE] - mean[PRESSURE]) * np.exp(rng.normal(0, 0.3)) + mean[PRESSURE]
-    if rng.random() < 0.3:  # noisier sensors, or a gustier site
-        warm, dew = (series + rng.normal(0, rng.uniform(0, 0.35), len(table)) for series in (warm, dew))
-    if rng.random() < 0.2:  # whole degrees, as airports report
-        warm, dew = warm.round(), dew.round()
-    if rng.random() < 0.15:
-        table[PRESSURE] = table[PRESSURE].round()
-    table[TEMPERATURE], table[HUMIDITY] = warm, humidity(warm, dew).fillna(table[HUMIDITY])
-
-    values = table.to_numpy(copy=True)
-    values[:, rng.random(len(COLUMNS)) < (0.02, 0.06, 0.06)] = np.nan
-    if rng.random() < 0.3:
-        values[rng.random(len(values)) < rng.uniform(0, 0.2)] = np.nan
-        for start in rng.integers(len(values), size=len(values) // (12 * period) + 1):
-            columns = slice(None) if rng.random() < 0.6 else rng.integers(len(COLUMNS))
-            values[start : start + int(np.exp(rng.uniform(0, np.log(4 * period)))), columns] = np.nan
-    return values
 
 
 def _halve(part: Any) -> None:

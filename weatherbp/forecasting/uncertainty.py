@@ -23,7 +23,7 @@ MOST_CASES = 8192  # that a small network is fitted on, unless it is pooled
 
 def small_network() -> tuple[Architecture, Training]:
     """The settings of the networks for width and rain, which stay the same whatever forecasts the median."""
-    architecture = Architecture([64], "relu", "identity", 1.0, None, False, 0.0, 2)
+    architecture = Architecture([64], "relu", "identity", 1.0, None, False, 0.0, 0.0, 2)
     return architecture, structs.replace(defaults().training, rate=0.005, weight_decay=0.5, batch=256, epochs=4)
 
 

@@ -17,6 +17,7 @@ CURVE_PATTERNS = 512  # enough to draw a learning curve; a stopping rule looks a
 WARM_UP = 0.1  # the share of updates over which the rate rises
 DIVERGED = 100  # times the error before training
 ASTRAY = 2  # times the error of each target's mean; an error that has risen to this by the end has diverged too
+NEGLIGIBLE = 1e-3  # an error, since targets are scaled to about 1
 HESSIAN_SPACING = 3  # the evidence's Hessian is costly and soon settles, so it is renewed after epochs 1, 3, 9...
 
 
@@ -87,6 +88,7 @@ def descend(
     *,
     held_out: Patterns | None = None,
     dropout: float = 0.0,
+    input_dropout: float = 0.0,
     loss: Loss | None = None,
     tick: Callable[[], None] | None = None,
 ) -> Log:
@@ -103,7 +105,8 @@ def descend(
     fixed_decay, decay = 0.0 if training.evidence else training.weight_decay, 0.0
     optimiser = OPTIMISERS[training.optimiser](network.parameters, training.momentum, fixed_decay)
     batches = -(-len(patterns) // training.batch)
-    masks = _masks(dropout, min(training.batch, len(patterns)) * max(network.widths), rng) if dropout else None
+    largest = min(training.batch, len(patterns)) * max(network.widths)
+    masks, input_masks = (_masks(share, largest, rng) if share else None for share in (dropout, input_dropout))
     watched = patterns if training.stop_error or training.stop_gradient else patterns.thinned(CURVE_PATTERNS)
     if held_out and not training.patience:
         held_out = held_out.thinned(CURVE_PATTERNS)
@@ -137,12 +140,13 @@ def descend(
         for epoch in range(training.epochs):
             for number, rows in enumerate(np.array_split(rng.permutation(len(patterns)), batches)):
                 batch = patterns[rows]
-                gradient = backpropagate(batch.inputs, batch.targets, batch.weights / len(rows), masks)
+                inputs = batch.inputs * input_masks(batch.inputs.shape) if input_masks else batch.inputs
+                gradient = backpropagate(inputs, batch.targets, batch.weights / len(rows), masks)
                 if decay:
                     gradient += decay * network.parameters
                 optimiser.step(gradient, _rate(training, (epoch + (number + 0.5) / batches) / training.epochs))
             measure()
-            if not log.training_error[-1] <= DIVERGED * log.training_error[0] + 1e-6:
+            if not log.training_error[-1] <= DIVERGED * log.training_error[0] + NEGLIGIBLE:
                 raise _diverged(log, training)
             if training.evidence:
                 if epoch + 1 >= next_hessian:
@@ -155,7 +159,7 @@ def descend(
                 log.stopped_by = rule
                 break
     plain = watched.error(None, loss) if configured else np.inf
-    if log.training_error[-1] > max(log.training_error[0], ASTRAY * plain) + 1e-6:
+    if log.training_error[-1] > max(log.training_error[0], ASTRAY * plain) + NEGLIGIBLE:
         raise _diverged(log, training)
     kept = -1
     if training.patience and held_out:

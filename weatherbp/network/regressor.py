@@ -42,8 +42,8 @@ class Scaling(Struct, frozen=True):
         size = np.maximum(high - low, 1e-6) / (span[1] - span[0])
         return cls(low - span[0] * size, size)
 
-    def apply(self, values: np.ndarray, missing: float = 0.0) -> np.ndarray:
-        scaled = values - self.centre
+    def apply(self, values: np.ndarray, missing: float = 0.0, *, in_place: bool = False) -> np.ndarray:
+        scaled = np.subtract(values, self.centre, out=values if in_place else None)
         scaled /= self.size
         scaled[np.isnan(scaled)] = missing
         return scaled
@@ -123,7 +123,7 @@ def fit_regressor(
     inputs, targets = problem.inputs[both], problem.targets[both]
     scaling = Scaling.standard(inputs[fitted])
     regressor = Regressor((targets.shape[1], targets.shape[2]), scaling)
-    inputs = scaling.apply(inputs)
+    inputs = scaling.apply(inputs, in_place=True)
 
     if problem.penalties is not None and (architecture is None or architecture.skip):
         design = _design(inputs, None if problem.terms is None else problem.terms[both])
@@ -137,7 +137,7 @@ def fit_regressor(
     targets, weights = targets.reshape(len(both), -1), weights.reshape(len(both), -1)
     if problem.loss is None:
         regressor.outputs = Scaling.to_span(targets[fitted], span) if span else _about_zero(targets[fitted], regressor)
-    targets = regressor.outputs.apply(targets) if regressor.outputs else np.nan_to_num(targets)
+    targets = regressor.outputs.apply(targets, in_place=True) if regressor.outputs else np.nan_to_num(targets, False)
     if span:
         regressor.ranged = Scaling.to_span(inputs[fitted].clip(-HARD_LIMIT, HARD_LIMIT), span)
     patterns = Patterns(regressor.signals(inputs), targets, weights)
@@ -159,6 +159,7 @@ def fit_regressor(
         rng,
         held_out=patterns[len(rows) :],
         dropout=architecture.dropout,
+        input_dropout=architecture.input_dropout,
         loss=problem.loss,
         tick=tick,
     )
@@ -180,8 +181,10 @@ def _about_zero(targets: np.ndarray, regressor: Regressor) -> Scaling:
 
 
 def _design(scaled: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
-    limited = scaled.clip(-HARD_LIMIT, HARD_LIMIT)
-    return limited if terms is None else np.hstack([limited, terms])
+    design = np.hstack([scaled] if terms is None else [scaled, terms])
+    limited = design[:, : scaled.shape[1]]
+    limited.clip(-HARD_LIMIT, HARD_LIMIT, out=limited)
+    return design
 
 
 def _soften(scaled: np.ndarray) -> np.ndarray:
