@@ -139,7 +139,7 @@ class _Drawing:
         if len(briefing.days) > MOST_LABELS:
             return
         axes.set_ylim(floor - 0.17 * (ceiling - floor), ceiling + 0.12 * (ceiling - floor))
-        size = 7.5 if len(briefing.days) > 4 else 9.5
+        size = 7.0 if len(briefing.days) > 4 else 9.5
         for _, row in briefing.days.iterrows():
             day = int(np.searchsorted(self.dates, np.datetime64(row["date"])))
             middle = self.edges[day : day + 2].mean()
