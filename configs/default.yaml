@@ -39,13 +39,13 @@ features:
   builtin: true         # blend in the built-in model, as far as held-out data bears it out
 
 network:
-  hidden: [192, 128]    # neurons in each hidden layer
+  hidden: [128, 96]     # neurons in each hidden layer
   activation: relu      # relu, sigmoid, bipolar, tanh, arctan, gaussian, identity, saturating, step or sign
   output_activation: identity  # targets are scaled to its range
   slope: 1.0            # of sigmoid and bipolar
   init_range: null      # r starts weights uniform in [-r, r]; if unset, scaled to each layer's width
   skip: true            # a linear path from inputs to outputs, solved in closed form
-  dropout: 0.1          # the share of hidden neurons that each training pattern goes without
+  dropout: 0.05         # the share of hidden neurons that each training pattern goes without
   input_dropout: 0.0    # and of inputs
   members: 4            # networks in the ensemble; each leaves out different stretches of the record
 
@@ -53,12 +53,12 @@ training:
   loss: huber           # huber, squared or absolute
   lead_weight: 1.5      # the loss at each lead is weighted by lead ** -lead_weight
   optimiser: adamw      # adamw or sgd
-  rate: 0.003
+  rate: 0.006
   schedule: decay       # decay (a warm-up, then linear to zero) or constant
   momentum: 0.9
   weight_decay: 0.5
   evidence: false       # set the weight decay from the data, by MacKay's evidence framework
-  batch: 256            # patterns per update; 1 is pattern by pattern
+  batch: 512            # patterns per update; 1 is pattern by pattern
   epochs: 6             # the epoch limit
   stop_error: null      # stop when the training error falls below this
   stop_gradient: null   # stop when the norm of the gradient falls below this

@@ -7,10 +7,10 @@ features:
 network:
   hidden: [256, 128]
   skip: false
+  dropout: 0.1
   input_dropout: 0.15
 
 training:
   rate: 0.003
   weight_decay: 0.3
-  batch: 512
   epochs: 6
