@@ -104,9 +104,10 @@ def test_a_short_run_falls_back_beyond_its_end():
 
 
 def test_the_newest_run_alone_is_enough():
-    made = forecast(RUNS[RUNS["issued"] == NOW - pd.Timedelta(hours=3)])
-    assert not made.notices
-    assert np.abs(made.median - forecast(RUNS).median)[..., 0].mean() < 0.3
+    rows = np.arange(TRAINED, later_rows()[-1], 10 * 24) + 3
+    made = [forecast(RUNS[RUNS["issued"] == TABLE.index[row - 3]], [row]) for row in rows]
+    assert not any(one.notices for one in made)
+    assert np.mean([mae(one) for one in made]) < 0.5  # near the runs' own noise, and far below history's error
 
 
 @pytest.mark.parametrize(
