@@ -5,7 +5,7 @@
 data: []            # files, folders or globs, used when the command names none
 station: null       # the station to take from a file that holds several, or "all"
 timezone: null      # IANA name of the station's zone, such as Asia/Ho_Chi_Minh
-model: null         # the model file (model.npz if unset), or "builtin"
+model: null         # a file, or "builtin"; if unset, model.npz, which lies beside a config that names the data
 report: null        # the folder for reports; if unset, one under reports/
 
 step: null          # if unset, 1h for data that is hourly or finer, otherwise the data's own step

@@ -144,6 +144,25 @@ def test_under_cron_reports_stay_with_the_station_and_do_not_pile_up(cli, tmp_pa
     assert found == {"garden-train": REPORT, "station-train": REPORT}
 
 
+@pytest.mark.parametrize(("station", "model"), [("null", "model.npz"), ("all", "models")])
+def test_a_config_that_names_its_data_finds_its_model_from_any_folder(cli, tmp_path, monkeypatch, station, model):
+    Path("garden.yaml").write_text(f"data: station.csv\nstation: {station}\n")
+    for folder, command in {"one": f"train {FLAGS}", "two": "forecast"}.items():
+        (tmp_path / folder).mkdir()
+        monkeypatch.chdir(tmp_path / folder)
+        assert "built-in" not in cli(command, "-c", "../garden.yaml").output
+        assert not list(Path().iterdir())
+    assert (tmp_path / model).exists()
+
+
+def test_a_config_of_settings_alone_leaves_the_model_in_the_working_directory(cli):
+    Path("configs").mkdir()
+    Path("configs/short.yaml").write_text("horizon: 6h\n")
+    cli(TRAIN, "-c", "configs/short.yaml")
+    assert cli("forecast station.csv --format csv").stdout.count("\n") == 1 + 2
+    assert [path.name for path in Path("configs").iterdir()] == ["short.yaml"]
+
+
 def test_a_terminal_shows_a_progress_bar(tmp_path):
     pty = pytest.importorskip("pty")
     screen, terminal = pty.openpty()

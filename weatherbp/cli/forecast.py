@@ -12,7 +12,7 @@ from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.issuing import check_request, issue
-from weatherbp.forecasting.storage import BUILTIN_PATH, DEFAULT_MODEL, load_model
+from weatherbp.forecasting.storage import BUILTIN_PATH, load_model
 from weatherbp.settings import Format
 
 _HEADED = ("table", "text")  # open with the notice on old data, which a terminal need not show twice
@@ -38,14 +38,14 @@ def forecast(run: Run, output: str | None, form: Format | None, daily: bool, **w
 
         return forecast_all(run, output=output, format=form, daily=daily, **when)
     outputs = delivery.destinations(run, output, form, daily, live=when["at"] is None and when["start"] is None)
-    path = run.settings.model or (DEFAULT_MODEL if os.path.lexists(DEFAULT_MODEL) else BUILTIN)
+    path = run.model() if run.settings.model or os.path.lexists(run.model()) else BUILTIN
     delivery.protect(run, outputs, [BUILTIN_PATH if path == BUILTIN else path])
     with delivery.turn(run, outputs):
         model = load_model(path)
         settings = model.settings_with(run.changes)
         issued = issue(model, pipeline.gather(settings.data, settings, model), settings, **when)
         if path == BUILTIN and not run.settings.model:
-            notice = f"There is no {DEFAULT_MODEL} here, so the built-in model is used; 'weatherbp train' makes one."
+            notice = f"There is no {run.model()}, so the built-in model is used; 'weatherbp train' makes one."
             issued = replace(issued, notices=(*issued.notices, notice))
         headed = sys.stdout.isatty() and any(one.path == delivery.STDOUT and one.format in _HEADED for one in outputs)
         run.tell(issued.notices[issued.stale and headed :])

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from weatherbp import config
 from weatherbp.errors import UsageError
+from weatherbp.forecasting.storage import DEFAULT_MODEL
 from weatherbp.settings import Settings
 
 # Flags that stand for a setting: their declarations and click's keywords, by the setting's key.
@@ -28,6 +30,8 @@ _FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {
         {"type": click.Choice(["blocked", "rolling", "random"]), "help": "How the record is split."},
     ),
 }
+# A config with any of these is one station's or network's, and not a recipe for any data as the textbook's is.
+_OWN_FILES = {"data", "model", "outputs", "archive"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,17 @@ class Run:
     settings: Settings
     changes: dict[str, Any]  # only what the config, --set and flags gave, by dotted key
     config: str | None
+    configured: dict[str, Any]  # only what the config gave
     quiet: bool
+
+    @property
+    def home(self) -> Path | None:
+        """The folder of a config that names its own files. Cron may start a run anywhere, so defaults lie there."""
+        return Path(self.config).parent if self.config and self.configured.keys() & _OWN_FILES else None
+
+    def model(self, default: str = DEFAULT_MODEL) -> str:
+        """The model that was named, or else `default` at home or in the working directory."""
+        return self.settings.model or str(Path(self.home or "", default))
 
     def say(self, text: str) -> None:
         """Print a result, unless the run is quiet."""
@@ -59,8 +73,9 @@ def shared(*keys: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
         def call(data: tuple[str, ...], path: str | None, pairs: tuple[str, ...], quiet: bool, **rest: Any) -> None:
             flags = {"data": data} | {key: rest.pop(key.replace(".", "_")) for key in keys}
             given = dict(map(_pair, pairs)) | {key: value for key, value in flags.items() if value}
-            changes = config.changes(path, given)
-            command(Run(config.override(config.defaults(), changes), changes, path, quiet), **rest)
+            configured = config.changes(path)
+            changes = configured | config.changes(None, given)
+            command(Run(config.override(config.defaults(), changes), changes, path, configured, quiet), **rest)
 
         decorators = [
             click.argument("data", nargs=-1),

@@ -27,7 +27,7 @@ def pool(run: Run) -> None:
     settings = config.override(config.load_settings(config.packaged("configs/pooled.yaml")), run.changes)
     if settings.model == config.BUILTIN:
         raise UsageError(f"The built-in model cannot be replaced; give --model a file name, such as {DEFAULT_POOLED}.")
-    path = Path(settings.model or DEFAULT_POOLED)
+    path = Path(run.model(DEFAULT_POOLED))
     scoring.protect_model(path, scoring.inputs(run))
     with locked(path):
         records = []

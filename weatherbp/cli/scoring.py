@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from weatherbp import config
 from weatherbp.cli.options import Run
 from weatherbp.errors import DataError, UsageError, WriteError
 from weatherbp.files import refuse_overwrite
@@ -29,8 +28,7 @@ def introduce(run: Run, record: Record) -> None:
 def report_folder(run: Run, command: str, name: str) -> Path:
     """The folder asked for, or else one that the next run for the same station will use again.
 
-    Cron may start a run anywhere. So `reports/` lies beside a config that names the data or the model, or else beside
-    a model given by its full path, and only otherwise in the working directory.
+    `reports/` lies at the run's home, or else beside a model given by its full path, or else in the working directory.
     """
     settings = run.settings
     if settings.report:
@@ -38,11 +36,11 @@ def report_folder(run: Run, command: str, name: str) -> Path:
             if would_list(source, Path(settings.report, scorecard.NAMES[0])):
                 raise UsageError(f"A report in {settings.report} would be read as part of {source}; put it elsewhere.")
         return Path(settings.report)
-    home = Path(settings.model).parent if settings.model and Path(settings.model).is_absolute() else Path()
-    if run.config and {"data", "model"} & (own := config.changes(run.config)).keys():
-        home = Path(run.config).parent
-        if all(own.get(key) == run.changes.get(key) for key in ("data", "station")) and settings.station != "all":
-            name = Path(run.config).stem
+    model = Path(run.model())
+    home = run.home or (model.parent if model.is_absolute() else Path())
+    as_configured = all(run.configured.get(key) == run.changes.get(key) for key in ("data", "station"))
+    if run.config and run.home and as_configured and settings.station != "all":
+        name = Path(run.config).stem
     plain = re.sub(r"[^\w-]+", "_", name).strip("_-")[:50] or "station"
     return home / "reports" / f"{plain}-{command}"
 

@@ -10,7 +10,7 @@ from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
 from weatherbp.errors import DataError, UsageError
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.storage import DEFAULT_MODEL, save_model
+from weatherbp.forecasting.storage import save_model
 from weatherbp.locks import locked
 from weatherbp.verification import training
 
@@ -30,12 +30,12 @@ def train(run: Run, until: str | None) -> None:
 
         return train_all(run, until=until)
     page = train_one(run, until)
-    run.tell([f"The model is {run.settings.model or DEFAULT_MODEL}, and its report is {page}"])
+    run.tell([f"The model is {run.model()}, and its report is {page}"])
 
 
 def train_one(run: Run, until: str | None = None) -> Path:
     """Gives the path of the report's page."""
-    settings, path = run.settings, Path(run.settings.model or DEFAULT_MODEL)
+    settings, path = run.settings, Path(run.model())
     inputs = scoring.inputs(run)
     scoring.protect_model(path, inputs)
     with locked(path):

@@ -9,7 +9,6 @@ from weatherbp.cli.options import Run, shared
 from weatherbp.errors import UsageError
 from weatherbp.files import refuse_overwrite, replacing
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.storage import DEFAULT_MODEL
 from weatherbp.reports.tuning import best_config, summary
 from weatherbp.verification import tuning
 
@@ -25,7 +24,7 @@ def tune(run: Run, output: str) -> None:
     settings = run.settings
     if settings.station == "all":
         raise UsageError("tune works on one station at a time; name one with --station.")
-    refuse_overwrite([output], [*scoring.inputs(run), settings.model or DEFAULT_MODEL])
+    refuse_overwrite([output], [*scoring.inputs(run), run.model()])
     record = pipeline.gather(settings.data, settings)
     scoring.introduce(run, record)
     # Opened first, so that a path that cannot be written is known before the search.

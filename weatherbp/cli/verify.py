@@ -10,7 +10,7 @@ from weatherbp.cli.options import Run, shared
 from weatherbp.errors import DataError, UsageError
 from weatherbp.forecasting import checks, pipeline
 from weatherbp.forecasting.archive import read_forecasts
-from weatherbp.forecasting.storage import DEFAULT_MODEL, load_model
+from weatherbp.forecasting.storage import load_model
 from weatherbp.reports.scorecard.verdict import alarms
 from weatherbp.stations import Record, input_paths
 from weatherbp.stations.columns import some
@@ -28,7 +28,7 @@ def verify(run: Run, forecasts: str) -> None:
     """
     if run.settings.station == "all":
         raise UsageError("verify works on one station at a time; name one with --station.")
-    path = run.settings.model or DEFAULT_MODEL
+    path = run.model()
     model = load_model(path) if run.settings.model or Path(path).exists() else None
     settings = model.settings_with(run.changes) if model else run.settings
     issued = read_forecasts(forecasts, settings.timezone or (model.origin.timezone if model and model.origin else None))

@@ -29,8 +29,8 @@ def file_name(station: str) -> str:
 class Models:
     """A folder with a model for each station."""
 
-    def __init__(self, folder: str | None) -> None:
-        self.folder = Path(folder or DEFAULT_FOLDER)
+    def __init__(self, folder: str) -> None:
+        self.folder = Path(folder)
         if os.path.exists(self.folder) and not os.path.isdir(self.folder):  # noqa: PTH110, PTH112, as Path's raise
             raise UsageError(
                 f"{self.folder} is a file, and with --station all each station has a model of its own; "

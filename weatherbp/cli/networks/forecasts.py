@@ -92,12 +92,13 @@ def _forecast(
 
 def _models(run: Run) -> Models | None:
     """None stands for the built-in model."""
-    if run.settings.model == BUILTIN:
+    folder = run.model(DEFAULT_FOLDER)
+    if folder == BUILTIN:
         return None
-    if not run.settings.model and not os.path.lexists(DEFAULT_FOLDER):
-        run.tell([f"There is no folder {DEFAULT_FOLDER} here, so the built-in model is used for every station."])
+    if not run.settings.model and not os.path.lexists(folder):
+        run.tell([f"There is no folder {folder}, so the built-in model is used for every station."])
         return None
-    models = Models(run.settings.model)
+    models = Models(folder)
     if not models.existing:
         raise NotFoundError(
             f"There are no models in {models.folder}; check the path, or run 'weatherbp train --station all'."

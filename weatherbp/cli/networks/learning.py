@@ -15,7 +15,7 @@ from pathlib import Path
 
 from weatherbp.cli import scoring
 from weatherbp.cli.networks.batch import Batch, Inputs
-from weatherbp.cli.networks.folders import Models, file_name
+from weatherbp.cli.networks.folders import DEFAULT_FOLDER, Models, file_name
 from weatherbp.cli.options import Run
 from weatherbp.config import override, to_plain
 from weatherbp.errors import DataError
@@ -48,7 +48,7 @@ class _Learnt:
 
 
 def train_all(run: Run, *, until: str | None = None) -> None:
-    _learn_all(run, Models(run.settings.model), until)
+    _learn_all(run, Models(run.model(DEFAULT_FOLDER)), until)
 
 
 def crossval_all(run: Run) -> None:
