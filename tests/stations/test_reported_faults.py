@@ -50,6 +50,31 @@ def test_open_meteo_keeps_one_offset_whatever_zone_it_names():
         assert read(text, timezone=zone).table.index[0] == pd.Timestamp("2024-08-25 13:00Z")
 
 
+@pytest.mark.parametrize(
+    "top",
+    [
+        ("LATITUDE,LONGITUDE,ELEVATION,UTC Offset Seconds", "52.1,5.2,4.0,3600", ""),
+        ("utc_offset_seconds, timezone", "3600.0, Europe/Amsterdam", ",,"),
+        ('"latitude","utc_offset_seconds",,', "", '"52,1","3600",,'),
+    ],
+)
+def test_open_meteos_offset_is_found_by_its_name(top):
+    text = lines(*top, "time,temperature_2m (°C)", "2024-08-25T14:00,20.1", "2024-08-25T15:00,20.6")
+    assert read(text).table.index[0] == pd.Timestamp("2024-08-25 13:00Z")
+
+
+def test_open_meteo_places_with_different_offsets_are_refused():
+    top = ["location_id,utc_offset_seconds", "0,3600", "1,7200", ""]
+    with pytest.raises(DataError, match="in one zone"):
+        read(lines(*top, "location_id,time,temperature_2m (°C)", "0,2024-08-25T14:00,20.1", "0,2024-08-25T15:00,20"))
+
+
+@pytest.mark.parametrize("cells", [("999,5", "1.002", "1.002,5"), ("999,5 hPa", "1.002 hPa", "1.002,5 hPa")])
+def test_a_point_marks_thousands_beside_decimal_commas(cells):
+    rows = (f"2024-01-01 0{hour}:00;4,{hour};{cell}" for hour, cell in enumerate(cells))
+    assert native(lines("Zeit;Temperatur;Luftdruck", *rows)).pressure_hpa.tolist() == [999.5, 1002, 1002.5]
+
+
 def test_midnight_may_be_written_as_hour_24():
     rows = native(lines("date,time,temp_c", "2024-02-28,23:00,1", "2024-02-28,24:00,2"))
     assert rows.index[-1] == pd.Timestamp("2024-02-29")

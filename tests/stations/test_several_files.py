@@ -14,6 +14,7 @@ from tests.stations.logs import hourly, lines, native, read, same, told, weather
 from weatherbp.config import defaults, load_settings
 from weatherbp.errors import DataError
 from weatherbp.stations import read_record, split_stations
+from weatherbp.stations.sources import would_list
 from weatherbp.variables import dewpoint
 
 TABLE = weather(96)
@@ -155,3 +156,9 @@ def test_a_line_of_totals_changes_no_time():
 def test_a_footer_names_no_station(footer):
     text = TABLE.assign(station="A").reset_index().set_index("station").to_csv()
     assert read(text + lines(footer)).origin.station == "A"
+
+
+def test_a_glob_in_a_config_is_found_under_a_folder_with_brackets(cli):
+    write(weather(), "a [1]/log.csv")
+    assert "72 steps" in cli("inspect -c", write("data: '*.csv'", "a [1]/station.yaml")).output
+    assert would_list("a [1]/*.csv", Path("a [1]/forecast.csv"))

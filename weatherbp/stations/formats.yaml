@@ -185,12 +185,11 @@ meteostat_bulk:
   header: date hour temp dwpt rhum prcp snow wdir wspd wpgt pres tsun coco
   zone: UTC
 open_meteo:
-  pattern: utc_offset_seconds
-  heading: 'utc_offset_seconds.*\n(?:\d+,)?(?:[^,;\t\n]*[,;\t]){3}"?(?P<offset>-?\d+)"?[,;\t]'
+  pattern: '(?i)utc.?offset.?seconds'
   first_table: true
 nasa_power:
   signature: [YEAR, T2M|T2M_MAX]
-  heading: 'Dates .* in (?P<zone>UTC)'
+  heading: 'Dates .* in (?P<utc>UTC)'
   columns:
     T2M: temperature c
     T2M_MIN: temperature_min c

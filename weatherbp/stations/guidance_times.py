@@ -1,8 +1,6 @@
 """A guidance file's times on the station's clock."""
 
-import re
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,8 +9,6 @@ from weatherbp.errors import DataError
 from weatherbp.settings import Settings
 from weatherbp.stations import clocks, sheets
 from weatherbp.stations.alignment import hours_behind
-from weatherbp.stations.lines import split
-from weatherbp.stations.names import squash
 from weatherbp.stations.record import Record
 from weatherbp.stations.runs import DAY, step_numbers
 from weatherbp.stations.surroundings import Guidance
@@ -42,7 +38,7 @@ class Clock:
                 f"{sheet.name} has {text.strip()!r} as {sheet.header[place[0]]!r} at line "
                 f"{cells[sheets.LINE][bad[0]]}, which is no time; write it as 2024-03-01T06:00Z."
             )
-        if times.offsets is None and (offset := _stated_offset(sheet, place[0])) is not None:
+        if times.offsets is None and (offset := sheet.stated_offset(place)) is not None:
             times = Times(times.wall, np.full(len(times.wall), offset))
         return self._placed(sheet.name, times), times.order
 
@@ -72,17 +68,6 @@ class Clock:
             .tz_localize(clocks.zone(home), ambiguous=False, nonexistent="shift_forward")
             .asi8
         )
-
-
-def _stated_offset(sheet: sheets.Sheet, column: int) -> int | None:
-    """The seconds from UTC that Open-Meteo gives above its table, or that a time column's header gives."""
-    for names, cells in pairwise(split(line, sheet.separator) for line in sheet.top.splitlines() if line.strip()):
-        stated = dict(zip(map(squash, names), cells, strict=False)).get("utcoffsetseconds")
-        if stated is not None:
-            if not re.fullmatch(r"[-+]?\d{1,5}", stated):
-                raise DataError(f"{sheet.name} has {stated!r} as its utc_offset_seconds; download it again.")
-            return int(stated)
-    return clocks.stated_offset(sheet.header[column])
 
 
 def checked_clock(guidance: Guidance, record: Record) -> str:

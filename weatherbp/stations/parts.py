@@ -147,11 +147,7 @@ def _place(
 
 def _stated_zone(table: Table) -> str | None:
     """The zone that the heading, the time's header or the format gives to times with no offset."""
-    if table.heading.get("offset"):
-        return clocks.fixed(int(table.heading["offset"]))
-    stated = clocks.stated_offset(
-        " ".join([table.heading.get("zone", ""), *(table.sheet.header[i] for i in table.time)])
-    )
+    stated = 0 if table.heading.get("utc") else table.sheet.stated_offset(table.time)
     return table.sheet.format.zone if stated is None else clocks.fixed(stated)
 
 

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,10 @@ from msgspec.structs import replace
 
 from weatherbp.errors import DataError
 from weatherbp.settings import Reading
-from weatherbp.stations import formats, headers
+from weatherbp.stations import clocks, formats, headers
 from weatherbp.stations.formats import Format
 from weatherbp.stations.lines import HEAD, SAMPLE, as_utf8, split, table_end, whole_lines
-from weatherbp.stations.names import recognise
+from weatherbp.stations.names import recognise, squash
 from weatherbp.stations.record import n_rows
 from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.times import has_date
@@ -42,6 +43,20 @@ class Sheet(Struct):
     decimal: str = "."
     notices: list[str] = []
     plain_times: bool = False  # whether times that look like ISO 8601 may be taken as such
+
+    def stated_offset(self, times: Collection[int]) -> int | None:
+        """The seconds east of UTC that Open-Meteo gives above its table, or that the headers of `times` give."""
+        rows = filter(any, (split(line, self.separator) for line in self.top.splitlines()))
+        for names in ([*map(squash, row)] for row in rows):
+            if "utcoffsetseconds" in names:
+                at, places = names.index("utcoffsetseconds"), takewhile(lambda row: not row[0][:1].isalpha(), rows)
+                stated = ", ".join(sorted({"".join(row[at : at + 1]) for row in places}))
+                if found := re.fullmatch(r"([-+]?\d{1,5})([.,]0+)?", stated):
+                    return int(found[1])
+                raise DataError(
+                    f"{self.name} has {stated!r} as its utc_offset_seconds; download it in one zone."
+                )
+        return clocks.stated_offset(" ".join(self.header[index] for index in times))
 
     def cells(
         self, numbers: Collection[int], times: Collection[int] = (), labels: Collection[int] = ()

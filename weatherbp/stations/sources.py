@@ -39,7 +39,7 @@ def listing(source: Any) -> dict[Path, bool]:
     found: dict[Path, bool] = {}
     for item in items:
         text = os.path.expanduser(item)  # noqa: PTH111
-        matches = [text] if os.path.exists(text) else sorted(glob.glob(text, recursive=True))  # noqa: PTH110, PTH207
+        matches = [text] if os.path.exists(text) else sorted(glob.glob(_glob(text), recursive=True))  # noqa: PTH110, PTH207
         if not matches:
             raise NotFoundError(f"There is no file {item}; check the path.")
         for path in map(Path, matches):
@@ -58,7 +58,7 @@ def would_list(source: str, path: Path) -> bool:
     pattern, path = Path(source).expanduser().resolve(), path.resolve()
     if pattern.is_dir():
         return path.parent == pattern and _may_be_data(path.name)
-    return any(path.match(str(pattern).replace("/**", "/*" * depth)) for depth in range(len(path.parts)))
+    return any(path.match(_glob(str(pattern)).replace("/**", "/*" * depth)) for depth in range(len(path.parts)))
 
 
 def load(path: Path, member: bool = False) -> File:
@@ -90,6 +90,14 @@ def stem(name: str | Path) -> str:
     """A file's name without its folder and extensions."""
     path = Path(name)
     return Path(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path.stem
+
+
+def _glob(text: str) -> str:
+    """A glob in which the folders that exist stand for themselves, even one named `a [1]`."""
+    folder = text
+    while folder and not os.path.isdir(folder):  # noqa: PTH112
+        folder = folder[: max(folder.rfind("/"), folder.rfind(os.sep), 0)]
+    return glob.escape(folder) + text[len(folder) :]
 
 
 def _archive(file: File) -> Iterator[File]:
