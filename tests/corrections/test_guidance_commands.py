@@ -99,3 +99,27 @@ def test_a_plain_forecast_imports_none_of_the_corrections_code():
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "weatherbp.forecasting.pipeline" in modules
     assert not [name for name in modules if any(w in name for w in ("guidance", "nearby", "synoptic", "numerical"))]
+
+
+@pytest.mark.parametrize("stamped", ["0s", "2s"])
+def test_a_hindcast_row_equals_the_forecast_from_the_files_cut_there(cli, stamped):
+    """The neighbour reports every ten minutes, and loses some reports on the hour."""
+    station, guidance = TABLE.shift(freq=stamped), runs(TABLE)
+    upwind = weather(later=TRAVEL, days=60).resample("10min").interpolate().round(2)
+    upwind = upwind[(upwind.index.minute > 0) | (upwind.index.hour % 2 == 0)]
+
+    def cut(time):
+        station[:time].to_csv("station.csv")
+        upwind[:time].to_csv("upwind.csv")
+        guidance[guidance["issued"] <= time].to_csv("runs.csv", index=False)
+
+    cut(station.index[-1])
+    cli("train station.csv --until 2024-04-20 -q", *FLAGS, *BOTH)
+    cli("forecast station.csv --from 2024-04-22 --to 2024-04-25 --every 25h -o all.csv", *BOTH)
+    hindcast = pd.read_csv("all.csv").groupby("issued")
+    assert len(hindcast) == 3
+    for issued, expected in hindcast:
+        cut(pd.Timestamp(issued))
+        cli("forecast station.csv -o one.csv", *BOTH)
+        live = pd.read_csv("one.csv")
+        pd.testing.assert_frame_equal(live, expected[live.columns].reset_index(drop=True), atol=0.011)

@@ -42,8 +42,7 @@ def test_later_rows_of_a_neighbour_never_change_a_forecast(row, shift):
     later = theirs.index > TABLE.index[row]
     made = [cubes(forecast([one], [row])) for one in (theirs, theirs.add(5.0 * later, axis=0), theirs[~later])]
     np.testing.assert_array_equal(made[0], made[1])
-    if shift == "0min":  # cut short, a file of off-hour readings does not reach the next step
-        np.testing.assert_array_equal(made[0], made[2])
+    np.testing.assert_array_equal(made[0], made[2])
 
 
 def test_a_hindcast_equals_single_forecasts():

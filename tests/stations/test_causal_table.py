@@ -32,6 +32,7 @@ def faulty(rows, start, every, seed):
     [
         ("2023-03-11", "1h", {}),
         ("2023-03-11 00:51", "1h", {}),
+        ("2023-03-11 00:00:02", "1h", {}),
         ("2023-03-11 00:03", "10min", {}),
         ("2023-03-11 00:03", "7min", {}),
         ("2023-03-11 00:20", "30min", {}),
@@ -115,9 +116,17 @@ def test_the_checks_spare_the_weather_of_the_samples(name, station):
         assert sum(reasons.values()) < len(record.table) / 400
 
 
-def test_an_hourly_logger_that_is_a_few_seconds_late_loses_no_reading():
-    table = weather(30)
-    late = table.set_axis(table.index + pd.to_timedelta(np.arange(30) % 7 + 1, "s"))
-    found = read(late).table
-    same(found.temperature_c, table.temperature_c)
-    assert (found.index >= late.index).all()
+@pytest.mark.parametrize("every", ["30min", "1h", "3h"])
+@pytest.mark.parametrize("seconds", [[2], [-2, 1, 0, 3, -1], [0] * 8 + [1], [61, 75]])
+def test_a_logger_just_after_the_hour_keeps_its_hours_and_all_its_steps(every, seconds):
+    table = weather(61, every=every)
+    found = read(table.set_axis(table.index + pd.to_timedelta(np.resize(seconds, 61), "s"))).table
+    expected = table[table.index.minute == 0]
+    assert found.index.equals(expected.index + pd.Timedelta("2min"))
+    same(found.temperature_c, expected.temperature_c)
+
+
+def test_a_model_remembers_a_late_logger_and_notices_a_new_one():
+    timely, late = weather(), weather().shift(freq="2s")
+    for trained, now in ((late, timely), (timely, late)):
+        assert (read(now, like=read(trained).origin).table.index.minute == 2).all()

@@ -8,17 +8,18 @@ from weatherbp.settings import Settings
 from weatherbp.stations import clocks
 from weatherbp.stations.joining import Rows
 from weatherbp.stations.record import Origin
-from weatherbp.stations.times import DAY
+from weatherbp.stations.times import DAY, HOUR
 from weatherbp.variables import MAXIMUM, MINIMUM, RAIN, TEMPERATURE, WIND_DIRECTION
 
 MAX_STEPS = 2_000_000
 _SLACK = 59  # seconds by which a logger with one reading a step may be late
+_DELAY = 120  # seconds past the hour at which the steps of a late logger fall
 Grid = tuple[pd.DatetimeIndex, dict[str, np.ndarray], np.ndarray]
 
 
 def own_step(cadence: float) -> int:
     """The seconds of the step that suits readings this far apart: an hour, or the nearest whole part of a day."""
-    return 3600 * min((1, 2, 3, 4, 6, 8, 12, 24), key=lambda hours: abs(hours * 3600 - cadence))
+    return HOUR * min((1, 2, 3, 4, 6, 8, 12, 24), key=lambda hours: abs(hours * HOUR - cadence))
 
 
 def choose_step(rows: Rows, settings: Settings, like: Origin | None) -> int:
@@ -35,21 +36,37 @@ def choose_step(rows: Rows, settings: Settings, like: Origin | None) -> int:
         )
     if closest > 1.25 * step:
         raise DataError(
-            f"{rows.name} has a reading every {rows.cadence / 3600:g} h, "
+            f"{rows.name} has a reading every {rows.cadence / HOUR:g} h, "
             f"too few for a step of {settings.step}; give finer data or a longer step."
         )
     return step
 
 
-def regular(rows: Rows, step: int) -> Grid:
-    """The index of the steps, each column's values at them, and whether each step had a reading."""
+def choose_delay(rows: Rows, step: int, like: Origin | None) -> int:
+    """The seconds by which steps follow the hour. A reading at 14:00:02 is too late for 14:00, and stale by 15:00."""
+    if step % HOUR or step == DAY:
+        return 0
+    if like and like.delay_seconds:
+        return like.delay_seconds
+    if rows.cadence < HOUR / 3:
+        return 0
+    past = (rows.seconds - _midnight(rows) + _DELAY) % HOUR - _DELAY
+    near = past[past <= _DELAY]
+    return _DELAY if len(near) > 0.4 * len(past) and np.mean(near > 0) > 0.02 else 0
+
+
+def regular(rows: Rows, step: int, delay: int, *, unfinished: bool) -> Grid:
+    """The index of the steps, each column's values at them, and whether each step had a reading.
+
+    A last step whose readings are still coming is left out, unless `unfinished`.
+    """
     if (rows.seconds[-1] - rows.seconds[0]) / step > MAX_STEPS:
         first, last = clocks.to_index(rows.seconds[[0, -1]], rows.zone)
         raise DataError(
             f"{rows.name} runs from {first:%Y-%m-%d} to {last:%Y-%m-%d}, "
             f"over the limit of {MAX_STEPS:,} steps; give fewer years or a longer step."
         )
-    return _days(rows) if step == DAY else _steps(rows, step)
+    return _days(rows, unfinished) if step == DAY else _steps(rows, step, delay, unfinished)
 
 
 def between(rows: Rows, values: np.ndarray | None, index: pd.DatetimeIndex, step: int) -> np.ndarray | None:
@@ -65,12 +82,16 @@ def between(rows: Rows, values: np.ndarray | None, index: pd.DatetimeIndex, step
     return np.where(edges[:, :1] < edges[:, 1:], found, np.nan)
 
 
-def _steps(rows: Rows, step: int) -> Grid:
+def _midnight(rows: Rows) -> int:
+    """The seconds from midnight UTC to the station's midnight, in standard time."""
+    return -clocks.standard_offset(rows.zone, rows.seconds[-1]) if rows.zone else 0
+
+
+def _steps(rows: Rows, step: int, delay: int, unfinished: bool) -> Grid:
     """Each step takes the last reading at or shortly before it, and the sum of the rain since the step before."""
-    seconds = rows.seconds
-    phase = -clocks.standard_offset(rows.zone, seconds[-1]) if rows.zone else 0
-    if step > 3600 and rows.cadence > step / 1.5 and not step % 3600:
-        phase += 3600 * int(np.bincount(-((phase - seconds) // 3600) % (step // 3600)).argmax())
+    seconds, phase = rows.seconds, _midnight(rows) + delay
+    if step > HOUR and rows.cadence > step / 1.5 and not step % HOUR:  # steps fall on the hours that have readings
+        phase += HOUR * int(np.bincount(-((phase - seconds) // HOUR) % (step // HOUR)).argmax())
     first, last = -((phase - seconds[[0, -1]]) // step)
     ticks = np.arange(first - 1, last + 1) * step + phase
     ends = np.searchsorted(seconds, ticks, "right")
@@ -87,7 +108,7 @@ def _steps(rows: Rows, step: int) -> Grid:
         readings = _latest(values, ends)
         table[column] = _sum(values, starts) if column == RAIN else np.where(serves(readings), values[readings], np.nan)
     reported = serves(ends - 1)
-    reported[-1] &= _closed(seconds, ticks, starts, ends)
+    reported[-1] &= unfinished or _closed(seconds, ticks, starts, ends)
     kept = np.flatnonzero(reported) if reported.any() else [0]
     reported[kept[0]], span = True, slice(kept[0], kept[-1] + 1)
     return (
@@ -106,7 +127,7 @@ def _closed(seconds: np.ndarray, ticks: np.ndarray, starts: np.ndarray, ends: np
     return bool(lag < cadence and lag <= np.median(earlier) + min(cadence / 2, 300))
 
 
-def _days(rows: Rows) -> Grid:
+def _days(rows: Rows, unfinished: bool) -> Grid:
     """One row for each local date. Finer readings give a mean, extremes and a sum, where they cover the day."""
     wall, part = np.maximum.accumulate(clocks.to_wall(rows.seconds, rows.zone)), own_step(rows.cadence)
     midnights = np.arange(wall[0] // DAY, wall[-1] // DAY + 1) * DAY
@@ -125,8 +146,8 @@ def _days(rows: Rows) -> Grid:
             covered = np.diff(np.searchsorted(parts, midnights), append=len(parts)) >= 0.8 * DAY / part
             found = {name: np.where(covered, daily, np.nan) for name, daily in _summary(column, values, starts).items()}
         table |= found
-    size = len(midnights) - int(part < DAY and wall[-1] % DAY + rows.cadence < DAY)
-    offset = clocks.standard_offset(rows.zone, rows.seconds[-1]) if rows.zone else 0
+    size = len(midnights) - int(not unfinished and part < DAY and wall[-1] % DAY + rows.cadence < DAY)
+    offset = -_midnight(rows)
     index = clocks.to_index(midnights[:size] - offset, rows.zone and clocks.fixed(offset))
     return index, {name: values[:size] for name, values in table.items()}, (ends > starts)[:size]
 

@@ -12,15 +12,15 @@ from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations.alignment import hours_behind
-from weatherbp.stations.reading import read_record
+from weatherbp.stations.reading import read_rows, to_record
 from weatherbp.stations.record import Origin, Record
 from weatherbp.stations.runs import DAY
-from weatherbp.stations.selection import input_paths, split_stations
+from weatherbp.stations.selection import Bundle, input_paths, split_stations
 from weatherbp.stations.surroundings import Neighbour
 from weatherbp.variables import TEMPERATURE
 
 
-def nearby_stations(source: Any, settings: Settings) -> list[Any]:
+def nearby_stations(source: Any, settings: Settings) -> list[Bundle]:
     """The stations in one `--nearby` source, held in memory so that they can be sent to another machine."""
     return [share for _, share in split_stations(source, _own_settings(settings))]
 
@@ -34,11 +34,11 @@ def read_neighbours(source: Any, record: Record, settings: Settings, likes: dict
     step = record.origin.step_seconds
     settings = replace(_own_settings(settings), step=Duration(seconds=step) if step >= DAY else None)
     shares = source if isinstance(source, list) else nearby_stations(source, settings)
-    others = [read_record(share, settings, like=_like(likes.get(share.name))) for share in shares]
+    others = [_read(share, settings, likes) for share in shares]
     if len(others) > 1 and not any(other.origin.station for other in others) and not _concurrent(others):
         items = [item for share in shares for item in share.items]
         name = Path(items[0].name).absolute().parent.name
-        others = [read_record(replace(shares[0], name=name, items=items), settings, like=_like(likes.get(name)))]
+        others = [_read(Bundle(name, items), settings, likes)]
     paths = () if isinstance(source, list) else tuple(input_paths(source))
     found = [Neighbour(other.name, _aligned(other, record), other.origin, paths) for other in others]
     return [neighbour for neighbour in found if not _same_station(neighbour, record)]
@@ -63,9 +63,11 @@ def _own_settings(settings: Settings) -> Settings:
     return replace(defaults(), timezone=settings.timezone)
 
 
-def _like(origin: Origin | None) -> Origin | None:
-    """A zone that was stated in training says nothing about a file that now states none."""
-    return origin and replace(origin, timezone=None)
+def _read(bundle: Bundle, settings: Settings, likes: dict[str, Origin]) -> Record:
+    """A neighbour's last step counts even if unfinished, as it does in a hindcast where no further reading came."""
+    # A zone that was stated in training says nothing about a file that now states none.
+    like = replace(likes[bundle.name], timezone=None) if bundle.name in likes else None
+    return to_record(read_rows(bundle, settings, like), settings, like, unfinished=True)
 
 
 def _concurrent(records: list[Record]) -> bool:

@@ -39,11 +39,13 @@ def read_rows(source: Any, settings: Settings, like: Origin | None = None) -> Ro
     return replace(rows, notices=told, title=title, station=station, paths=tuple(input_paths(source)))
 
 
-def to_record(rows: Rows, settings: Settings, like: Origin | None = None) -> Record:
+def to_record(rows: Rows, settings: Settings, like: Origin | None = None, *, unfinished: bool = False) -> Record:
+    """The rows checked and on regular steps. `unfinished` keeps a last step whose readings are still coming."""
     notices = list(rows.notices)
     step = grid.choose_step(rows, settings, like)
+    delay = grid.choose_delay(rows, step, like)
     values, masked = _checked(rows, notices) if settings.read.checks else (rows.values, {})
-    index, table, reported = grid.regular(replace(rows, values=values), step)
+    index, table, reported = grid.regular(replace(rows, values=values), step, delay, unfinished=unfinished)
     between = grid.between(rows, values.get(TEMPERATURE), index, step)
     table = {column: series for column, series in completed(table).items() if not np.isnan(series).all()}
     if not table:
@@ -53,16 +55,17 @@ def to_record(rows: Rows, settings: Settings, like: Origin | None = None) -> Rec
     if HUMIDITY in table:
         table[HUMIDITY] = np.minimum(table[HUMIDITY], 100)
     origin = Origin(
-        step,
-        rows.format,
-        rows.station,
-        rows.zone,
-        (rows.sources[PRESSURE].column.kind or settings.read.pressure) if PRESSURE in rows.sources else None,
-        {column: one.column.header for column, one in rows.sources.items()},
-        {column: one.unit for column, one in rows.sources.items()},
-        rows.order,
-        rows.rain,
-        step == DAY and grid.own_step(rows.cadence) < DAY,
+        step_seconds=step,
+        format=rows.format,
+        station=rows.station,
+        timezone=rows.zone,
+        pressure=(rows.sources[PRESSURE].column.kind or settings.read.pressure) if PRESSURE in rows.sources else None,
+        columns={column: one.column.header for column, one in rows.sources.items()},
+        units={column: one.unit for column, one in rows.sources.items()},
+        date_order=rows.order,
+        rain=rows.rain,
+        summarised=step == DAY and grid.own_step(rows.cadence) < DAY,
+        delay_seconds=delay,
     )
     counts = {column: {**+rows.counts[column], **masked.get(column, {})} for column in rows.values}
     frame = pd.DataFrame(table, index=index)

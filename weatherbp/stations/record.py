@@ -26,6 +26,7 @@ class Origin(Struct, frozen=True):
     date_order: str | None = None  # dmy, mdy or ymd, where the dates could have been in another
     rain: str | None = None  # how it was logged: amount, total, or hourly for the hour's rain so far
     summarised: bool = False  # whether days were made from finer readings
+    delay_seconds: int = 0  # by which steps follow the hour, for a logger that stamps its readings just after it
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.stations.names import fold, table
 
-DAY = 86400
+HOUR, DAY = 3600, 86400
 NONE = np.iinfo(np.int64).min  # a time or an offset that is absent
 _BLOCK, _MAX_SHAPES = 1 << 16, 3000
 _FIRST, _LAST = np.array(["1700", "2200"], "M8[s]").astype(np.int64)
