@@ -75,6 +75,6 @@ def local_dates(times: pd.DatetimeIndex) -> np.ndarray:
 
 def _step_from(clock: pd.DatetimeIndex, record: Record) -> np.ndarray:
     """The position of the first step at or after each clock time."""
-    start = record.table.index[0]
+    start = record.table.index[0] - pd.Timedelta(seconds=record.origin.delay_seconds)
     times = clock.tz_localize(start.tz, ambiguous=np.ones(len(clock), bool), nonexistent="shift_forward")
     return -np.asarray((start - times) // record.step)
