@@ -33,6 +33,11 @@ class Cases:
     def layout(self) -> Layout:
         return self.history.layout
 
+    @property
+    def days(self) -> int:
+        """About how many days the cases cover."""
+        return len(np.unique(self.rows // self.layout.period))
+
     def __len__(self) -> int:
         return len(self.rows)
 

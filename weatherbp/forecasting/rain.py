@@ -15,15 +15,17 @@ from weatherbp.network.regressor import Problem, Regressor, fit_regressor
 from weatherbp.variables import RAIN
 
 LEAST_COVER = 0.8  # the share of a window's steps that must be observed for it to count
+PRIOR_DAYS = 250  # of record, on which the network is half believed: few wet spells make it overconfident
 
 
 class Rain(Struct, frozen=True):
     usual: np.ndarray  # (knot,): the log odds over the whole record
     regressor: Regressor  # of each case's departure from them
+    trust: float  # the share of that departure that is kept
 
     def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
         """(case, lead): the probability of what `wet` defines."""
-        odds = self.usual + self.regressor.predict(cases.inputs)[..., 0]
+        odds = self.usual + self.trust * self.regressor.predict(cases.inputs)[..., 0]
         return interpolate(sigmoid(odds), cases.layout.knots, leads)
 
 
@@ -41,7 +43,8 @@ def wet(rain: np.ndarray, rows: np.ndarray, leads: np.ndarray, period: int, thre
 def fitter(cases: Cases, threshold: float) -> Callable[[Split], Rain]:
     knots, logistic = cases.layout.knots, LOSSES["logistic"]
     targets = wet(cases.history.table[RAIN].to_numpy(), cases.rows, knots, cases.layout.period, threshold)
-    known = ~np.isnan(targets)
+    known, days = ~np.isnan(targets), cases.days
+    trust = days / (days + PRIOR_DAYS)
 
     def fit(split: Split) -> Rain:
         share = (np.nansum(targets[split.fitted], 0) + 0.5) / (known[split.fitted].sum(0) + 1)
@@ -49,6 +52,6 @@ def fitter(cases: Cases, threshold: float) -> Callable[[Split], Rain]:
         loss = Loss(lambda y, t: logistic.value(y + usual, t), lambda y, t: logistic.derivative(y + usual, t))
         problem = Problem(cases.inputs, targets[..., None], np.ones(len(knots)), loss=loss)
         rows, rng = thin(split.fitted, MOST_CASES), np.random.default_rng(split.seed)
-        return Rain(usual, fit_regressor(problem, rows, rows[:0], *small_network(), rng))
+        return Rain(usual, fit_regressor(problem, rows, rows[:0], *small_network(), rng), trust)
 
     return fit

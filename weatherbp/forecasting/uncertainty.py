@@ -74,7 +74,7 @@ def calibrate(members: list[Width], cases: Cases, errors: np.ndarray, widths: np
 
     odds = np.log(LEVELS / (1 - LEVELS))
     logistic = odds / np.log(SPREAD_LEVEL / (1 - SPREAD_LEVEL))
-    trust = _days(cases) / (_days(cases) + SHAPE_PRIOR_DAYS)
+    trust = cases.days / (cases.days + SHAPE_PRIOR_DAYS)
     quantiles = []
     for values in standard.T.reshape(standard.shape[2], -1):
         values = values[~np.isnan(values)]
@@ -106,11 +106,6 @@ def _sided(errors: np.ndarray) -> np.ndarray:
     return np.stack([-errors, errors], axis=-1)
 
 
-def _days(cases: Cases) -> float:
-    """About how many days the cases cover."""
-    return len(np.unique(cases.rows // cases.layout.period))
-
-
 def _upper_quantile(sided: np.ndarray, cases: Cases, near_one: bool) -> np.ndarray:
     """The 90% quantile over cases, ignoring NaN. A few days' errors say little, so it is drawn towards a prior:
     one if `near_one`, and otherwise the mean of the two sides."""
@@ -118,5 +113,5 @@ def _upper_quantile(sided: np.ndarray, cases: Cases, near_one: bool) -> np.ndarr
     place = np.minimum(SPREAD_LEVEL * count, np.maximum(count - 1, 0)).astype(int)
     found = np.nan_to_num(np.take_along_axis(ordered, place[None], 0)[0], nan=1.0)
     prior = 1.0 if near_one else found.mean(-1, keepdims=True)
-    trust = _days(cases) / (_days(cases) + PRIOR_DAYS)
+    trust = cases.days / (cases.days + PRIOR_DAYS)
     return np.maximum(trust * found + (1 - trust) * prior, 1e-3).astype(np.float32)
