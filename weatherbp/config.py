@@ -88,6 +88,10 @@ def from_plain(tree: Any) -> Settings:
         except (KeyError, ValueError, OSError):
             hint = _nearest(settings.timezone, zoneinfo.available_timezones())
             raise ConfigError(f"The setting timezone cannot be {settings.timezone!r}. {hint}") from None
+    try:
+        "a".encode(settings.read.encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise ConfigError(f"The setting read.encoding cannot be {settings.read.encoding!r}; try cp1252.") from None
     return settings
 
 

@@ -85,6 +85,8 @@ VARIABLES = {
     )
 }
 TEMPERATURE, HUMIDITY, PRESSURE, DEWPOINT, MINIMUM, MAXIMUM, WIND_SPEED, WIND_DIRECTION, RAIN = VARIABLES
+FORECAST = (TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM)  # the last two only of daily records
+PRESSURE_KINDS = ("station", "sea_level", "altimeter")
 
 # The Magnus formula over water, with the constants of Alduchov and Eskridge (1996).
 _MAGNUS_A, _MAGNUS_B = 17.625, 243.04

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weatherbp.stations.runs import HOUR
+from weatherbp.stations.times import HOUR
 
 LEAST_DAYS, LEAST_CORRELATION = 3, 0.3
 _SPAN, _MOST_ROWS = 3, 20_000  # hours over which a change is taken; rows that are compared

@@ -7,17 +7,19 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from weatherbp import variables
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading
 from weatherbp.stations.formats import positions
-from weatherbp.stations.names import COLUMNS, TIME_PARTS, Name, quantity, recognise, squash, unit_of
+from weatherbp.stations.names import COLUMNS, TIME_PARTS, Name, recognise, role_of, squash, unit_for, unit_of, units_for
 from weatherbp.stations.record import Origin
 from weatherbp.stations.sheets import Sheet
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import has_date, shape_of
-from weatherbp.variables import UNITS
+from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES
 
-FORECAST = ("temperature", "humidity", "pressure", "temperature_min", "temperature_max")
+FORECAST = tuple(VARIABLES[column].name for column in variables.FORECAST)
+_KINDS = (*PRESSURE_KINDS, "amount", "hourly", "total")
 _CLOCK = r"\d\d?[:h]\d\d\b.*|\d\d?(:\d\d)+[ap]m?|\d{4} UTC|\d\d? ?[AP]M"
 _SHEET_EPOCH = r"\b1899\b|^1900-01-01 "  # the date that a spreadsheet gives to a time of day
 
@@ -43,7 +45,7 @@ class Column(Struct, frozen=True):
 def given(setting: dict[str, Any], key: str) -> dict[str, Any]:
     """`read.columns` or `read.units` by role, so that `rain` and `precipitation_mm` name the same."""
     allowed = (*COLUMNS, "time", "station") if key == "columns" else tuple(COLUMNS)
-    found = {getattr(recognise(name), "role", name): value for name, value in setting.items()}
+    found = {role_of(name) or name: value for name, value in setting.items()}
     if unknown := [name for name in found if name not in allowed]:
         raise ConfigError(f"There is no setting read.{key}.{unknown[0]}. The choices are {', '.join(allowed)}.")
     return found
@@ -201,11 +203,9 @@ def _specified(index: int, header: str, spec: str) -> Column:
     role, *words = spec.split()
     units = next((tuple(word.split("|")) for word in words if word.split("|")[0] in UNITS), ())
     scale = next((float(word) for word in words if word[0].isdigit()), 1)
-    kind = next(
-        (word for word in words if word in ("station", "sea_level", "altimeter", "amount", "hourly", "total")), None
-    )
-    own = getattr(recognise(header), "unit", None)
-    units = units or ((own,) if own and UNITS[own].quantity == quantity(role) else ())
+    kind = next((word for word in words if word in _KINDS), None)
+    if not units and (own := unit_for(role, getattr(recognise(header), "unit", None))):
+        units = (own,)
     return Column(index, header, role, units, kind, -50 + index / 1e4, scale, pattern[:-1] or None)
 
 
@@ -219,8 +219,7 @@ def _chosen(index: int, header: str, role: str, found: list[Column]) -> Column:
 
 def _given_unit(role: str, text: str) -> tuple[float, str]:
     scale, name = re.fullmatch(r"(\d*\.?\d+(?= ))?(.*)", text.strip(), re.S).groups()  # type: ignore[union-attr]
-    unit = "inhg" if role == "pressure" and squash(name) == "in" else unit_of(name)
-    if unit is None or UNITS[unit].quantity != quantity(role):
-        choices = ", ".join(key for key, unit in UNITS.items() if unit.quantity == quantity(role))
+    if (unit := unit_for(role, unit_of(name))) is None:
+        choices = ", ".join(units_for(role))
         raise ConfigError(f"The setting read.units.{role} cannot be {text!r}. The choices are {choices}.")
     return float(scale or 1), unit

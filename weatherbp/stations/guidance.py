@@ -15,10 +15,11 @@ from weatherbp.stations.guidance_columns import LEAK, Heading, headings, issued_
 from weatherbp.stations.guidance_times import Clock, checked_clock
 from weatherbp.stations.names import COLUMNS
 from weatherbp.stations.record import Record
-from weatherbp.stations.runs import DAY, HOUR, Points, on_steps
+from weatherbp.stations.runs import Points, on_steps
 from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.surroundings import Guidance, GuidanceOrigin
 from weatherbp.stations.tables import station_key
+from weatherbp.stations.times import DAY, HOUR
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, humidity
 
 # Open-Meteo dates a run by its start. Most global models reach it in 4 to 6 hours, and ECMWF's open data in under 8.

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from weatherbp.errors import DataError
 from weatherbp.stations import columns, values
-from weatherbp.stations.names import COLUMNS, recognise, squash
+from weatherbp.stations.names import COLUMNS, recognise, role_of, squash
 from weatherbp.stations.quality import LIMITS
 from weatherbp.stations.sheets import Sheet
 from weatherbp.variables import UNITS, VARIABLES
@@ -62,7 +62,7 @@ def headings(sheet: Sheet, pressure: str | None) -> list[Heading]:
             found[name.role, heading.days, heading.spread] = heading
     if kept := [one for (role, days, _), one in found.items() if (role, days, False) in found]:
         return sorted(kept, key=lambda one: one.spread)
-    if not dated and any(getattr(recognise(name), "role", None) in _ROLES for name in sheet.header):
+    if not dated and any(role_of(name) in _ROLES for name in sheet.header):
         raise DataError(
             f"{sheet.name} has no issue times, so it is a series stitched from the first hours of many runs, or "
             f"observations. {LEAK}"

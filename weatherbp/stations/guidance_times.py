@@ -10,9 +10,9 @@ from weatherbp.settings import Settings
 from weatherbp.stations import clocks, sheets
 from weatherbp.stations.alignment import hours_behind
 from weatherbp.stations.record import Record
-from weatherbp.stations.runs import DAY, step_numbers
+from weatherbp.stations.runs import step_numbers
 from weatherbp.stations.surroundings import Guidance
-from weatherbp.stations.times import NONE, Times, parse_times
+from weatherbp.stations.times import DAY, NONE, Times, parse_times
 from weatherbp.variables import TEMPERATURE
 
 

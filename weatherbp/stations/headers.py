@@ -11,7 +11,7 @@ from weatherbp.settings import Reading
 from weatherbp.stations import formats
 from weatherbp.stations.formats import Format
 from weatherbp.stations.lines import SAMPLE, split
-from weatherbp.stations.names import COLUMNS, TIME_PARTS, recognise, squash, unit_of
+from weatherbp.stations.names import COLUMNS, TIME_PARTS, role_of, squash, unit_of
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import has_date
 
@@ -70,7 +70,7 @@ def _search(lines: list[str], separators: str, reading: Reading) -> Header | Non
             prose = separator == " " and sum(cell[:1].isalpha() or cell[-1:] in ",;|" for cell in row) > len(row) / 2
             if prose or not max(2, len(names) // 2) <= len(row) <= 2 * len(names) + 5:
                 continue
-            roles = [given.get(squash(cell)) or getattr(recognise(cell), "role", None) for cell in names[:MAX_COLUMNS]]
+            roles = [given.get(squash(cell)) or role_of(cell) for cell in names[:MAX_COLUMNS]]
             times = [cell for cell, role in zip(row, roles, strict=False) if role in ("time", *TIME_PARTS)]
             timed = any(re.fullmatch(r"\d[\d:.,]*( ?[aApP]\.?[mM]?\.?)?", cell) for cell in times)
             if not timed and not any(map(has_date, row[:100])):

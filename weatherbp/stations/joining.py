@@ -20,9 +20,19 @@ from weatherbp.stations.record import Origin, n_rows
 from weatherbp.stations.series import Series
 from weatherbp.stations.times import DAY
 from weatherbp.stations.values import refuse_unit_change
-from weatherbp.variables import DEWPOINT, HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE, VARIABLES
+from weatherbp.variables import (
+    DEWPOINT,
+    FORECAST,
+    HUMIDITY,
+    MAXIMUM,
+    MINIMUM,
+    PRESSURE,
+    PRESSURE_KINDS,
+    RAIN,
+    TEMPERATURE,
+    VARIABLES,
+)
 
-_PRESSURES = ("station", "sea_level", "altimeter", None)
 _RECENT, _FEW = 50_000, 24  # the readings that tell the cadence; where they are few, blank rows count as well
 
 
@@ -84,7 +94,7 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
     if cadence < 0.8 * DAY:
         values = {column: series for column, series in values.items() if column not in (MINIMUM, MAXIMUM)}
     values = {column: series for column, series in values.items() if not np.isnan(series).all()}
-    if not values.keys() & {TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM}:
+    if not values.keys() & set(FORECAST):
         raise no_weather(name, [one.column.header for one in sources.values()])
     for column, series in values.items() if settings.read.checks else ():
         refuse_unit_change(name, column, seconds, series)
@@ -162,7 +172,7 @@ def _pressure(parts: list[Part], settings: Settings, like: Origin | None, notice
             f"{parts[0].name} has no {asked} pressure; set read.pressure to {' or '.join(map(str, sizes))}."
         )
     preferred = ([asked, None] if asked else []) + ([like.pressure] if like and PRESSURE in like.columns else [])
-    kind = next((kind for kind in preferred if kind in sizes), max(_PRESSURES, key=sizes.__getitem__))
+    kind = next((kind for kind in preferred if kind in sizes), max([*PRESSURE_KINDS, None], key=sizes.__getitem__))
     for part in parts:
         kinds = [one.column.kind for one in part.series if one.column.role == "pressure"]
         if kinds and kind not in kinds:

@@ -1,33 +1,34 @@
 """A file's bytes to the lines of its table, without those that a power cut or a busy logger left unfinished."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator
 
-from weatherbp.errors import ConfigError, DataError
+from weatherbp.errors import DataError
 from weatherbp.stations.sources import File, NoTableError
 
 HEAD, SAMPLE = 1 << 17, 30  # the bytes and the rows that a file is judged by
 _BLOCK = 1 << 21
 _UNQUOTED = bytes(set(range(256)) - set(b'"\n'))
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258", "latin_1"]
 
 
 def as_utf8(file: File, encoding: str | None) -> bytes:
-    """A file's text as UTF-8, with line feeds, and without the wrapping that a spreadsheet or a web page gave it."""
+    """A file's text as UTF-8. `encoding` is the setting read.encoding."""
     from charset_normalizer import from_bytes
 
-    head = file.data[: (file.data.rfind(b"\n", 0, HEAD) + 1 or HEAD) // 2 * 2]
-    guess = from_bytes(head or file.data, 1, 64, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    encoding = encoding or (guess.encoding if guess else "utf_8")
-    try:
-        data = file.data if encoding == "utf_8" else file.data.decode(encoding, "replace").encode()
-    except LookupError:
-        raise ConfigError(f"The setting read.encoding cannot be {encoding!r}; give one such as cp1252.") from None
-    data = data.removeprefix(b"\xef\xbb\xbf")
+    if encoding:
+        return file.data.decode(encoding, "replace").encode("utf-8", "replace")
+    if text := from_bytes(file.data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best():
+        return text.output()
+    raise NoTableError(f"{file.name} is not a text file; export the readings as CSV, or set read.encoding.")
+
+
+def unwrapped(data: bytes) -> bytes:
+    """Text with line feeds, and without the wrapping that a spreadsheet or a web page gave it."""
+    data = data.removeprefix(codecs.BOM_UTF8)
     head = data[:HEAD]
-    if len(head.translate(None, bytes([*range(1, 9), *range(14, 26)]))) < 0.99 * len(head):
-        raise NoTableError(f"{file.name} is not a text file; export the readings as CSV, or set read.encoding.")
     if head.count(b"\r") > head.count(b"\r\n") + head.endswith(b"\r"):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     # A spreadsheet that expects semicolons takes each line of a CSV for one cell, and quotes or pads it.

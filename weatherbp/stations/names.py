@@ -10,14 +10,14 @@ import yaml
 from msgspec import Struct
 from msgspec.structs import replace
 
-from weatherbp.variables import UNITS, VARIABLES
+from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES
 
 COLUMNS = {variable.name: column for column, variable in VARIABLES.items()}
 TIME_PARTS = ("year", "month", "day", "day_of_year", "hour", "minute", "second")
 _PRESSURES = {"station": "station", "surface": "station", "absolute": "station", "sea_level": "sea_level"}
-_PRESSURES |= {"relative": "sea_level"} | {f"{kind}_pressure": kind for kind in ("station", "sea_level", "altimeter")}
-
-_BARE_UNITS = {"c": "temperature", "f": "temperature", "hpa": "pressure", "inhg": "pressure", "mmhg": "pressure"}
+_PRESSURES |= {"relative": "sea_level"} | {f"{kind}_pressure": kind for kind in PRESSURE_KINDS}
+_BARE_UNITS = {key: UNITS[key].quantity for key in ("c", "f", "hpa", "inhg", "mmhg")}  # each can name a column alone
+_LABELS = (*TIME_PARTS, "station", "issued", "variable", "value", "unit")
 
 
 class Name(Struct, frozen=True):
@@ -65,6 +65,22 @@ def quantity(role: str) -> str:
     return VARIABLES[COLUMNS[role]].unit.quantity
 
 
+def units_for(role: str) -> list[str]:
+    """The keys in variables.UNITS that can measure a variable, the metric one first."""
+    return [key for key, unit in UNITS.items() if unit.quantity == quantity(role)]
+
+
+def unit_for(role: str, unit: str | None) -> str | None:
+    """`unit` if it can measure a variable, and otherwise None. Inches of pressure are inches of mercury."""
+    unit = "inhg" if (role, unit) == ("pressure", "in") else unit
+    return unit if unit in units_for(role) else None
+
+
+def role_of(header: str) -> str | None:
+    name = recognise(header)
+    return name.role if name else None
+
+
 @lru_cache(4096)
 def recognise(header: str) -> Name | None:
     """The meaning of a header, or None if it has none here or is a decoy such as an indoor temperature."""
@@ -80,12 +96,11 @@ def _meaning(words: list[str]) -> Name | None:
     role = _variable(words, tags)
     if role is None:
         return _label(tags)
-    units = [tag for tag in tags if tag in UNITS]
     inside = "in" in tags and role not in ("pressure", "precipitation")  # or, as in `Temp in °C`, it leads to a unit
     if inside and (tags[0] == "in" or not {*tags[tags.index("in") + 1 :]} & {*UNITS}):
         return None
-    units = ["inhg", *units] if "in" in tags and role == "pressure" else units
-    unit = next((unit for unit in reversed(units) if UNITS[unit].quantity == quantity(role)), None)
+    units = [tag for tag in tags if tag in units_for(role)]
+    unit = units[-1] if units else unit_for(role, "in" if "in" in tags else None)
     doubt = tags.count("?") + 0.1 * ("mean" in tags) + 0.3 * inside - 10 * ("outdoor" in tags)
     doubt += 0.4 * ({*tags} <= {*UNITS, "filler"})
     extreme = next((tag for tag in tags if tag in ("min", "max")), None)
@@ -133,11 +148,7 @@ def _label(tags: list[str]) -> Name | None:
         return Name("hour" if {*known} == {"time", "hour"} else "time", doubt=tags.count("?"))
     if known == ["hour"] == tags[:1]:
         return Name("hour", doubt=len(tags) - 1)
-    if (
-        len(known) == 1
-        and "?" not in tags
-        and known[0] in (*TIME_PARTS, "station", "issued", "variable", "value", "unit")
-    ):
+    if len(known) == 1 and "?" not in tags and known[0] in _LABELS:
         return Name(known[0], doubt=len(tags) - 1)
     return None
 

@@ -12,7 +12,7 @@ from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading, Settings
 from weatherbp.stations import clocks, columns
 from weatherbp.stations.columns import FORECAST, Column
-from weatherbp.stations.names import recognise
+from weatherbp.stations.names import role_of
 from weatherbp.stations.record import Origin, n_rows
 from weatherbp.stations.series import Series, read_series
 from weatherbp.stations.sheets import LINE
@@ -96,7 +96,7 @@ def _report_untimed(table: Table, timed: np.ndarray, filled: np.ndarray, notices
 
 def _times(table: Table, reading: Reading, order: str | None) -> Times:
     sheet, cells = table.sheet, [table.cells[index] for index in table.time]
-    if len(cells) > 1 and getattr(recognise(sheet.header[table.time[1]]), "role", None) == "day_of_year":
+    if len(cells) > 1 and role_of(sheet.header[table.time[1]]) == "day_of_year":
         ones = np.full(len(cells[0]), b"1")
         times = parse_times([cells[0], ones, ones, *cells[2:]], sheet.name)
         day = np.nan_to_num(numbers(cells[1])).clip(0, 367).astype(int)

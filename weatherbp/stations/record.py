@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
-from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
+from weatherbp.stations.times import DAY
+from weatherbp.variables import FORECAST
 
 MIN_DAYS, MIN_DAILY_DAYS = 14, 89
 
@@ -64,10 +65,10 @@ def shortfall(record: Record) -> str | None:
 
     Only observed values count, of the most complete variable that is forecast. A few of them may be missing.
     """
-    per_day = 86400 / record.origin.step_seconds
+    per_day = DAY / record.origin.step_seconds
     needed = MIN_DAYS if per_day > 1 else MIN_DAILY_DAYS
     counts = record.table.count()
-    days = max(counts.get(column, 0) for column in (TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM)) / per_day
+    days = max(counts.get(column, 0) for column in FORECAST) / per_day
     if days >= 0.9 * needed and len(record.table) / per_day >= needed - 0.25:
         return None
     return (

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from weatherbp.stations.times import DAY, HOUR
 from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
 
-HOUR, DAY = 3600, 86400
 _REACH = 1 << 24  # steps; more than any run's length
 
 

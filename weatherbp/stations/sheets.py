@@ -15,7 +15,7 @@ from weatherbp.errors import DataError
 from weatherbp.settings import Reading
 from weatherbp.stations import clocks, formats, headers
 from weatherbp.stations.formats import Format
-from weatherbp.stations.lines import HEAD, SAMPLE, as_utf8, split, table_end, whole_lines
+from weatherbp.stations.lines import HEAD, SAMPLE, as_utf8, split, table_end, unwrapped, whole_lines
 from weatherbp.stations.names import recognise, squash
 from weatherbp.stations.record import n_rows
 from weatherbp.stations.sources import File, NoTableError
@@ -53,9 +53,7 @@ class Sheet(Struct):
                 stated = ", ".join(sorted({"".join(row[at : at + 1]) for row in places}))
                 if found := re.fullmatch(r"([-+]?\d{1,5})([.,]0+)?", stated):
                     return int(found[1])
-                raise DataError(
-                    f"{self.name} has {stated!r} as its utc_offset_seconds; download it in one zone."
-                )
+                raise DataError(f"{self.name} has {stated!r} as its utc_offset_seconds; download it in one zone.")
         return clocks.stated_offset(" ".join(self.header[index] for index in times))
 
     def cells(
@@ -131,7 +129,7 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
 
 def from_file(file: File, reading: Reading) -> Sheet:
     """The table in a plain text file. A half-written last line is left out."""
-    name, data = file.name, as_utf8(file, reading.encoding)
+    name, data = file.name, unwrapped(as_utf8(file, reading.encoding))
     head, most = data[:HEAD].replace(b"\0", b"").decode("utf-8", "replace"), headers.MAX_PREAMBLE + SAMPLE
     if not head.strip():
         raise NoTableError(f"{name} is empty; give a file with a header and rows of readings.")

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from msgspec import Struct
 
 from weatherbp.stations.record import Origin, Record
-
-if TYPE_CHECKING:
-    from weatherbp.stations.runs import Runs
+from weatherbp.stations.runs import Runs
 
 
 class GuidanceOrigin(Struct, frozen=True):
@@ -23,7 +20,7 @@ class GuidanceOrigin(Struct, frozen=True):
 
 class Guidance(Struct, frozen=True):
     name: str
-    runs: "dict[str, Runs]"  # by column
+    runs: dict[str, Runs]  # by column
     origin: GuidanceOrigin
     notices: tuple[str, ...] = ()
 

@@ -4,19 +4,22 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from weatherbp.errors import DataError
 from weatherbp.stations.columns import Column
-from weatherbp.stations.names import COLUMNS, quantity, unit_of
+from weatherbp.stations.names import COLUMNS, quantity, unit_for, unit_of, units_for
 from weatherbp.stations.quality import LIMITS, jumps_over
+from weatherbp.stations.times import DAY, HOUR
 from weatherbp.variables import PRESSURE, TEMPERATURE, UNITS, VARIABLES
 
 # Each is a marker only where it is no possible reading: 999.9 is a legal pressure, and 99.9 a legal humidity.
 _MARKERS = [0, 99, 99.9, 99.99, 990, 999, 999.9, 6999, 7999, 9999, 9999.9, 99999, 999999]
 _NEGATIVE_MARKERS = [-99, -99.9, -999, -999.9, -6999, -9999, -9999.9, -99999]
+_NUMBER = re.compile(r"(?P<digits>[-+]?(?=[.,]?\d)[\d.,'’\s]*(?:(?<=\d)[eE][-+]?\d+)?)(?P<unit>\D*)")
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 # The metric range in which nearly all of a column lies, if its unit is right.
 _USUAL = {"temperature": (-90, 57), "humidity": (1.1, 105), "pressure": (480, 1090)}
@@ -57,19 +60,17 @@ def _cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | None, s
         return cell, None, None
     text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").replace("–", "-").strip(" \t=\"'")
     if column.pattern:
-        return (
-            (float(found[1]), None, None) if (found := re.search(column.pattern, text)) else (np.nan, None, "suspect")
-        )
-    if found := re.fullmatch(r"([-+]?(?=[.,]?\d)[\d.,'’\s]*(?:(?<=\d)[eE][-+]?\d+)?)(\D*)", text):
-        digits = re.sub(r"['’\s]|[.,](?=\d{3}[.,])", "", found[1])
-        if column.role == "pressure":
+        found = re.search(column.pattern, text)
+        return (float(found[1]), None, None) if found else (np.nan, None, "suspect")
+    if found := _NUMBER.fullmatch(text):
+        digits = re.sub(r"['’\s]|[.,](?=\d{3}[.,])", "", found["digits"])  # marks that can only be for thousands
+        if column.role == "pressure":  # 1,002 beside decimal points, and 1.002 beside decimal commas
             digits = re.sub(r",(?=\d{3}$)" if decimal == "." else r"(?<=^1)\.(?=\d{3}$)", "", digits)
-        unit = unit_of(re.sub("RH|°(?=[^CFcf])", "", found[2]))
-        unit = "inhg" if (column.role, unit) == ("pressure", "in") else unit
-        fits = unit is not None and UNITS[unit].quantity == quantity(column.role)
+        written = unit_of(re.sub("RH|°(?=[^CFcf])", "", found["unit"]))
+        unit = unit_for(column.role, written)
         with suppress(ValueError):
-            if fits or unit == "deg" or not found[2]:
-                return float(digits.replace(",", ".")), unit if fits else None, None
+            if unit or written == "deg" or not found["unit"]:
+                return float(digits.replace(",", ".")), unit, None
         return np.nan, None, "suspect"
     word = re.sub("ORTH|OUTH|AST|EST|[ -]", "", text.upper())
     if column.role == "precipitation" and word in ("T", "TR", "TRACE"):
@@ -91,8 +92,8 @@ def sample(values: np.ndarray) -> np.ndarray:
 
 def fitting_units(values: np.ndarray, column: Column) -> list[str]:
     """The units in which a sample of a column is of a usual size, the metric one first."""
-    units = [key for key, unit in UNITS.items() if unit.quantity == quantity(column.role)]
-    units = [key for key in units if key != "psi" or key in column.units]  # vapour pressure in hPa is of that size
+    # Psi must be stated, since vapour pressure in hPa is of that size.
+    units = [key for key in units_for(column.role) if key != "psi" or key in column.units]
     if quantity(column.role) not in _USUAL or not len(values):
         return units
     low, high = _USUAL[quantity(column.role)]
@@ -146,12 +147,11 @@ def refuse_unit_change(name: str, column: str, seconds: np.ndarray, values: np.n
         return
     seen = ~np.isnan(values)
     seconds, values = (seconds, values) if seen.all() else (seconds[seen], values[seen])
-    units = [unit for unit in UNITS.values() if unit.quantity == VARIABLES[column].unit.quantity]
-    changes = [(old, new) for old in units for new in units if old != new]
+    changes = list(permutations([UNITS[key] for key in units_for(VARIABLES[column].name)], 2))
     least, slack = (14, 5) if column == TEMPERATURE else (150, 30)
     for at in jumps_over(values, least)[:200]:
-        hours = (seconds[at] - seconds[at - 1]) / 3600
-        first, last = np.searchsorted(seconds, seconds[at] + np.array([-14, 14]) * 86400)
+        hours = (seconds[at] - seconds[at - 1]) / HOUR
+        first, last = np.searchsorted(seconds, seconds[at] + np.array([-14, 14]) * DAY)
         if min(at - first, last - at) < 3 or abs(values[at] - values[at - 1]) < least + hours / 2:
             continue
         before, after = np.median(values[first:at]), np.median(values[at:last])
