@@ -144,9 +144,9 @@ def test_under_cron_reports_stay_with_the_station_and_do_not_pile_up(cli, tmp_pa
     assert found == {"garden-train": REPORT, "station-train": REPORT}
 
 
-@pytest.mark.parametrize(("station", "model"), [("null", "model.npz"), ("all", "models")])
-def test_a_config_that_names_its_data_finds_its_model_from_any_folder(cli, tmp_path, monkeypatch, station, model):
-    Path("garden.yaml").write_text(f"data: station.csv\nstation: {station}\n")
+@pytest.mark.parametrize(("which", "model"), [("null", "model.npz"), ("all", "models")])
+def test_a_config_that_names_its_data_finds_its_model_from_any_folder(cli, tmp_path, monkeypatch, which, model):
+    Path("garden.yaml").write_text(f"data: station.csv\nstation: {which}\n")
     for folder, command in {"one": f"train {FLAGS}", "two": "forecast"}.items():
         (tmp_path / folder).mkdir()
         monkeypatch.chdir(tmp_path / folder)

@@ -9,8 +9,9 @@ import pytest
 from tests import backyard
 from weatherbp.errors import DataError, NotFoundError
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.archive import keep, read_forecasts
+from weatherbp.forecasting.archive import keep
 from weatherbp.forecasting.issuing import issue
+from weatherbp.forecasting.recall import read_forecasts
 
 # Archives in this layout exist, so this text must never change.
 FIRST_RELEASE = """\

@@ -67,11 +67,6 @@ def test_csv_reads_back(values):
     pd.testing.assert_frame_equal(found, frame.assign(time=[time.isoformat() for time in times]), check_dtype=False)
 
 
-def test_a_name_in_a_csv_stays_text():
-    content = delimited.to_csv(pd.DataFrame({"station": ['=1+1,"a"', "Đà Lạt"], "n": [1, 2]}))
-    assert pd.read_csv(io.BytesIO(content)).station.tolist() == ['\'=1+1,"a"', "Đà Lạt"]
-
-
 def test_the_columns_agree_with_each_other(cli, table):
     steps, days = rows(cli), rows(cli, "--daily").set_index("date")
     assert steps.dewpoint_c.to_numpy() == pytest.approx(dewpoint(steps.temperature_c, steps.humidity_pct), abs=0.03)

@@ -9,7 +9,7 @@ from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.errors import DataError, UsageError
 from weatherbp.forecasting import checks, pipeline
-from weatherbp.forecasting.archive import read_forecasts
+from weatherbp.forecasting.recall import read_forecasts
 from weatherbp.forecasting.storage import load_model
 from weatherbp.reports.scorecard.verdict import alarms
 from weatherbp.stations import Record, input_paths

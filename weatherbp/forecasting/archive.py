@@ -7,7 +7,6 @@ reading, a line that a kill or a power cut has torn either lacks cells or lacks 
 """
 
 import csv
-import io
 import mmap
 import re
 from collections.abc import Iterable
@@ -19,11 +18,9 @@ import numpy as np
 from weatherbp.errors import DataError
 from weatherbp.files import append, replacing, writing
 from weatherbp.forecasting.issuing import Issued
-from weatherbp.forecasting.recall import read_forecasts
 from weatherbp.locks import PATIENCE, locked
 from weatherbp.stations.clocks import iso
-
-__all__ = ["keep", "read_forecasts"]
+from weatherbp.text import csv_lines, inert
 
 STATION, LAST = "station", "in_sample"
 _LINE = 1 << 16  # no line is longer
@@ -55,7 +52,7 @@ def keep(path: str | Path, issued: Issued, station: str | None = None) -> None:
 
 def _rows(issued: Issued, station: str | None) -> list[_Row]:
     frame = issued.forecast.frame(issued.settings.quantiles)
-    columns = {STATION: [as_text(station)] * len(frame)} if station else {}
+    columns = {STATION: [inert(station)] * len(frame)} if station else {}
     columns |= {name: iso(frame[name]).tolist() for name in ("issued", "time")}
     columns["lead_hours"] = [f"{hours:g}" for hours in frame["lead_hours"]]
     columns |= {
@@ -65,15 +62,8 @@ def _rows(issued: Issued, station: str | None) -> list[_Row]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
-def as_text(name: str) -> str:
-    """A station's name on one line, and in a form that no spreadsheet takes for a formula."""
-    return re.sub(r"^(?=[=+\-@])", "'", " ".join(name.split()))
-
-
 def _lines(rows: Iterable[Iterable[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode("utf-8", "surrogateescape")
+    return csv_lines(rows).encode("utf-8", "surrogateescape")
 
 
 def _cells(rows: Iterable[_Row], header: list[str]) -> bytes:

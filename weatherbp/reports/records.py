@@ -6,6 +6,7 @@ import pandas as pd
 from weatherbp.settings import Duration
 from weatherbp.stations import Record, shortfall
 from weatherbp.stations.clocks import iso
+from weatherbp.text import aligned
 from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, TEMPERATURE, UNITS, VARIABLES
 
 
@@ -39,9 +40,7 @@ def details(record: Record) -> list[str]:
         extent = f"{values.min():.1f} to {values.max():.1f} {VARIABLES[column].unit.symbol}"
         present = f"{np.floor(1000 * values.notna().mean()) / 10:g}%"
         rows.append((_label(record, column), _source(record, column), present, extent, _reasons(record, column)))
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    table = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
-    return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *table]
+    return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *aligned(rows, left=len(rows[0]))]
 
 
 def observations_csv(table: pd.DataFrame) -> str:

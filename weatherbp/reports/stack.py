@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 from weatherbp.files import writing
-from weatherbp.forecasting.archive import STATION, as_text
+from weatherbp.forecasting.archive import STATION
+from weatherbp.text import aligned, column_widths, csv_lines, inert
 
 
 class Stack:
@@ -36,15 +37,15 @@ class Stack:
         yield [[STATION, *header]]
         for station, content in self._contents():
             names, *rows = _rows(content)
-            cell, order = as_text(station), [names.index(name) if name in names else None for name in header]
+            cell, order = inert(station), [names.index(name) if name in names else None for name in header]
             yield [[cell, *("" if index is None else row[index] for index in order)] for row in rows]
 
     def csv(self) -> Iterator[bytes]:
-        return map(csv_bytes, self.tables())
+        return (csv_lines(rows).encode("utf-8", "replace") for rows in self.tables())
 
     def aligned(self) -> Iterator[bytes]:
         """The same table for a terminal."""
-        widths = [max(column) for column in zip(*map(_widths, self.tables()), strict=True)]
+        widths = [max(column) for column in zip(*map(column_widths, self.tables()), strict=True)]
         for rows in self.tables():
             yield "".join(line + "\n" for line in aligned(rows, widths)).encode("utf-8", "replace")
 
@@ -59,27 +60,6 @@ class Stack:
         for station, (start, size) in sorted(self.places.items()):
             self.spool.seek(start)
             yield station, self.spool.read(size)
-
-
-def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode("utf-8", "replace")
-
-
-def aligned(rows: list[list[str]], widths: list[int] | None = None) -> list[str]:
-    """Rows as lines, with the first column, the station's, to the left and the others to the right."""
-    first, *others = widths or _widths(rows)
-    return ["  ".join([shown(name).ljust(first), *map(str.rjust, cells, others)]).rstrip() for name, *cells in rows]
-
-
-def shown(name: str) -> str:
-    """An id on one line, with nothing that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else " " for letter in name)
-
-
-def _widths(rows: list[list[str]]) -> list[int]:
-    return [max(map(len, column)) for column in zip(*rows, strict=True)]
 
 
 def _rows(content: bytes) -> Iterator[list[str]]:

@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from weatherbp.config import BUILTIN, PATHS, defaults, to_plain
-from weatherbp.reports.scorecard.measures import ABSENT, measures, number, percent
+from weatherbp.reports.scorecard.measures import measures
+from weatherbp.text import ABSENT, aligned, number, percent
 from weatherbp.verification import scores
 from weatherbp.verification.tuning import GIVEN, WINNER, Candidate, Changes, Tuning
 
@@ -29,7 +30,7 @@ def summary(tuning: Tuning) -> str:
             pair = [score for score in (one.training, one.held_out) if score]
             cells = [first.cell(first.errors(score.mae)) for score in pair] + [number(s.q2, "z.4f") for s in pair]
             rows.append([name, *(cells or [ABSENT] * 4), "failed" if one.failure else "best" * (one is tuning.winner)])
-        return ["", *_aligned(rows), *(f"{name} failed: {one.failure}" for name, one in named if one.failure)]
+        return ["", *aligned(rows), *(f"{name} failed: {one.failure}" for name, one in named if one.failure)]
 
     if tuning.sizes:
         lines += choices("Hidden layers", [(str(one.changes["network.hidden"]), one) for one in tuning.sizes])
@@ -48,7 +49,7 @@ def summary(tuning: Tuning) -> str:
         "",
         f"Best: {_label(tuning.winner.changes) or 'the ' + GIVEN}",
         f"Tested on {start:%Y-%m-%d} to {end:%Y-%m-%d}, which had no part in the choice:",
-        *_aligned(rows),
+        *aligned(rows),
         f"Its {first.label} skill there is {' and '.join(skills)}.",
     ]
     return "\n".join(lines)
@@ -98,8 +99,3 @@ def _growth(tuning: Tuning) -> str:
 
 def _label(changes: Changes) -> str:
     return " ".join(f"{key}={json.dumps(value).replace(chr(34), '')}" for key, value in changes.items())
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    first, *rest = (max(map(len, cells)) for cells in zip(*rows, strict=True))
-    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], rest)]).rstrip() for row in rows]

@@ -16,12 +16,12 @@ from weatherbp.cli.scoring import progress_bar
 from weatherbp.errors import DataError, NotFoundError, RetryError, WeatherbpError
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.model import Model
-from weatherbp.reports.stack import shown
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, input_paths, sources
 from weatherbp.stations.columns import some
 from weatherbp.stations.selection import Bundle, find_stations
 from weatherbp.stations.tables import station_key
+from weatherbp.text import printable
 from weatherbp.workers import Processes, Workers, each
 
 Result = TypeVar("Result")
@@ -68,7 +68,7 @@ class Batch:
     def inputs(self, name: str) -> Inputs:
         """Where the guidance has files named after stations, each station gets only its own."""
         guidance = None
-        with self._optional(f"{shown(name)}: The guidance"):
+        with self._optional(f"{printable(name)}: The guidance"):
             paths = self.own_guidance.get(station_key(name), []) if self.guided_apart else self.guidance
             if self.guidance and not paths:
                 raise NotFoundError(f"{self.run.settings.guidance} has files for other stations only; add this one's.")
@@ -104,18 +104,18 @@ class Batch:
                     accept(name, outcome)
                 except WeatherbpError as error:
                     self.failures[name] = type(error)(str(error))
-                    click.echo(f"{shown(name)} failed: {error}", err=True)
+                    click.echo(f"{printable(name)} failed: {error}", err=True)
                 if progress:
                     progress(done, len(names))
 
     def tell(self, name: str, messages: Iterable[str]) -> None:
-        self.run.tell(f"{shown(name)}: {message}" for message in messages)
+        self.run.tell(f"{printable(name)}: {message}" for message in messages)
 
     def finish(self) -> None:
         """Raise if a station failed: the lowest of their exit codes, and the one to try again only if all have it."""
         if self.failures:
             worst = min(self.failures.values(), key=lambda error: (isinstance(error, RetryError), error.exit_code))
-            names = some([shown(name) for name in sorted(self.failures)], 20)
+            names = some([printable(name) for name in sorted(self.failures)], 20)
             raise type(worst)(f"{len(self.failures):,} of {len(self.stations):,} stations failed: {names}.")
 
     @contextmanager

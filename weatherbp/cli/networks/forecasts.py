@@ -18,9 +18,10 @@ from weatherbp.forecasting import archive
 from weatherbp.forecasting.issuing import Issued, issue
 from weatherbp.forecasting.model import Model
 from weatherbp.forecasting.storage import BUILTIN_PATH, load_model
-from weatherbp.reports.stack import Stack, shown
+from weatherbp.reports.stack import Stack
 from weatherbp.settings import Format, Output, Settings
 from weatherbp.stations.columns import some
+from weatherbp.text import printable
 
 EACH = "{station}"  # in an output's path, this asks for a file for each station
 FEW = 24  # so many single forecasts cost about what it does to start the workers
@@ -50,7 +51,7 @@ def forecast_all(run: Run, *, output: str | None, format: Format | None, daily: 
     separate = [_named(one, name) for one in outputs if EACH in one.path for name in batch.stations]
     delivery.protect(run, [*joined, *separate], models.existing.values() if models else [BUILTIN_PATH])
     if models and (idle := {*models.existing.values()} - {*map(models.path, batch.stations)}):
-        run.tell([f"There is no data for these models: {some(sorted(shown(path.name) for path in idle), 20)}."])
+        run.tell([f"There is no data for these models: {some(sorted(printable(path.name) for path in idle), 20)}."])
 
     def prepare(name: str) -> partial[_Parts]:
         model = load_model(models.path(name)) if models else None

@@ -17,6 +17,7 @@ from weatherbp.forecasting.outlook.windows import DAY, Windows
 from weatherbp.reports.outputs.frames import by_step, with_comfort
 from weatherbp.reports.outputs.wording import Words
 from weatherbp.settings import Language
+from weatherbp.text import printable
 from weatherbp.variables import TEMPERATURE
 
 MORNING = pd.Timedelta(hours=7)  # from then on, the coming night is the next one
@@ -79,8 +80,7 @@ class Briefing:
 
     @property
     def station(self) -> str:
-        """On one line, with nothing that a terminal would obey."""
-        return "".join(letter if letter.isprintable() else " " for letter in self.record.name)
+        return printable(self.record.name)
 
     @property
     def title(self) -> str:

@@ -10,7 +10,8 @@ from weatherbp.forecasting.outlook import thresholds
 from weatherbp.forecasting.outlook.thresholds import FROST, WET
 from weatherbp.forecasting.outlook.windows import DAY, Windows, observed
 from weatherbp.reports.outputs.briefing import Briefing
-from weatherbp.reports.outputs.wording import Words, capital, percent
+from weatherbp.reports.outputs.wording import Words, capital
+from weatherbp.text import percent
 from weatherbp.variables import MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE
 
 REMOTE, POSSIBLE, LIKELY = 0.05, 0.3, 0.6  # where one phrase for a chance gives way to the next

@@ -3,8 +3,6 @@
 A column holds few distinct values, so each is written once and the rows are gathered from those bytes.
 """
 
-import re
-
 import numpy as np
 import pandas as pd
 
@@ -20,7 +18,7 @@ def csv(issued: Issued, daily: bool) -> bytes:
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """A table of rounded values, with ISO 8601 times and a blank for what is missing."""
+    """Rounded values and ISO 8601 times, with a blank for what is missing. No cell is a user's text or needs quotes."""
     columns = []
     for name, end in zip(frame, [","] * (frame.shape[1] - 1) + ["\n"], strict=True):
         codes, values = pd.factorize(frame[name])
@@ -43,11 +41,4 @@ def _cells(values: pd.Index) -> list[str]:
         return [str(value).lower() for value in values]
     if values.dtype.kind in "iuf":
         return [f"{value:z.10g}" for value in values.tolist()]
-    return [_text(str(value)) for value in values]
-
-
-def _text(value: str) -> str:
-    from weatherbp.forecasting.archive import as_text
-
-    value = as_text(value)
-    return '"' + value.replace('"', '""') + '"' if re.search('[",;]', value) else value
+    return values.tolist()  # dates

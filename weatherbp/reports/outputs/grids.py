@@ -7,7 +7,8 @@ import pandas as pd
 from weatherbp.forecasting.outlook.thresholds import FROST, WET
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.frames import FEELS_LIKE, skill_of
-from weatherbp.reports.outputs.wording import capital, percent
+from weatherbp.reports.outputs.wording import capital
+from weatherbp.text import percent
 from weatherbp.variables import DEWPOINT, MAXIMUM, MINIMUM, TEMPERATURE
 
 FIRST_STEPS, THEN_EVERY = 6, pd.Timedelta(hours=3)

@@ -16,7 +16,8 @@ from weatherbp.forecasting.outlook.windows import DAY, Windows, local_dates
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.bulletin import REMOTE
 from weatherbp.reports.outputs.frames import unit_of
-from weatherbp.reports.outputs.wording import capital, percent
+from weatherbp.reports.outputs.wording import capital
+from weatherbp.text import percent
 from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
 
 if TYPE_CHECKING:

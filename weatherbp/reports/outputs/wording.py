@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from weatherbp.config import parse_yaml
@@ -13,8 +12,7 @@ from weatherbp.forecasting.outlook import thresholds
 from weatherbp.forecasting.outlook.windows import DAY
 from weatherbp.reports.outputs.frames import SHOWN, unit_of
 from weatherbp.settings import Event, Language, Units
-
-ABSENT = "–"
+from weatherbp.text import number
 
 
 @cache
@@ -54,7 +52,7 @@ class Words:
         return self.decimal(shown, 0 if rough and unit.decimals < 2 else unit.decimals)
 
     def decimal(self, value: float, decimals: int) -> str:
-        return f"{value:z.{decimals}f}".replace(".", self.phrases["decimal"]) if np.isfinite(value) else ABSENT
+        return number(value, f"z.{decimals}f").replace(".", self.phrases["decimal"])
 
     def amount(self, column: str, value: float, **style: bool) -> str:
         return self.with_unit(column, self.number(column, value, **style))
@@ -75,10 +73,6 @@ class Words:
             return text
         overnight = event.start.zfill(5) >= event.end.zfill(5) > "00:00"
         return self("overnight" if overnight else "window", event=text, start=event.start, end=event.end)
-
-
-def percent(share: float) -> str:
-    return f"{share:.0%}" if np.isfinite(share) else ABSENT
 
 
 def capital(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from weatherbp.reports.scorecard.measures import percent
+from weatherbp.text import percent
 
 MOST_POINTS = 400  # of one path
 MOST_MARKS = 5  # or rather the steps between them, on one axis

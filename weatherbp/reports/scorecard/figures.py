@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from weatherbp.reports.scorecard.charts import Axis, Chart, Ranking, Section
-from weatherbp.reports.scorecard.measures import Measure, lead, percent
+from weatherbp.reports.scorecard.measures import Measure, lead
 from weatherbp.reports.scorecard.probabilities import reliability_sections
 from weatherbp.stations import Record
+from weatherbp.text import percent
 from weatherbp.verification import scores
 from weatherbp.verification.evaluation import Evaluation, error_by
 from weatherbp.verification.trial import OURS, Trial

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from weatherbp.settings import Units
+from weatherbp.text import number
 from weatherbp.variables import UNITS, VARIABLES, Unit
-
-ABSENT = "–"
 
 
 @dataclass(frozen=True)
@@ -49,14 +48,6 @@ def measures(variables: list[str], units: Units) -> list[Measure]:
         Measure(index, column, VARIABLES[column].label, UNITS[getattr(VARIABLES[column], units)])
         for index, column in enumerate(variables)
     ]
-
-
-def number(value: float, spec: str = "z.2f") -> str:
-    return format(float(value), spec) if np.isfinite(value) else ABSENT
-
-
-def percent(share: float, sign: str = "", decimals: int = 0) -> str:
-    return number(share, f"{sign}z.{decimals}%")
 
 
 def lead(hours: float, hourly: bool) -> str:

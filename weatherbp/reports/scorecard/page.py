@@ -1,12 +1,12 @@
 """An evaluation as one HTML page that needs no network and no script."""
 
 import json
-from pathlib import Path
 
 from weatherbp.config import defaults, to_plain
 from weatherbp.reports.records import describe
 from weatherbp.reports.scorecard import figures, probabilities, tables, verdict
-from weatherbp.reports.scorecard.measures import measures, number, percent
+from weatherbp.reports.scorecard.measures import measures
+from weatherbp.reports.templates import fill
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.verification.evaluation import Evaluation
@@ -15,21 +15,15 @@ _KINDS = {"train": "Training report", "crossval": "Cross-validation report", "ve
 
 
 def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str:
-    import jinja2
-
-    folder, trial = Path(__file__).parent, evaluation.trial
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"percent": percent, "number": number}
+    trial = evaluation.trial
     findings = verdict.findings(evaluation, measures(trial.variables, settings.units))
     shown = [finding.measure for finding in findings]
     listed = [tables.by_lead(evaluation, measure) for measure in shown]
     if evaluation.command == "crossval":
         listed += [tables.by_fold(evaluation, measure) for measure in shown]
     optimistic = evaluation.scheme == "random"
-    return environment.from_string((folder / "page.html").read_text("utf-8")).render(
-        style=(folder / "page.css").read_text("utf-8"),
+    return fill(
+        "scorecard/page.html",
         kind=_KINDS[evaluation.command],
         name=record.name,
         trial=trial,

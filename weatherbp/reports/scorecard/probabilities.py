@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.reports.scorecard.charts import Axis, Chart, Section
-from weatherbp.reports.scorecard.measures import lead, number, percent
+from weatherbp.reports.scorecard.measures import lead
 from weatherbp.reports.scorecard.tables import Table, titled
+from weatherbp.text import number, percent
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.events import EventTrial
 from weatherbp.verification.trial import OURS

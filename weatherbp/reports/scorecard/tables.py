@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weatherbp.reports.scorecard.measures import Measure, lead, number, percent
+from weatherbp.reports.scorecard.measures import Measure, lead
+from weatherbp.text import number, percent
 from weatherbp.verification.evaluation import BASELINES, Evaluation
 from weatherbp.verification.trial import GUIDANCE, OURS
 

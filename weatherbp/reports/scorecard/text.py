@@ -3,6 +3,7 @@
 from weatherbp.reports.scorecard import probabilities, tables, verdict
 from weatherbp.reports.scorecard.measures import measures
 from weatherbp.settings import Settings
+from weatherbp.text import column_widths
 from weatherbp.verification.evaluation import Evaluation
 
 GAP = 2  # spaces between columns, and one more between groups
@@ -23,7 +24,7 @@ def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
 
 def _laid_out(table: tables.Table) -> list[str]:
     body = [table.header, *table.rows]
-    widths = [max(map(len, column)) + GAP for column in zip(*body, strict=True)]
+    widths = [width + GAP for width in column_widths(body)]
     heading, start = " " * widths[0], 1
     for name, span in table.groups:
         widths[start] += 1 + max(len(name) + GAP - sum(widths[start : start + span]), 0)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weatherbp.reports.scorecard.measures import Measure, lead, percent
+from weatherbp.reports.scorecard.measures import Measure, lead
 from weatherbp.settings import Settings
+from weatherbp.text import percent
 from weatherbp.variables import VARIABLES
 from weatherbp.verification.drift import TOLERANCE
 from weatherbp.verification.evaluation import Evaluation

@@ -4,17 +4,17 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from statistics import fmean, median
 from typing import Any, Self
 from urllib.parse import quote
 
 from weatherbp.errors import WeatherbpError
-from weatherbp.forecasting.archive import as_text
 from weatherbp.reports.scorecard.contents import PAGE, SUMMARY
-from weatherbp.reports.scorecard.measures import measures, number, percent
-from weatherbp.reports.stack import aligned, csv_bytes
+from weatherbp.reports.scorecard.measures import measures
+from weatherbp.reports.templates import fill
 from weatherbp.settings import Units
+from weatherbp.text import aligned, csv_lines, inert, percent
 from weatherbp.variables import VARIABLES
 
 TABLE = "ranking.csv"
@@ -86,14 +86,14 @@ class Ranking:
         ]
         header = [*stations[0], "error"]
         rows = [
-            [as_text(cell) if isinstance(cell := row.get(key), str) else cell for key in header]
+            [inert(cell) if isinstance(cell := row.get(key), str) else cell for key in header]
             for row in (*stations, *failed)
         ]
         first = self.entries[0]
         summary = {"command": first.command, "network": self.name, "optimistic": first.optimistic}
         summary |= {"verdict": self._verdict(), "ranked_on": self.basis, "stations": stations, "failed": failed}
         return {
-            TABLE: csv_bytes([header, *rows]).decode(),
+            TABLE: csv_lines([header, *rows]),
             SUMMARY: json.dumps(summary, indent=2, ensure_ascii=False) + "\n",
             PAGE: self._page(),
         }
@@ -130,19 +130,16 @@ class Ranking:
         skills = [skill for entry in self.entries if not math.isnan(skill := entry.mean(self.basis))]
         return (
             f"{sum(skill > 0 for skill in skills):,} of {len(self.entries):,} stations beat "
-            f"climatology, and the median skill is {number(median(skills or [math.nan]), '+z.1%')}."
+            f"climatology, and the median skill is {percent(median(skills or [math.nan]), '+', 1)}."
         ) + f" Another {len(self.failures):,} failed." * bool(self.failures)
 
     def _page(self) -> str:
-        import jinja2
-
-        folder, (header, *rows) = Path(__file__).parent, self._cells()
+        header, *rows = self._cells()
         skills = [0 if math.isnan(skill := entry.mean(self.basis)) else skill for entry in self.entries]
         low, high = min(0, *skills), max(1e-9, *skills)
         bars = [[round(100 * part / (high - low), 1) for part in (min(one, 0) - low, abs(one))] for one in skills]
-        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-        return environment.from_string((folder / "page.html").read_text("utf-8")).render(
-            style=(folder.parent / "scorecard" / "page.css").read_text("utf-8"),
+        return fill(
+            "ranking.html",
             ranking=self,
             verdict=self._verdict(),
             caption=self._caption(),
