@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 ABSENT = "–"
 
@@ -42,3 +42,10 @@ def aligned(rows: Sequence[Sequence[str]], widths: Sequence[int] | None = None, 
     sizes = widths or column_widths(rows)
     layout = "  ".join(f"{{:{'<' if place < left else '>'}{size}}}" for place, size in enumerate(sizes))
     return [layout.format(*map(printable, row[:left]), *row[left:]).rstrip() for row in rows]
+
+
+def aligned_parts(parts: Callable[[], Iterable[Sequence[Sequence[str]]]], *, left: int = 1) -> Iterator[bytes]:
+    """`aligned` as UTF-8, for a table too long to hold. `parts` is called twice: to measure it, and to write it."""
+    widths = [max(column) for column in zip(*map(column_widths, parts()), strict=True)]
+    for rows in parts():
+        yield "".join(line + "\n" for line in aligned(rows, widths, left=left)).encode("utf-8", "replace")

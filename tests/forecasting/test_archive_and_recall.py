@@ -8,7 +8,7 @@ import pytest
 
 from tests import backyard
 from weatherbp.errors import DataError, NotFoundError
-from weatherbp.forecasting import pipeline
+from weatherbp.forecasting import archive, pipeline
 from weatherbp.forecasting.archive import keep
 from weatherbp.forecasting.issuing import issue
 from weatherbp.forecasting.recall import read_forecasts
@@ -64,6 +64,14 @@ def test_stations_can_share_an_archive(path):
         keep(path, forecast(12), station)
     assert [row[0] for row in csv.reader(path.read_text().splitlines())][1::2] == ["007", "'=1+1", "a,b"]
     assert set(read_forecasts(path).station) == {"007", "=1+1", "a,b"}
+
+
+def test_a_station_that_has_stopped_is_kept_once_while_others_go_on(path, monkeypatch):
+    monkeypatch.setattr(archive, "LOOK_BACK", 300)  # a little over one forecast
+    for day in range(11, 19):
+        keep(path, forecast(11), "stopped")
+        keep(path, forecast(day), "going")
+    assert pd.read_csv(path).station.value_counts().to_dict() == {"going": 16, "stopped": 2}
 
 
 def test_an_append_torn_at_any_byte_is_mended(path):

@@ -18,7 +18,7 @@ from jinja2 import Environment
 
 from tests.backyard import fit, save, set_clock, weather
 from weatherbp.forecasting.storage import save_model
-from weatherbp.reports.outputs import delimited
+from weatherbp.reports.outputs import delimited, frames
 from weatherbp.reports.outputs.bulletin import chance
 from weatherbp.reports.outputs.wording import Words, phrases
 from weatherbp.variables import dewpoint
@@ -61,10 +61,17 @@ def rows(cli, words=""):
 def test_csv_reads_back(values):
     times = pd.date_range("2023-10-29", periods=len(values), freq="h", tz="Europe/Berlin")
     frame = pd.DataFrame({"time": times, "value": np.round(values, 2), "flag": np.array(values) > 0})
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "CHUNK", 7)
-        found = pd.read_csv(io.BytesIO(delimited.to_csv(frame)))
+    found = pd.read_csv(io.BytesIO(delimited.csv_rows(frame)), names=list(frame))
     pd.testing.assert_frame_equal(found, frame.assign(time=[time.isoformat() for time in times]), check_dtype=False)
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "table"])
+def test_a_hindcast_written_in_parts_is_the_same(cli, table, monkeypatch, form):
+    words = f"--from {table.index[-200].isoformat()} --every 25h"
+    whole = out(cli, form, words)
+    monkeypatch.setattr(frames, "PART", 3 * 72)
+    assert out(cli, form, words) == whole
+    assert len(json.loads(whole)["forecast"] if form == "json" else whole.splitlines()[1:]) == 8 * 72
 
 
 def test_the_columns_agree_with_each_other(cli, table):

@@ -78,7 +78,7 @@ def attempt_all(jobs: Iterable[Callable[[], None]]) -> None:
         raise type(failures[0])("\n".join(dict.fromkeys(map(str, failures))))
 
 
-def content_of(issued: Issued, output: Output) -> bytes:
+def content_of(issued: Issued, output: Output) -> Iterable[bytes]:
     own = {key: value for key in ("units", "language") if (value := getattr(output, key))}
     issued = replace(issued, settings=structs.replace(issued.settings, **own))
     return render(issued, output.format or "table", daily=output.daily)
@@ -95,4 +95,4 @@ def send(path: str, pieces: Iterable[bytes]) -> None:
 
 
 def _write(issued: Issued, output: Output) -> None:
-    send(output.path, [content_of(issued, output)])
+    send(output.path, content_of(issued, output))

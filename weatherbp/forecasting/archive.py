@@ -24,6 +24,7 @@ from weatherbp.text import csv_lines, inert
 
 STATION, LAST = "station", "in_sample"
 _LINE = 1 << 16  # no line is longer
+LOOK_BACK = 1 << 22  # bytes before a station's last row in which a repeat is looked for: weeks of hourly forecasts
 _Row = dict[str, str]
 
 
@@ -37,17 +38,23 @@ def keep(path: str | Path, issued: Issued, station: str | None = None) -> None:
             return
         header = _ready(target, list(rows[0]))
         with target.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            end = text.rfind(b"\n") + 1
-            whole = text[end:].count(b",") >= len(header) - 1 and b"\0" not in text[end:]
-            size, new = len(text) if whole else end, _cells(rows, header)
-            key = b"\n" + new[: new.index(rows[0]["issued"].encode()) + len(rows[0]["issued"]) + 1]
-            if (found := text.find(key, 0, size) + 1) == 0:
-                addition = b"\n" * whole + new
-            elif size - found < len(new) and new.startswith(text[found:size]):
-                addition = new[size - found :]  # the run before was cut short
-            else:
-                return
-        append(path, addition, size)
+            size, addition = _addition(text, _cells(rows, header), rows[0]["issued"], len(header))
+        if addition:
+            append(path, addition, size)
+
+
+def _addition(text: mmap.mmap, new: bytes, issued: str, width: int) -> tuple[int, bytes]:
+    """How much of the archive's `text` is sound, and what of the `new` rows, of `width` cells, it still lacks."""
+    ended = text.rfind(b"\n") + 1
+    lacks_only_end = text[ended:].count(b",") >= width - 1 and b"\0" not in text[ended:]
+    size = len(text) if lacks_only_end else ended
+    station, stamp, _ = new.partition(issued.encode() + b",")  # the station's cell, or nothing
+    latest = text.rfind(b"\n" + station, 0, size)
+    found = text.find(b"\n" + station + stamp, max(latest - LOOK_BACK, 0), size) + 1
+    if not found:
+        return size, b"\n" + new if lacks_only_end else new
+    cut_short = size - found < len(new) and new.startswith(text[found:size])
+    return size, new[size - found :] if cut_short else b""
 
 
 def _rows(issued: Issued, station: str | None) -> list[_Row]:

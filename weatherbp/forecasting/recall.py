@@ -16,7 +16,7 @@ from weatherbp.stations.names import COLUMNS, quantity
 from weatherbp.stations.times import NONE, AmbiguousDatesError, parse_times
 from weatherbp.variables import UNITS
 
-_VALUE = re.compile(rf"({'|'.join(FORECAST)})_({'|'.join(UNITS)})(?:_q(\d+(?:\.\d+)?))?")
+_VALUE = re.compile(rf"(?P<role>{'|'.join(FORECAST)})_(?P<unit>{'|'.join(UNITS)})(?:_q(?P<level>\d+(?:\.\d+)?))?")
 _TRUE = ("true", "1", "1.0", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda")
 
 
@@ -31,9 +31,8 @@ def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
     quantiles in metric units, and `in_sample`. Times are in `timezone`, which is also the clock of those with no
     offset. Without it they are in a zone that has the file's offsets, or in none if it has none.
     """
-    files = [file for path in sources.listing(source) for file in sources.unpack(sources.load(path))]
-    frame = pd.concat([_read(file) for file in files], ignore_index=True)
-    issued = _placed(frame.pop("wall").to_numpy(), frame.pop("offset").to_numpy(), timezone, files[0].name)
+    frame = _joined(source)
+    issued = _placed(frame.pop("wall").to_numpy(), frame.pop("offset").to_numpy(), timezone, str(source))
     frame.insert(0, "issued", issued)
     frame.insert(1, "time", issued + (frame["lead_hours"].to_numpy() * 3600).round().astype("m8[s]"))
     keys = ["issued", "lead_hours"]
@@ -43,48 +42,63 @@ def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
     return frame.drop_duplicates(keys).sort_values(keys, ignore_index=True)
 
 
-def _read(file: sources.File) -> pd.DataFrame:
+def _joined(source: Any) -> pd.DataFrame:
+    """Every file's rows. A year of hourly forecasts is 80 MB, so each file's bytes are let go once it is parsed."""
+    files = (file for path in sources.listing(source) for file in sources.unpack(sources.load(path)))
+    return pd.concat([_frame(*parsed) for parsed in list(map(_parse, files))], ignore_index=True)
+
+
+def _parse(file: sources.File) -> tuple[sheets.Sheet, dict[str, int], dict[int, Any]]:
+    """The sheet without its text, the position of each column that matters by its plain name, and their cells."""
     sheet = _sheet(file)
     names = [re.sub(r"[\s-]+", "_", name.partition("[")[0].strip().lower()) for name in sheet.header]
-    place = {name: names.index(name) for name in names}
-    found = [(index, match) for name, index in place.items() if (match := _VALUE.fullmatch(name))]
-    found = [(index, match) for index, match in found if UNITS[match[2]].quantity == quantity(match[1])]
-    found.sort(key=lambda entry: (FORECAST.index(entry[1][1]), float(entry[1][3] or 0)))
-    if not {"issued", "time", "lead_hours"} <= place.keys() or all(match[3] for _, match in found):
-        raise _not_forecasts(file.name, "it holds daily rows" if "date" in place else f"it has {', '.join(names[:5])}")
-    labels = [place[name] for name in ("station", "in_sample") if name in place]
-    times = [place["issued"], place["time"]]
-    cells = sheet.cells([place["lead_hours"], *(index for index, _ in found)], times, labels)
+    matches = filter(None, map(_VALUE.fullmatch, dict.fromkeys(names)))
+    found = [match for match in matches if UNITS[match["unit"]].quantity == quantity(match["role"])]
+    found.sort(key=lambda match: (FORECAST.index(match["role"]), float(match["level"] or 0)))
+    if not {"issued", "time", "lead_hours"} <= {*names} or all(match["level"] for match in found):
+        raise _not_forecasts(file.name, "it holds daily rows" if "date" in names else f"it has {', '.join(names[:5])}")
+    numbers = {name: names.index(name) for name in ("lead_hours", *(match[0] for match in found))}
+    labels = {name: names.index(name) for name in ("issued", "time", "station", "in_sample") if name in names}
+    cells = sheet.cells(numbers.values(), labels=labels.values())  # times repeat, so they are small as labels
+    return msgspec.structs.replace(sheet, body=None), numbers | labels, cells
 
-    def numbers(index: int, role: str) -> np.ndarray:
-        parsed, _, counts = values.numbers(cells[index], Column(index, names[index], role), sheet.decimal, [])
-        bad = np.isinf(parsed)
-        if counts["suspect"]:
-            garbled = [cell for cell in cells[index].categories if re.search(r"\d", str(cell))]
-            bad |= np.isnan(parsed) & cells[index].isin({*garbled} - {sheet.header[index]})
-        if bad.any():
-            raise _bad_cell(sheet, cells, index, bad, "a number")
-        return parsed
 
-    table = {"lead_hours": numbers(place["lead_hours"], "humidity")}
-    for index, match in found:
-        name = COLUMNS[match[1]] + (quantile_suffix(float(match[3]) / 100) if match[3] else "")
-        table[name] = UNITS[match[2]].to_metric(numbers(index, match[1]))
-    filled = ~np.isnan(list(table.values())[1:]).all(axis=0)  # not an empty row or a repeated header
-    wall, offsets = _clock(sheet, cells, times)
+def _frame(sheet: sheets.Sheet, place: dict[str, int], cells: dict[int, Any]) -> pd.DataFrame:
+    """The checked rows, with the issue time as `wall` and `offset`. Each variable's cells are used up."""
+    hours = _numbers(sheet, cells, place["lead_hours"], "humidity")  # a role that has no words for numbers
+    table, filled = {"lead_hours": hours}, np.zeros(len(hours), bool)
+    for match in filter(None, map(_VALUE.fullmatch, place)):
+        name = COLUMNS[match["role"]] + (quantile_suffix(float(match["level"]) / 100) if match["level"] else "")
+        table[name] = UNITS[match["unit"]].to_metric(_numbers(sheet, cells, place[match[0]], match["role"]))
+        filled |= ~np.isnan(table[name])  # not an empty row or a repeated header
+        del cells[place[match[0]]]
+    wall, offsets = _clock(sheet.name, cells[place["issued"]], cells[place["time"]])
     if (bad := filled & (wall == NONE)).any():
-        raise _bad_cell(sheet, cells, times[0], bad, "a time such as 2024-03-01T06:00")
-    if (bad := filled & ~((table["lead_hours"] > 0) & (table["lead_hours"] <= 1e5))).any():
+        raise _bad_cell(sheet, cells, place["issued"], bad, "a time such as 2024-03-01T06:00")
+    if (bad := filled & ~((hours > 0) & (hours <= 1e5))).any():
         raise _bad_cell(sheet, cells, place["lead_hours"], bad, "a number of hours ahead")
     if not filled.any():
-        raise _not_forecasts(file.name, "its rows are empty")
-    frame = pd.DataFrame(table | {"wall": wall, "offset": offsets, "in_sample": False})
+        raise _not_forecasts(sheet.name, "its rows are empty")
+    frame = pd.DataFrame(table | {"wall": wall, "offset": offsets, "in_sample": False}, copy=False)
     if "in_sample" in place:
         flags = cells[place["in_sample"]]
         frame["in_sample"] = flags.isin([flag for flag in flags.categories if str(flag).strip().lower() in _TRUE])
     if "station" in place:
-        frame["station"] = pd.Series(cells[place["station"]]).astype("str").str.strip().str.removeprefix("'")
-    return frame[filled]
+        ids = cells[place["station"]].map(lambda cell: str(cell).strip().removeprefix("'"), na_action="ignore")
+        frame["station"] = pd.Series(ids).astype("str")
+    return frame if filled.all() else frame[filled]
+
+
+def _numbers(sheet: sheets.Sheet, cells: dict[int, Any], index: int, role: str) -> np.ndarray:
+    """NaN for a blank or a word. A cell with digits that is no number is an error."""
+    parsed, _, counts = values.numbers(cells[index], Column(index, sheet.header[index], role), sheet.decimal, [])
+    bad = np.isinf(parsed)
+    if counts["suspect"]:
+        garbled = [cell for cell in cells[index].categories if re.search(r"\d", str(cell))]
+        bad |= np.isnan(parsed) & cells[index].isin({*garbled} - {sheet.header[index]})
+    if bad.any():
+        raise _bad_cell(sheet, cells, index, bad, "a number")
+    return parsed
 
 
 def _sheet(file: sources.File) -> sheets.Sheet:
@@ -100,16 +114,17 @@ def _sheet(file: sources.File) -> sheets.Sheet:
         raise _not_forecasts(file.name, "it has no CSV table with rows") from None
 
 
-def _clock(sheet: sheets.Sheet, cells: dict[int, Any], places: list[int]) -> tuple[np.ndarray, np.ndarray]:
+def _clock(name: str, issued: pd.Categorical, valid: pd.Categorical) -> tuple[np.ndarray, np.ndarray]:
     """The issue times' clock readings and offsets. The times forecast help to tell a date's day from its month."""
-    count = len(cells[places[0]])
+    texts = [*issued.categories, *valid.categories, ""]  # a missing cell's code is −1, which is the blank
     try:
-        times = parse_times([np.concatenate([cells[index] for index in places])], sheet.name)
+        times = parse_times([np.array([str(text).encode()[:80] for text in texts])], name)
     except AmbiguousDatesError:
         raise DataError(
-            f"{sheet.name} has dates whose day and month can be told apart in no row; write them as 2024-03-01T06:00."
+            f"{name} has dates whose day and month can be told apart in no row; write them as 2024-03-01T06:00."
         ) from None
-    return times.wall[:count], np.full(count, NONE) if times.offsets is None else times.offsets[:count]
+    offsets = np.full(len(texts), NONE) if times.offsets is None else times.offsets
+    return times.wall[issued.codes], offsets[issued.codes]
 
 
 def _placed(wall: np.ndarray, offsets: np.ndarray, timezone: str | None, name: str) -> pd.DatetimeIndex:
@@ -135,7 +150,7 @@ def _not_forecasts(name: str, reason: str) -> DataError:
 def _bad_cell(sheet: sheets.Sheet, cells: dict[int, Any], index: int, bad: np.ndarray, wanted: str) -> DataError:
     row = int(bad.argmax())
     cell = cells[index][row]
-    text = cell.decode("utf-8", "replace") if isinstance(cell, bytes) else "" if pd.isna(cell) else str(cell)
+    text = "" if pd.isna(cell) else str(cell)
     return DataError(
         f"{sheet.name} has {text.strip()[:40]!r} as {sheet.header[index]} at line {cells[sheets.LINE][row]}; "
         f"write {wanted} there, or delete the line."

@@ -9,7 +9,7 @@ from typing import Self
 
 from weatherbp.files import writing
 from weatherbp.forecasting.archive import STATION
-from weatherbp.text import aligned, column_widths, csv_lines, inert
+from weatherbp.text import aligned_parts, csv_lines, inert
 
 
 class Stack:
@@ -45,9 +45,7 @@ class Stack:
 
     def aligned(self) -> Iterator[bytes]:
         """The same table for a terminal."""
-        widths = [max(column) for column in zip(*map(column_widths, self.tables()), strict=True)]
-        for rows in self.tables():
-            yield "".join(line + "\n" for line in aligned(rows, widths)).encode("utf-8", "replace")
+        return aligned_parts(self.tables)
 
     def json(self) -> Iterator[bytes]:
         """A list of the stations' documents, one to a line."""

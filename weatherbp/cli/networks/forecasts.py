@@ -87,7 +87,7 @@ def _forecast(
     model = model or load_model(BUILTIN)
     settings = model.settings_with(changes)
     issued = issue(model, inputs.gather(settings, model), settings, **when)
-    contents = [delivery.content_of(issued, one) for one in outputs]
+    contents = [b"".join(delivery.content_of(issued, one)) for one in outputs]
     return _Parts(contents, issued.notices, issued if issued.live and settings.archive else None)
 
 

@@ -1,5 +1,6 @@
 """JSON: the rows of the CSV, with what a program needs in order to judge them."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -9,32 +10,32 @@ import pandas as pd
 from weatherbp.forecasting.issuing import Issued
 from weatherbp.forecasting.outlook.thresholds import NIGHT
 from weatherbp.reports.outputs.briefing import Briefing
-from weatherbp.reports.outputs.delimited import CHUNK
-from weatherbp.reports.outputs.frames import by_day, converted, forecast_frame, name_of, skill_of, unit_of
+from weatherbp.reports.outputs.frames import (
+    by_day,
+    converted,
+    forecast_frame,
+    forecast_parts,
+    name_of,
+    skill_of,
+    unit_of,
+)
 from weatherbp.stations.clocks import iso
 from weatherbp.variables import MINIMUM
 
 
-def document(issued: Issued, daily: bool) -> bytes:
+def document(issued: Issued, daily: bool) -> bytes | Iterator[bytes]:
     """What is missing is null. `issued` is the last issue time of a hindcast, whose rows have their own."""
     briefing, units = Briefing(issued), issued.settings.units
     content = status(briefing) | {
         "notices": [note.encode("utf-8", "replace").decode() for note in issued.notices],
         "units": units,
-        "forecast": _rows(forecast_frame(issued, daily=daily)),
     }
-    if not issued.hindcast:
-        content |= {} if daily else {"days": _rows(converted(by_day(issued), units))}
-        content["night"] = _night(briefing)
-    leads = issued.forecast.lead_hours.tolist()
-    content["skill"] = {
-        name_of(column, units): [
-            {"lead_hours": lead, "mae": round(mae / unit_of(column, units).factor, 3), "q2": round(q2, 3)}
-            for lead, mae, q2 in zip(leads, *np.array(scores).tolist(), strict=True)
-        ]
-        for column, scores in skill_of(issued).items()
-    }
-    return msgspec.json.encode(content) + b"\n" if issued.hindcast else encoded(content)
+    if issued.hindcast:
+        return _streamed(content | {"skill": _skill(issued)}, forecast_parts(issued, daily=daily))
+    content["forecast"] = msgspec.Raw(_rows(forecast_frame(issued, daily=daily)))
+    if not daily:
+        content["days"] = msgspec.Raw(_rows(converted(by_day(issued), units)))
+    return encoded(content | {"night": _night(briefing), "skill": _skill(issued)})
 
 
 def status(briefing: Briefing) -> dict[str, Any]:
@@ -53,16 +54,29 @@ def encoded(content: dict[str, Any]) -> bytes:
     return msgspec.json.format(msgspec.json.encode(content), indent=2) + b"\n"
 
 
-def _rows(frame: pd.DataFrame) -> msgspec.Raw:
-    """Encoded a part at a time, since a hindcast's rows as objects would fill a small computer."""
-    text = bytearray()
-    for first in range(0, len(frame), CHUNK):
-        part = frame.iloc[first : first + CHUNK]
-        times = {name: iso(part[name]) for name in ("issued", "time") if name in part}
-        text += b"," + part.assign(**times).to_json(orient="records", double_precision=4)[1:-1].encode()
-    text[:1] = b"["
-    text += b"]"
-    return msgspec.Raw(text)
+def _streamed(content: dict[str, Any], parts: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """`content` on one line, with the rows of all the parts under a last key, `forecast`."""
+    before = msgspec.json.encode(content).removesuffix(b"}") + b',"forecast":['
+    for part in parts:
+        yield before + _rows(part)[1:-1]
+        before = b","
+    yield b"]}\n"
+
+
+def _rows(frame: pd.DataFrame) -> bytes:
+    times = {name: iso(frame[name]) for name in ("issued", "time") if name in frame}
+    return frame.assign(**times).to_json(orient="records", double_precision=4).encode()
+
+
+def _skill(issued: Issued) -> dict[str, list[dict[str, float]]]:
+    units, leads = issued.settings.units, issued.forecast.lead_hours.tolist()
+    return {
+        name_of(column, units): [
+            {"lead_hours": lead, "mae": round(mae / unit_of(column, units).factor, 3), "q2": round(q2, 3)}
+            for lead, mae, q2 in zip(leads, *np.array(scores).tolist(), strict=True)
+        ]
+        for column, scores in skill_of(issued).items()
+    }
 
 
 def _night(briefing: Briefing) -> dict[str, Any] | None:

@@ -1,5 +1,7 @@
 """The tables behind every output, and their conversion to the units that the settings ask for."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from weatherbp.forecasting.outlook.days import daily_frame
 from weatherbp.settings import Duration, Units
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, UNITS, VARIABLES, Unit, Variable, dewpoint
 
+PART = 1 << 16  # rows of a hindcast that are written at a time
 FEELS_LIKE, RAIN_24H = "feels_like_c", "rain_24h_probability"
 SHOWN = VARIABLES | {FEELS_LIKE: Variable("feels_like", "feels like", "c", "f")}
 
@@ -22,6 +25,16 @@ def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
     if issued.hindcast or issued.in_sample.any():
         frame["in_sample"] = frame["issued"].isin(issued.forecast.issued[issued.in_sample])
     return frame
+
+
+def forecast_parts(issued: Issued, *, daily: bool = False) -> Iterator[pd.DataFrame]:
+    """`forecast_frame` a few issue times at a time, since a hindcast's rows would fill a small computer."""
+    count = len(issued.forecast)
+    size = count if daily else max(PART // len(issued.forecast.leads), 1)
+    for first in range(0, count, size):
+        some = slice(first, first + size)
+        part = replace(issued, forecast=issued.forecast[some], in_sample=issued.in_sample[some])
+        yield forecast_frame(part, daily=daily)
 
 
 def by_step(issued: Issued) -> pd.DataFrame:

@@ -1,10 +1,13 @@
 """The forecast for a terminal. It is plain text, so it reads the same in a file or in cron's mail."""
 
+from collections.abc import Iterator
+
 from weatherbp.forecasting.issuing import Issued
 from weatherbp.reports.outputs import bulletin, delimited
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.frames import require_days, skill_of
 from weatherbp.reports.outputs.grids import Grid, Group, day_grid, step_grid
+from weatherbp.text import aligned_parts
 
 GAP = "  "
 HEADER_LINES = 3
@@ -14,9 +17,9 @@ SCORES = [
 ]
 
 
-def table(issued: Issued, daily: bool) -> str:
+def table(issued: Issued, daily: bool) -> str | Iterator[bytes]:
     if issued.hindcast:
-        return _aligned(delimited.csv(issued, daily).decode())
+        return _in_columns(issued, daily)
     briefing = Briefing(issued, "en")
     if daily:
         require_days(issued, briefing.days)
@@ -52,10 +55,11 @@ def _block(group: Group, *, first: bool) -> list[str]:
     return [group.title.center(width), headings.rjust(width), rule * width, *(row.rjust(width) for row in rows)]
 
 
-def _aligned(csv: str) -> str:
+def _in_columns(issued: Issued, daily: bool) -> Iterator[bytes]:
     """A hindcast is too long to read forecast by forecast, so it is shown as its CSV would be, in columns."""
-    lines = csv.splitlines()
-    widths = [0] * len(lines[0].split(","))
-    for line in lines:
-        widths = list(map(max, widths, map(len, line.split(","))))
-    return "".join(GAP.join(map(str.rjust, line.split(","), widths)) + "\n" for line in lines)
+
+    def parts() -> Iterator[list[list[str]]]:
+        for piece in delimited.csv(issued, daily):
+            yield [line.split(",") for line in piece.decode().splitlines()]
+
+    return aligned_parts(parts, left=0)
