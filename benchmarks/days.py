@@ -14,7 +14,6 @@ from weatherbp.forecasting.outlook.days import daily_frame
 from weatherbp.forecasting.outlook.windows import Windows
 from weatherbp.stations import Record, read_record
 from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
-from weatherbp.verification.training import until
 
 EVERY = pd.Timedelta(hours=7)  # which gives every hour of the day its turn
 
@@ -22,7 +21,7 @@ EVERY = pd.Timedelta(hours=7)  # which gives every hour of the day its turn
 def scores(record: Record) -> dict[str, float]:
     """Of the next day's minimum and maximum: the MAE in °C, and the share inside the 80% interval."""
     settings, index = defaults(), record.table.index
-    earlier = until(record, index[-1] - pd.Timedelta(days=365))
+    earlier = record.until(index[-1] - pd.Timedelta(days=365))
     rows = np.arange(len(earlier.table), len(index), max(EVERY // record.step, 1))
     forecast = pipeline.predict(pipeline.fit(earlier, settings).model, record, rows[record.reported[rows]])
     days = daily_frame(forecast, record, settings, settings.rain_at_least).query("lead_days == 1")

@@ -16,7 +16,6 @@ from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.forecast import Forecast
 from weatherbp.forecasting.uncertainty import thin
 from weatherbp.stations.clocks import parse_time
-from weatherbp.verification.training import until
 
 HEADER = ["Variable", "Lead, h", "Values", "History", "Raw guidance", "weatherbp", "Gain", "In the 80% interval"]
 BANDS = [(0, 6), (6, 24), (24, np.inf)]  # hours
@@ -53,11 +52,11 @@ def main() -> None:
     changes = dict(pair.split("=", 1) for pair in arguments.set)
     settings = load_settings(None, changes | {"guidance": arguments.guidance, "nearby": arguments.nearby})
     record = pipeline.gather(arguments.data, settings)
-    record = until(record, arguments.to) if arguments.to else record
+    record = record.until(arguments.to) if arguments.to else record
     table = record.table
     first = table.index.searchsorted(parse_time(arguments.split, table.index.tz))
 
-    model = pipeline.fit(until(record, table.index[first - 1]), settings).model
+    model = pipeline.fit(record.until(table.index[first - 1]), settings).model
     rows = thin(first + np.flatnonzero(record.reported[first:]), MOST_ISSUES)
     alone = structs.replace(model, synoptic=None, numerical=None)
     history, ours = (pipeline.predict(one, record, rows) for one in (alone, model))

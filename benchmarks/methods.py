@@ -18,7 +18,6 @@ from weatherbp.forecasting import pipeline
 from weatherbp.variables import HUMIDITY, PRESSURE, TEMPERATURE
 from weatherbp.verification.crossval import crossval
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.training import until
 from weatherbp.verification.trial import OURS
 
 PAGE = Path(__file__).parents[1] / "docs" / "methods.md"
@@ -53,7 +52,7 @@ def main() -> None:
     choice.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     record = pipeline.gather([packaged("data/beijing.csv.gz")], load_settings())
-    record = until(record, f"{record.table.index[0].year + arguments.years - 1}-12-31T23:00")
+    record = record.until(f"{record.table.index[0].year + arguments.years - 1}-12-31T23:00")
 
     rows = []
     for label, (config, changes) in NETWORKS.items():

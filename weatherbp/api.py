@@ -35,8 +35,8 @@ def read(data: Data, *, config: str | Path | None = None, **settings: Any) -> pd
 
 def train(data: Data, *, until: object = None, config: str | Path | None = None, **settings: Any) -> Model:
     """A model fitted to `data`, or to its rows up to and including the time `until`."""
-    record, chosen = _gather(data, config, settings)
-    return training.train(record if until is None else training.until(record, until), chosen).model
+    record, chosen = _gather(data, config, settings, until=until)
+    return training.train(record, chosen).model
 
 
 def scores(model: Model) -> pd.DataFrame:
@@ -78,13 +78,13 @@ def crossval(data: Data, *, config: str | Path | None = None, **settings: Any) -
 
 
 def _gather(
-    data: Data, config: str | Path | None, given: dict[str, Any], model: Model | None = None
+    data: Data, config: str | Path | None, given: dict[str, Any], model: Model | None = None, until: object = None
 ) -> tuple[Record, Settings]:
     guidance, nearby = given.pop("guidance", None), given.pop("nearby", None)
     nearby = nearby if isinstance(nearby, list | tuple) else [] if nearby is None else [nearby]
     changed = changes(config, given)
     settings = model.settings_with(changed) if model else override(defaults(), changed)
-    return pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby), settings
+    return pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby, until=until), settings
 
 
 def _noted(table: pd.DataFrame, notices: Iterable[str]) -> pd.DataFrame:

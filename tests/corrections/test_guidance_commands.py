@@ -29,6 +29,7 @@ def test_train_then_forecast_with_both(cli):
     said = cli("train station.csv --until 2024-04-20 --report report", *FLAGS, *BOTH).stderr
     assert "The guidance in runs.csv (temperature) covers" in said
     assert "The nearby station upwind covers" in said
+    assert said.count("to 2024-04-19.") == 2
     assert mae("report")["weatherbp"] < 0.5 < mae("report")["guidance"]
 
     cli("forecast station.csv --at 2024-04-25T03:00 -o both.csv", *BOTH)
@@ -39,6 +40,11 @@ def test_train_then_forecast_with_both(cli):
         pd.read_csv(name).eval("temperature_c_q90 - temperature_c_q10") for name in ("both.csv", "alone.csv")
     )
     assert (both < alone)[1:].all()
+
+
+def test_guidance_that_starts_after_the_training_data_is_refused(cli):
+    runs(TABLE["2024-04-05":]).to_csv("runs.csv", index=False)
+    assert "covers 0 steps" in cli("train station.csv --until 2024-04-01", *FLAGS, *BOTH, code=65).stderr
 
 
 def test_previous_runs_as_downloaded(cli):

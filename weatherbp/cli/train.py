@@ -39,8 +39,7 @@ def train_one(run: Run, until: str | None = None) -> Path:
     inputs = scoring.inputs(run)
     scoring.protect_model(path, inputs)
     with locked(path):
-        record = pipeline.gather(settings.data, settings)
-        record = record if until is None else training.until(record, until)
+        record = pipeline.gather(settings.data, settings, until=until)
         folder = scoring.report_folder(run, "train", record.name)
         scoring.protect(folder, [*inputs, path])
         scoring.introduce(run, record)

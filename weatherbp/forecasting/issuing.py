@@ -58,9 +58,7 @@ def issue(
         rows = _hindcast_rows(record, start, end, interval)
     else:
         rows = np.array([len(record.table) - 1 if live else _row_at(record, at, notices)])
-    known = slice(rows[-1] + 1)
-    between = None if record.between is None else record.between[known]
-    record = replace(record, table=record.table.iloc[known], reported=record.reported[known], between=between)
+    record = record.head(rows[-1] + 1)
     checks.require_own(model, record, settings)
     variables = checks.forecastable(model, record, live=live)
     age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()

@@ -30,13 +30,21 @@ class Fit:
 
 
 def gather(
-    source: Any, settings: Settings, model: Model | None = None, *, guidance: Any = None, nearby: Sequence[Any] = ()
+    source: Any,
+    settings: Settings,
+    model: Model | None = None,
+    *,
+    guidance: Any = None,
+    nearby: Sequence[Any] = (),
+    until: object = None,
 ) -> Record:
     """Read all that a run takes in, as `model` read its training data where there is one.
 
     `guidance` and `nearby` are sources, such as DataFrames, to take in place of the files that the settings name.
+    The record ends at the time `until`, if one is given.
     """
     record = read_record(source, settings, like=model.origin if model else None)
+    record = record if until is None else record.until(until)
     guidance, nearby = settings.guidance if guidance is None else guidance, nearby or settings.nearby
     if guidance is None and not nearby:
         return record
@@ -76,7 +84,10 @@ def fit(record: Record, settings: Settings, *, rows: np.ndarray | None = None, p
 
 def predict(model: Model, record: Record, rows: np.ndarray) -> Forecast:
     """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
-    return _finish(correct(model.forecaster.predict(record.table, rows), model, record), model.forecaster, record)
+    forecaster = model.forecaster
+    forecast = forecaster.predict(record.table, rows)
+    forecast = correct(forecast, record, forecaster.layout, model.synoptic, model.numerical)
+    return _finish(forecast, forecaster, record)
 
 
 def _finish(forecast: Forecast, forecaster: Forecaster, record: Record) -> Forecast:

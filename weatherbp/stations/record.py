@@ -1,13 +1,15 @@
 """What reading a station's files gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from weatherbp.errors import DataError
+from weatherbp.stations.clocks import parse_time
 from weatherbp.stations.times import DAY
 from weatherbp.variables import FORECAST
 
@@ -54,6 +56,18 @@ class Record:
     @property
     def step(self) -> pd.Timedelta:
         return pd.Timedelta(seconds=self.origin.step_seconds)
+
+    def head(self, steps: int) -> Self:
+        between = None if self.between is None else self.between[:steps]
+        return replace(self, table=self.table.iloc[:steps], reported=self.reported[:steps], between=between)
+
+    def until(self, time: object) -> Self:
+        """The record up to and including a time. One with no offset is on the station's clock."""
+        index = self.table.index
+        last = self.table.loc[: parse_time(time, index.tz)].last_valid_index()
+        if last is None:
+            raise DataError(f"{self.name} starts at {index[0].isoformat()}, after {time}; give a later --until.")
+        return self.head(index.get_loc(last) + 1)
 
 
 def n_rows(count: Any) -> str:

@@ -14,7 +14,6 @@ from weatherbp.forecasting.references import Persistence
 from weatherbp.forecasting.storage import load_model
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, shortfall
-from weatherbp.stations.clocks import parse_time
 from weatherbp.verification import drift, scores
 from weatherbp.verification.evaluation import Evaluation, logs_of
 from weatherbp.verification.trial import Trial
@@ -53,16 +52,6 @@ def train(record: Record, settings: Settings, progress: Progress | None = None) 
 def require_enough(record: Record) -> None:
     if problem := shortfall(record):
         raise DataError(problem)
-
-
-def until(record: Record, time: object) -> Record:
-    """`record` up to and including a time. One with no offset is on the station's clock."""
-    table = record.table
-    last = table.loc[: parse_time(time, table.index.tz)].last_valid_index()
-    if last is None:
-        raise DataError(f"{record.name} starts at {table.index[0].isoformat()}, after {time}; give a later --until.")
-    count = table.index.get_loc(last) + 1
-    return replace(record, table=table.iloc[:count], reported=record.reported[:count])
 
 
 def against_climatology(model: Model) -> float:

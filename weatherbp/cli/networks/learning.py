@@ -107,7 +107,7 @@ def _learn(
 ) -> _Learnt:
     """A worker's part."""
     record = inputs.gather(settings)
-    record = record if until is None else training.until(record, until)
+    record = record if until is None else record.until(until)
     fingerprint = _fingerprint(record, inputs, settings, context)
     if fingerprint == earlier:
         return _Learnt(fingerprint)

@@ -5,18 +5,15 @@ back on. Their code is imported only for a model or a record that has them.
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from weatherbp.features.layout import Layout
 from weatherbp.forecasting.corrections.learnt import Numerical, Synoptic
 from weatherbp.forecasting.fitting import Fitting
 from weatherbp.forecasting.forecast import Forecast
 from weatherbp.stations.record import Record
 from weatherbp.stations.surroundings import Surrounded
-
-if TYPE_CHECKING:
-    from weatherbp.forecasting.model import Model
 
 
 def fit_corrections(
@@ -30,10 +27,11 @@ def fit_corrections(
     return fit_both(fitting, record, rows)
 
 
-def correct(forecast: Forecast, model: "Model", record: Record) -> Forecast:
-    """`forecast` corrected as far as `model` and `record` allow, with a notice of whatever either lacks."""
+def correct(
+    forecast: Forecast, record: Record, layout: Layout, synoptic: Synoptic | None, numerical: Numerical | None
+) -> Forecast:
+    """`forecast` corrected as far as the model and `record` allow, with a notice of whatever either lacks."""
     record, notices = Surrounded.of(record), list[str]()
-    layout, synoptic, numerical = model.forecaster.layout, model.synoptic, model.numerical
     if synoptic:
         from weatherbp.forecasting.corrections.synoptic import with_neighbours
 
