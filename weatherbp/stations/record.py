@@ -1,6 +1,6 @@
 """What reading a station's files gives."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, replace, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -56,6 +56,12 @@ class Record:
     @property
     def step(self) -> pd.Timedelta:
         return pd.Timedelta(seconds=self.origin.step_seconds)
+
+    def through(self, row: int) -> "Record":
+        """What was known at a row of `table`."""
+        known = slice(row + 1)
+        between = None if self.between is None else self.between[known]
+        return replace(self, table=self.table.iloc[known], reported=self.reported[known], between=between)
 
     def head(self, steps: int) -> Self:
         between = None if self.between is None else self.between[:steps]
