@@ -68,6 +68,10 @@ class Variable:
     def unit(self) -> Unit:
         return UNITS[self.metric]
 
+    def unit_in(self, system: str) -> Unit:
+        """The unit that it is shown in, where `system` is `metric` or `imperial`."""
+        return UNITS[getattr(self, system)]
+
 
 # Keyed by column name, in the order in which columns are written.
 VARIABLES = {

@@ -76,7 +76,7 @@ def unusual(model: Model, record: Record, variables: list[str], units: Units) ->
         (low, high), variable, readings = model.ranges[column], VARIABLES[column], last_day[column].dropna()
         beyond = np.maximum(low - readings, readings - high)
         if beyond.max() > FAR * (high - low):
-            unit = UNITS[getattr(variable, units)]
+            unit = variable.unit_in(units)
             now, least, most = (
                 f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.idxmax()], low, high)
             )

@@ -57,12 +57,6 @@ class Record:
     def step(self) -> pd.Timedelta:
         return pd.Timedelta(seconds=self.origin.step_seconds)
 
-    def through(self, row: int) -> "Record":
-        """What was known at a row of `table`."""
-        known = slice(row + 1)
-        between = None if self.between is None else self.between[known]
-        return replace(self, table=self.table.iloc[known], reported=self.reported[known], between=between)
-
     def head(self, steps: int) -> Self:
         between = None if self.between is None else self.between[:steps]
         return replace(self, table=self.table.iloc[:steps], reported=self.reported[:steps], between=between)
