@@ -8,7 +8,7 @@ import pytest
 
 from tests import backyard
 from weatherbp.errors import DataError, NotFoundError
-from weatherbp.forecasting import archive, pipeline
+from weatherbp.forecasting import archive, pipeline, recall
 from weatherbp.forecasting.archive import keep
 from weatherbp.forecasting.issuing import issue
 from weatherbp.forecasting.recall import read_forecasts
@@ -129,6 +129,20 @@ def test_an_archive_survives_a_spreadsheet(path, way):
         for file in (path, saved, saved):
             keep(file, forecast(11))
         pd.testing.assert_frame_equal(read_forecasts(saved), read_forecasts(path))
+
+
+def test_a_long_archive_is_read_in_pieces_as_it_would_be_whole(path, monkeypatch):
+    for day in range(11, 19):
+        keep(path, forecast(day))
+    text, whole = path.read_text(), read_forecasts(path)
+    path.write_text(text + "2023-10-19T00:00:00+02:00,2023")
+    for size in (50, 300, len(text) - 200):
+        monkeypatch.setattr(recall, "PIECE", size)
+        pd.testing.assert_frame_equal(read_forecasts(path), whole)
+    path.write_text(text.replace("2023-10-17T02:00:00+02:00,2,", "2023-10-17T02:00:00+02:00,-2,"))
+    monkeypatch.setattr(recall, "PIECE", 300)
+    with pytest.raises(DataError, match="at line 15;"):
+        read_forecasts(path)
 
 
 def test_local_dates_are_read_or_refused_as_ambiguous(path):

@@ -1,6 +1,9 @@
 """Reading forecasts back from an archive or a hindcast's CSV or JSON, also once a spreadsheet has saved it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,6 +19,8 @@ from weatherbp.stations.names import COLUMNS, quantity
 from weatherbp.stations.times import NONE, AmbiguousDatesError, parse_times
 from weatherbp.variables import UNITS
 
+PIECE = 1 << 22  # bytes
+_AS_WRITTEN = re.compile(rb"(station,)?issued,time,lead_hours,.*\n.*\d{4}-\d\d-\d\dT")
 _VALUE = re.compile(rf"(?P<role>{'|'.join(FORECAST)})_(?P<unit>{'|'.join(UNITS)})(?:_q(?P<level>\d+(?:\.\d+)?))?")
 _TRUE = ("true", "1", "1.0", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda")
 
@@ -28,10 +33,11 @@ def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
     """The forecasts in a file, folder or glob, in order, with the first of any that are repeated.
 
     The columns are `station` where the files have it, `issued`, `time`, `lead_hours`, each variable's median and
-    quantiles in metric units, and `in_sample`. Times are in `timezone`, which is also the clock of those with no
-    offset. Without it they are in a zone that has the file's offsets, or in none if it has none.
+    quantiles in metric units as float32, and `in_sample`. Times are in `timezone`, which is also the clock of those
+    with no offset. Without it they are in a zone that has the file's offsets, or in none if it has none.
     """
-    frame = _joined(source)
+    parts = (_frame(sheet) for path in sources.listing(source) for sheet in _sheets(path))
+    frame = pd.concat(parts, ignore_index=True)
     issued = _placed(frame.pop("wall").to_numpy(), frame.pop("offset").to_numpy(), timezone, str(source))
     frame.insert(0, "issued", issued)
     frame.insert(1, "time", issued + (frame["lead_hours"].to_numpy() * 3600).round().astype("m8[s]"))
@@ -42,36 +48,53 @@ def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
     return frame.drop_duplicates(keys).sort_values(keys, ignore_index=True)
 
 
-def _joined(source: Any) -> pd.DataFrame:
-    """Every file's rows. A year of hourly forecasts is 80 MB, so each file's bytes are let go once it is parsed."""
-    files = (file for path in sources.listing(source) for file in sources.unpack(sources.load(path)))
-    return pd.concat([_frame(*parsed) for parsed in list(map(_parse, files))], ignore_index=True)
+def _sheets(path: Path) -> Iterator[sheets.Sheet]:
+    """A year of hourly forecasts is 80 MB, so a file that is as weatherbp wrote it is read a piece at a time."""
+    if not _is_long_and_untouched(path):
+        yield from map(_sheet, sources.unpack(sources.load(path)))
+        return
+    with path.open("rb") as file:
+        header, line = file.readline(), 2
+        while rows := file.read(PIECE) + file.readline():
+            if path.stat().st_size - file.tell() < PIECE:  # the rest might be only a torn line, which is no table
+                rows += file.read()
+            yield msgspec.structs.replace(_sheet(sources.File(str(path), header + rows)), line=line)
+            line += rows.count(b"\n")
 
 
-def _parse(file: sources.File) -> tuple[sheets.Sheet, dict[str, int], dict[int, Any]]:
-    """The sheet without its text, the position of each column that matters by its plain name, and their cells."""
-    sheet = _sheet(file)
+def _is_long_and_untouched(path: Path) -> bool:
+    with suppress(OSError):
+        if path.stat().st_size > PIECE:
+            with path.open("rb") as file:
+                return bool(_AS_WRITTEN.match(file.read(1 << 16)))
+    return False
+
+
+def _columns(sheet: sheets.Sheet) -> tuple[dict[str, int], dict[str, int]]:
+    """By plain name, the positions of the columns of numbers and those of the labels."""
     names = [re.sub(r"[\s-]+", "_", name.partition("[")[0].strip().lower()) for name in sheet.header]
     matches = filter(None, map(_VALUE.fullmatch, dict.fromkeys(names)))
     found = [match for match in matches if UNITS[match["unit"]].quantity == quantity(match["role"])]
     found.sort(key=lambda match: (FORECAST.index(match["role"]), float(match["level"] or 0)))
     if not {"issued", "time", "lead_hours"} <= {*names} or all(match["level"] for match in found):
-        raise _not_forecasts(file.name, "it holds daily rows" if "date" in names else f"it has {', '.join(names[:5])}")
+        raise _not_forecasts(sheet.name, "it holds daily rows" if "date" in names else f"it has {', '.join(names[:5])}")
     numbers = {name: names.index(name) for name in ("lead_hours", *(match[0] for match in found))}
     labels = {name: names.index(name) for name in ("issued", "time", "station", "in_sample") if name in names}
+    return numbers, labels
+
+
+def _frame(sheet: sheets.Sheet) -> pd.DataFrame:
+    """The checked rows, with the issue time as `wall` and `offset`."""
+    numbers, labels = _columns(sheet)
     cells = sheet.cells(numbers.values(), labels=labels.values())  # times repeat, so they are small as labels
-    return msgspec.structs.replace(sheet, body=None), numbers | labels, cells
-
-
-def _frame(sheet: sheets.Sheet, place: dict[str, int], cells: dict[int, Any]) -> pd.DataFrame:
-    """The checked rows, with the issue time as `wall` and `offset`. Each variable's cells are used up."""
+    place = numbers | labels
     hours = _numbers(sheet, cells, place["lead_hours"], "humidity")  # a role that has no words for numbers
     table, filled = {"lead_hours": hours}, np.zeros(len(hours), bool)
     for match in filter(None, map(_VALUE.fullmatch, place)):
         name = COLUMNS[match["role"]] + (quantile_suffix(float(match["level"]) / 100) if match["level"] else "")
-        table[name] = UNITS[match["unit"]].to_metric(_numbers(sheet, cells, place[match[0]], match["role"]))
+        written = _numbers(sheet, cells, place[match[0]], match["role"])
+        table[name] = UNITS[match["unit"]].to_metric(written).astype(np.float32)
         filled |= ~np.isnan(table[name])  # not an empty row or a repeated header
-        del cells[place[match[0]]]
     wall, offsets = _clock(sheet.name, cells[place["issued"]], cells[place["time"]])
     if (bad := filled & (wall == NONE)).any():
         raise _bad_cell(sheet, cells, place["issued"], bad, "a time such as 2024-03-01T06:00")
@@ -79,14 +102,14 @@ def _frame(sheet: sheets.Sheet, place: dict[str, int], cells: dict[int, Any]) ->
         raise _bad_cell(sheet, cells, place["lead_hours"], bad, "a number of hours ahead")
     if not filled.any():
         raise _not_forecasts(sheet.name, "its rows are empty")
-    frame = pd.DataFrame(table | {"wall": wall, "offset": offsets, "in_sample": False}, copy=False)
+    frame = pd.DataFrame(table | {"wall": wall, "offset": offsets, "in_sample": False})
     if "in_sample" in place:
         flags = cells[place["in_sample"]]
         frame["in_sample"] = flags.isin([flag for flag in flags.categories if str(flag).strip().lower() in _TRUE])
     if "station" in place:
         ids = cells[place["station"]].map(lambda cell: str(cell).strip().removeprefix("'"), na_action="ignore")
         frame["station"] = pd.Series(ids).astype("str")
-    return frame if filled.all() else frame[filled]
+    return frame[filled]
 
 
 def _numbers(sheet: sheets.Sheet, cells: dict[int, Any], index: int, role: str) -> np.ndarray:
