@@ -29,7 +29,7 @@ def test_train_then_forecast_with_both(cli):
     said = cli("train station.csv --until 2024-04-20 --report report", *FLAGS, *BOTH).stderr
     assert "The guidance in runs.csv (temperature) covers" in said
     assert "The nearby station upwind covers" in said
-    assert said.count("to 2024-04-19.") == 2
+    assert said.count("to 2024-04-20.") == 2
     assert mae("report")["weatherbp"] < 0.5 < mae("report")["guidance"]
 
     cli("forecast station.csv --at 2024-04-25T03:00 -o both.csv", *BOTH)

@@ -12,6 +12,7 @@ from weatherbp.stations.runs import Found, Runs, step_numbers
 
 SAME_HOUR_DAYS = 14
 LEAST_SPREAD = 0.05  # in any variable's unit, so that a logarithm can be taken
+_NO_RUNS = Runs(np.array([np.iinfo(np.int64).min // 2]), np.zeros((4, 1), np.float32))
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ class GuidedHistory:
         near = sorted({1, max(period // 8, 1)})
         level = value + np.float32(self.offsets[variable])
         change, swing = level - now, level - self._week[at, own, None]
-        before = np.hstack([np.repeat(level[:, :1] - change[:, :1], near[-1], 1), level])[:, : level.shape[1]] - level
+        start = np.repeat(level[:, :1] - change[:, :1], near[-1], 1)  # the last reading, ahead of the first lead
+        before = np.hstack([start, level])[:, : level.shape[1]] - level
         run = [departure, change, swing, spread, *year, *day, *others]
         run += [_shifted(value, steps * sign) - value for steps in near for sign in (-1, 1)]
         run += [departure * wave for wave in (*year[:2], *day[:2])] + [a * b for a in year[:2] for b in day[:2]]
@@ -121,9 +123,6 @@ def covered(runs: dict[str, Runs], table: pd.DataFrame, layout: Layout) -> np.nd
         for lead in layout.knots:
             found |= ~np.isnan(runs[variable].at(steps, lead).value)
     return found
-
-
-_NO_RUNS = Runs(np.array([np.iinfo(np.int64).min // 2]), np.zeros((4, 1), np.float32))
 
 
 def _shifted(values: np.ndarray, steps: int) -> np.ndarray:

@@ -18,7 +18,8 @@ from weatherbp.stations.record import Record
 from weatherbp.stations.runs import Points, on_steps
 from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.surroundings import Guidance, GuidanceOrigin
-from weatherbp.stations.tables import station_key
+from weatherbp.stations.tables import same_station
+from weatherbp.stations.time_columns import time_columns
 from weatherbp.stations.times import DAY, HOUR
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, humidity
 
@@ -46,7 +47,7 @@ def read_guidance(source: Any, record: Record, settings: Settings, like: Guidanc
         pressure = _pressure_kind(sheet, wanted, pressure)
         for column, points in _points(sheet, wanted, clock, units):
             found.setdefault(column, []).append(points)
-    name = tables[0].name if len(tables) == 1 else f"{tables[0].name} with {len(tables) - 1} more files"
+    name = sources.together([sheet.name for sheet in tables])
     if not found:
         raise NoTableError(f"{name} holds no runs for {record.name}; download the guidance again.")
     step, index = record.origin.step_seconds, record.table.index
@@ -67,11 +68,7 @@ def read_guidance(source: Any, record: Record, settings: Settings, like: Guidanc
 
 def _own_files(tables: list[sheets.Sheet], record: Record) -> list[sheets.Sheet]:
     """In a folder with a file for each station, this station's."""
-    return [sheet for sheet in tables if _same(sources.stem(sheet.name), record.name)] or tables
-
-
-def _same(name: str, other: str) -> bool:
-    return station_key(name) == station_key(other)
+    return [sheet for sheet in tables if same_station(sources.stem(sheet.name), record.name)] or tables
 
 
 def _pressure_kind(sheet: sheets.Sheet, wanted: list[Heading], known: str | None) -> str | None:
@@ -94,15 +91,13 @@ def _points(
     issued = issued_column(sheet)
     others = replace(sheet, header=["?" if i == issued else name for i, name in enumerate(sheet.header)])
     others.sample = [["" if i == issued else cell for i, cell in enumerate(row)] for row in sheet.sample]
-    time, station = columns.time_columns(others, defaults().read), columns.labelled(sheet, "station")
+    time, station = time_columns(others, defaults().read), columns.labelled(sheet, "station")
     labels = [] if station is None else [station]
     cells = sheet.cells({one.column.index for one in wanted}, time if issued is None else [*time, issued], labels)
     numbers = [metric(sheet, cells[one.column.index], one, units) for one in wanted]
     rows = np.logical_or.reduce([~np.isnan(series) for series in numbers])
     if station is not None and len(names := cells[station].categories) > 1:
-        rows &= np.isin(
-            cells[station].codes, [i for i, name in enumerate(names) if _same(str(name), clock.record.name)]
-        )
+        rows &= cells[station].isin([name for name in names if same_station(str(name), clock.record.name)])
     if not rows.any():
         return
     cells = {index: cell[rows] for index, cell in cells.items()}

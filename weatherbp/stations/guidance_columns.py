@@ -50,7 +50,7 @@ def headings(sheet: Sheet, pressure: str | None) -> list[Heading]:
         if name is None or name.role not in _ROLES or not (dated or previous):
             continue
         doubt = name.doubt + (name.role == "pressure") * (5 * (name.kind != pressure) + (name.kind == "station") / 2)
-        column = columns.Column(index, header, name.role, (name.unit,) if name.unit else (), name.kind, doubt)
+        column = columns.Column.named(index, header, replace(name, doubt=doubt))
         heading = Heading(column, int(previous[1]) if previous else 0, bool(spread))
         best = found.setdefault((name.role, heading.days, heading.spread), heading)
         if best is not heading and best.column.doubt == doubt and not heading.spread:
@@ -81,7 +81,7 @@ def metric(sheet: Sheet, cells: Any, heading: Heading, units: dict[str, str]) ->
     column, name = heading.column, COLUMNS[heading.column.role]
     if heading.spread:
         spread = values.numbers(cells, replace(column, role="humidity"), sheet.decimal, [])[0]
-        spread = spread * UNITS[next(iter(column.units), units[name])].factor
+        spread = spread * column.scale * UNITS[next(iter(column.units), units[name])].factor
         return np.where((spread >= 0) & (spread < 90), spread, np.nan)
     numbers, carried, _ = values.numbers(cells, column, sheet.decimal, [])
     unit = next(iter(column.units), carried)

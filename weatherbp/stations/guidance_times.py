@@ -12,7 +12,7 @@ from weatherbp.stations.alignment import hours_behind
 from weatherbp.stations.record import Record
 from weatherbp.stations.runs import step_numbers
 from weatherbp.stations.surroundings import Guidance
-from weatherbp.stations.times import DAY, NONE, Times, parse_times
+from weatherbp.stations.times import DAY, NONE, Times, as_written, parse_times
 from weatherbp.variables import TEMPERATURE
 
 
@@ -32,10 +32,8 @@ class Clock:
             [cells[index] for index in place], sheet.name, prefer=order or self.record.origin.date_order
         )
         if len(bad := np.flatnonzero(times.wall == NONE)):
-            cell = cells[place[0]][bad[0]]
-            text = cell.decode("utf-8", "replace") if isinstance(cell, bytes) else str(cell)
             raise DataError(
-                f"{sheet.name} has {text.strip()!r} as {sheet.header[place[0]]!r} at line "
+                f"{sheet.name} has {as_written(cells[place[0]][bad[0]])!r} as {sheet.header[place[0]]!r} at line "
                 f"{cells[sheets.LINE][bad[0]]}, which is no time; write it as 2024-03-01T06:00Z."
             )
         if times.offsets is None and (offset := sheet.stated_offset(place)) is not None:
@@ -63,11 +61,8 @@ class Clock:
         if not self.settings.timezone or self.settings.read.timezone:
             self.assumed = home
         # In the hour that happens twice, the later reading of the clock cannot leak.
-        return (
-            clocks.to_index(wall, None)
-            .tz_localize(clocks.zone(home), ambiguous=False, nonexistent="shift_forward")
-            .asi8
-        )
+        index = clocks.to_index(wall, None)
+        return index.tz_localize(clocks.zone(home), ambiguous=False, nonexistent="shift_forward").asi8
 
 
 def checked_clock(guidance: Guidance, record: Record) -> str:

@@ -12,10 +12,11 @@ from weatherbp.stations import formats
 from weatherbp.stations.formats import Format
 from weatherbp.stations.lines import SAMPLE, split
 from weatherbp.stations.names import COLUMNS, TIME_PARTS, role_of, squash, unit_of
+from weatherbp.stations.shapes import has_date
 from weatherbp.stations.sources import NoTableError
-from weatherbp.stations.times import has_date
 
 MAX_COLUMNS, MAX_PREAMBLE = 2000, 500
+_TIME_PART = re.compile(r"\d[\d:.,]*( ?[aApP]\.?[mM]?\.?)?")
 
 
 class Header(NamedTuple):
@@ -59,35 +60,48 @@ def find(name: str, lines: list[str], reading: Reading) -> tuple[Header, Format]
     return header._replace(names=names), known
 
 
+class _Merit(NamedTuple):
+    """How much a line looks like a header. The greatest is the best."""
+
+    certain: bool = False  # it is a known format's, or names both a time and weather
+    likely: bool = False
+    names: int = 0
+
+
 def _search(lines: list[str], separators: str, reading: Reading) -> Header | None:
     """A header names a time or a variable, and a row with a time follows it closely."""
     given = {squash(name): key for key, names in reading.columns.items() for name in np.atleast_1d(names)}
-    weather_roles = {*COLUMNS, "value", *reading.columns} - {"time"}
-    best, best_score, worded = None, (False, False, 0), list[tuple[int, str, list[str]]]()
+    best, most, worded = None, _Merit(), list[tuple[int, str, list[str]]]()
     for start, line in enumerate(lines[:MAX_PREAMBLE]):
-        for at, separator, names in worded[-12:] if re.search(r"\d", line) and not line.startswith("#") else ():
+        may_be_row = re.search(r"\d", line) and not line.startswith("#")
+        for at, separator, names in worded[-12:] if may_be_row else ():
             row = split(line, separator)
-            prose = separator == " " and sum(cell[:1].isalpha() or cell[-1:] in ",;|" for cell in row) > len(row) / 2
-            if prose or not max(2, len(names) // 2) <= len(row) <= 2 * len(names) + 5:
-                continue
-            roles = [given.get(squash(cell)) or role_of(cell) for cell in names[:MAX_COLUMNS]]
-            times = [cell for cell, role in zip(row, roles, strict=False) if role in ("time", *TIME_PARTS)]
-            timed = any(re.fullmatch(r"\d[\d:.,]*( ?[aApP]\.?[mM]?\.?)?", cell) for cell in times)
-            if not timed and not any(map(has_date, row[:100])):
-                continue
-            weather = sum(role in weather_roles and not unit_of(cell) for cell, role in zip(names, roles, strict=False))
-            signed = bool(formats.identify(names, "").signature)
-            score = (signed or bool(weather and times), signed or bool(weather or times), weather + len(times))
-            if score > best_score or (best is None and start == at + 1 and separator != " "):
+            merit = _merit(names, row, separator, given)
+            if merit and (merit > most or (best is None and start == at + 1 and separator != " ")):
                 if len(row) == len(names) + 1 and row[-1] and has_date(row[0]) and re.match(r"\d\d?:\d\d", row[1]):
                     names = [names[0], "time", *names[1:]]  # one name for a date and a time that the separator parts
-                best, best_score = Header(at, start, separator, names), score
-        if best and (best_score[0] or start > best.start + 50):
+                best, most = Header(at, start, separator, names), merit
+        if best and (most.certain or start > best.start + 50):
             break
         if re.search(r"[^\W\d_]", line):
             found = _readings(lines[start - 1] if start else "", line, separators)
             worded += [(start, separator, names) for separator, names in found if not any(map(has_date, names[:100]))]
     return best
+
+
+def _merit(names: list[str], row: list[str], separator: str, given: dict[str, str]) -> _Merit | None:
+    """That of `names` as the header of `row`, or None if that is no row of theirs. `given` are the user's roles."""
+    prose = separator == " " and sum(cell[:1].isalpha() or cell[-1:] in ",;|" for cell in row) > len(row) / 2
+    if prose or not max(2, len(names) // 2) <= len(row) <= 2 * len(names) + 5:
+        return None
+    roles = [given.get(squash(name)) or role_of(name) for name in names[:MAX_COLUMNS]]
+    times = [cell for cell, role in zip(row, roles, strict=False) if role in ("time", *TIME_PARTS)]
+    if not any(map(_TIME_PART.fullmatch, times)) and not any(map(has_date, row[:100])):
+        return None
+    wanted = {*COLUMNS, "value", *given.values()} - {"time"}
+    weather = sum(role in wanted and not unit_of(name) for name, role in zip(names, roles, strict=False))
+    signed = bool(formats.identify(names, "").signature)
+    return _Merit(signed or bool(weather and times), signed or bool(weather or times), weather + len(times))
 
 
 def _readings(upper: str, line: str, separators: str) -> list[tuple[str, list[str]]]:

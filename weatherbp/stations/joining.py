@@ -1,9 +1,7 @@
 """Several files' rows to one sorted series for each variable."""
 
-import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +11,14 @@ from weatherbp import variables
 from weatherbp.errors import DataError
 from weatherbp.settings import Settings
 from weatherbp.stations import clocks, rain
-from weatherbp.stations.columns import no_weather
+from weatherbp.stations.columns import Column, no_weather
 from weatherbp.stations.names import COLUMNS
+from weatherbp.stations.ordering import in_order
 from weatherbp.stations.parts import Part
-from weatherbp.stations.record import Origin, n_rows
+from weatherbp.stations.record import Origin
 from weatherbp.stations.series import Series
-from weatherbp.stations.times import DAY
+from weatherbp.stations.sources import together
+from weatherbp.stations.times import DAY, HOUR
 from weatherbp.stations.values import refuse_unit_change
 from weatherbp.variables import (
     DEWPOINT,
@@ -33,7 +33,8 @@ from weatherbp.variables import (
     VARIABLES,
 )
 
-_RECENT, _FEW = 50_000, 24  # the readings that tell the cadence; where they are few, blank rows count as well
+_RECENT, _FEW = 50_000, 24  # readings
+_DAILY = 0.8 * DAY  # the least cadence of a record with a row a day
 
 
 class Rows(Struct):
@@ -79,19 +80,15 @@ def completed(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
-    """Join parts end to end and side by side. At a repeated time, each column takes its last reading."""
-    name = parts[0].name + f" and {len({part.name for part in parts}) - 1} more" * (parts[0].name != parts[-1].name)
+    """Join parts end to end and side by side."""
+    name = together([part.name for part in parts])
     notices = [notice for part in parts for notice in part.notices]
     zone, stamps = _one_clock(parts)
     values, sources, counts = _stack(parts, len(stamps), _pressure(parts, settings, like, notices), notices)
-    seconds, values = _take(stamps, values, np.logical_or.reduce([~np.isnan(column) for column in values.values()]))
-    if (seconds[1:] <= seconds[:-1]).any():
-        seconds, values = _merge(name, seconds, values, zone, notices)
-    seconds, values = _take(seconds, values, _believable(name, seconds, zone, notices))
-    timed = seconds[-_RECENT:][~np.isnan(next(iter(values.values()))[-_RECENT:])]
-    gaps = np.diff(timed if len(timed) > _FEW else np.unique(stamps[-_RECENT:]))
-    cadence = float(np.median(gaps)) if len(gaps) else like.step_seconds if like else DAY if parts[0].days else 3600
-    if cadence < 0.8 * DAY:
+    seconds, values = in_order(name, stamps, values, zone, notices)
+    cadence = _cadence(seconds, next(iter(values.values())), stamps)
+    cadence = cadence or (like.step_seconds if like else DAY if parts[0].days else HOUR)
+    if cadence < _DAILY:
         values = {column: series for column, series in values.items() if column not in (MINIMUM, MAXIMUM)}
     values = {column: series for column, series in values.items() if not np.isnan(series).all()}
     if not values.keys() & set(FORECAST):
@@ -100,9 +97,7 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
         refuse_unit_change(name, column, seconds, series)
     logged = None
     if RAIN in values:
-        same = like is not None and like.columns.get(RAIN) == sources[RAIN].column.header
-        logged = settings.read.rain or (like.rain if like and same else None)
-        logged = logged or rain.kind(values[RAIN], "amount" if cadence >= 0.8 * DAY else sources[RAIN].column.kind)
+        logged = settings.read.rain or _rain_kind(values[RAIN], sources[RAIN].column, cadence, like)
         values[RAIN] = rain.amounts(seconds, values[RAIN], logged)
     if {MINIMUM, MAXIMUM} <= values.keys() and TEMPERATURE not in values:
         notices.append("Each day's temperature is taken as the middle of its minimum and maximum.")
@@ -111,6 +106,19 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
     sources = {column: sources[column] for column in values}
     order = next((part.order for part in parts if part.order), None)
     return Rows(name, seconds, zone, cadence, values, sources, counts, logged, notices, parts[-1].format, order)
+
+
+def _cadence(seconds: np.ndarray, values: np.ndarray, stamps: np.ndarray) -> float | None:
+    """The usual seconds between recent readings, or between all the rows' `stamps` where readings are few."""
+    timed = seconds[-_RECENT:][~np.isnan(values[-_RECENT:])]
+    gaps = np.diff(timed if len(timed) > _FEW else np.unique(stamps[-_RECENT:]))
+    return float(np.median(gaps)) if len(gaps) else None
+
+
+def _rain_kind(values: np.ndarray, column: Column, cadence: float, like: Origin | None) -> str:
+    if like and like.rain and like.columns.get(RAIN) == column.header:
+        return like.rain
+    return "amount" if cadence >= _DAILY else rain.kind(values, column.kind)
 
 
 def _stack(
@@ -149,7 +157,7 @@ def _one_clock(parts: list[Part]) -> tuple[str | None, np.ndarray]:
     for part in parts:
         if part.days != latest.days and min(len(part.seconds), len(latest.seconds)) > 1:
             daily, other = (part, latest) if part.days else (latest, part)
-            if np.median(np.abs(np.diff(other.seconds))) < 0.8 * DAY:
+            if np.median(np.abs(np.diff(other.seconds))) < _DAILY:
                 raise DataError(f"{daily.name} has a row a day and {other.name} has more; give only one kind of file.")
         if zone and part.zone is None and not part.days:
             raise DataError(f"{latest.name} says what zone its times are in and {part.name} does not; set timezone.")
@@ -178,62 +186,3 @@ def _pressure(parts: list[Part], settings: Settings, like: Origin | None, notice
         if kinds and kind not in kinds:
             notices.append(f"{part.name}: left out its pressure, which is of another kind than the other files'.")
     return kind
-
-
-def _take(seconds: np.ndarray, values: dict[str, np.ndarray], rows: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    if rows.dtype == bool and rows.all():
-        return seconds, values
-    return seconds[rows], {column: series[rows] for column, series in values.items()}
-
-
-def _merge(
-    name: str, seconds: np.ndarray, values: dict[str, np.ndarray], zone: str | None, notices: list[str]
-) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    order = np.argsort(seconds, kind="stable")
-    seconds = seconds[order]
-    new = np.concatenate([[True], seconds[1:] != seconds[:-1]])
-    slots, merged, twice = np.cumsum(new) - 1, {}, np.zeros(len(seconds), bool)
-    for column, series in values.items():
-        seen = ~np.isnan(series[order])
-        readings, places = series[order[seen]], slots[seen]
-        last = np.append(places[1:] != places[:-1], True)[: len(places)]
-        merged[column] = np.full(slots[-1] + 1, np.nan)
-        merged[column][places[last]] = readings[last]
-        twice[np.flatnonzero(seen)[~last]] = True
-        clashes = np.flatnonzero(~last[:-1] & (np.abs(np.diff(readings)) > 1))
-        if len(merged) == 1 and len(clashes) > max(12, 0.2 * np.sum(~last), 0.02 * np.sum(last)):
-            at = clashes[0]
-            raise DataError(
-                f"{name} has {len(clashes):,} repeated times whose readings differ, such as {readings[at]:g} and "
-                f"{readings[at + 1]:g} at {clocks.to_index(seconds[seen][[at]], zone)[0]}; if these are several "
-                "stations, choose one with --station or set read.columns.station, or else check read.columns.time."
-            )
-    repeated = seconds[twice]
-    if len(repeated):
-        nightly = zone is None and (repeated % DAY <= 4 * 3600).all()
-        hint = " If the clock went back at the end of summer time, set timezone." if nightly else ""
-        first = clocks.to_index(repeated[:1], zone)[0]
-        notices.append(f"Merged {n_rows(len(repeated))} with a repeated time, first at {first:%Y-%m-%d %H:%M}.{hint}")
-    return seconds[new], merged
-
-
-def _believable(name: str, seconds: np.ndarray, zone: str | None, notices: list[str]) -> np.ndarray:
-    """Which rows are neither in the future nor a few strays far from the rest, such as those of a reset clock."""
-    keep = seconds <= time.time() + (600 if zone else 14 * 3600)
-    if not len(seconds):
-        raise DataError(f"{name} has no rows with both a time and a reading; check read.columns.")
-    if not keep.all():
-        first = f"{clocks.to_index(seconds[~keep][:1], zone)[0]:%Y-%m-%d %H:%M}"
-        if not keep.any():
-            raise DataError(f"{name} starts in the future, at {first}; check the clock, timezone and read.time_format.")
-        notices.append(f"Left out {n_rows(np.sum(~keep))} dated in the future, from {first} on.")
-    past = seconds[: np.count_nonzero(keep)]
-    runs = np.split(past, np.flatnonzero(np.diff(past) > 300 * DAY) + 1)
-    main = max(reversed(runs), key=len)
-    for run in runs:
-        early = run[-1] - run[0] < (main[0] - run[-1]) / 200
-        if early or (run[0] > main[-1] and len(run) <= 2 < len(main)):
-            keep[np.searchsorted(seconds, run[0]) : np.searchsorted(seconds, run[-1], "right")] = False
-            date = f"{clocks.to_index(run[:1], zone)[0]:%Y-%m-%d}"
-            notices.append(f"Left out {n_rows(len(run))} dated {date}, far from all the others.")
-    return keep

@@ -41,7 +41,7 @@ def read_neighbours(source: Any, record: Record, settings: Settings, likes: dict
         others = [_read(Bundle(name, items), settings, likes)]
     paths = () if isinstance(source, list) else tuple(input_paths(source))
     found = [Neighbour(other.name, _aligned(other, record), other.origin, paths) for other in others]
-    return [neighbour for neighbour in found if not _same_station(neighbour, record)]
+    return [neighbour for neighbour in found if not _is_itself(neighbour, record)]
 
 
 def clock_notice(neighbour: Neighbour, record: Record) -> str | None:
@@ -75,7 +75,7 @@ def _concurrent(records: list[Record]) -> bool:
     return any(min(a[1], b[1]) - max(a[0], b[0]) > min(a[1] - a[0], b[1] - b[0]) / 2 for a, b in combinations(spans, 2))
 
 
-def _same_station(neighbour: Neighbour, record: Record) -> bool:
+def _is_itself(neighbour: Neighbour, record: Record) -> bool:
     shared = neighbour.table.columns.intersection(record.table.columns)[:3]
     difference = (neighbour.table[shared] - record.table[shared]).to_numpy()
     return bool((difference == 0).any() and not (np.abs(difference) > 1e-6).any())

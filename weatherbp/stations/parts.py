@@ -1,6 +1,5 @@
 """A table's rows with their times, on the station's clock."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -18,7 +17,7 @@ from weatherbp.stations.series import Series, read_series
 from weatherbp.stations.sheets import LINE
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.tables import Table
-from weatherbp.stations.times import DAY, NONE, AmbiguousDatesError, Times, numbers, parse_times
+from weatherbp.stations.times import DAY, NONE, AmbiguousDatesError, Times, as_written, numbers, parse_times
 
 _HELD_EVERY, _HELD_FOR = 1800, 12 * 3600
 
@@ -39,13 +38,12 @@ class Part(Struct):
     notices: list[str]
 
 
-def read_parts(table: Table, settings: Settings, like: Origin | None, order: str | None) -> Iterator[Part]:
+def read_parts(table: Table, settings: Settings, like: Origin | None, order: str | None) -> list[Part]:
     """A table's rows; for a long table, those of each variable. `order` settles dates that could be read two ways."""
     found = columns.variable_columns(table.sheet, table.names(), settings.read, like)
     if "variable" not in table.labels:
         others = {*table.time, *table.local, *table.labels.values()}
-        yield _part(table, [column for column in found if column.index not in others], settings, like, order)
-        return
+        return [_part(table, [column for column in found if column.index not in others], settings, like, order)]
     entries, parts = table.cells[table.labels["variable"]].codes, dict[tuple[str, str | None], tuple[Column, Part]]()
     for column in found:
         if (column.role, column.kind) in parts:
@@ -58,7 +56,7 @@ def read_parts(table: Table, settings: Settings, like: Origin | None, order: str
     if not any(role in FORECAST for role, _ in parts):
         raise columns.no_weather(table.sheet.name, table.names())
     end = max(part.seconds.max() for _, part in parts.values())
-    yield from (_held(part, end) if table.sheet.format.holds and not part.days else part for _, part in parts.values())
+    return [_held(part, end) if table.sheet.format.holds and not part.days else part for _, part in parts.values()]
 
 
 def _part(table: Table, found: list[Column], settings: Settings, like: Origin | None, order: str | None) -> Part:
@@ -84,11 +82,8 @@ def _report_untimed(table: Table, timed: np.ndarray, filled: np.ndarray, notices
     bad = np.flatnonzero(filled & ~timed)
     if not len(bad):
         return
-    cells = [table.cells[index][bad[0]] for index in table.time]
-    text = " ".join(cell.decode("utf-8", "replace") if isinstance(cell, bytes) else str(cell) for cell in cells)
-    problem = (
-        f"{n_rows(len(bad))} whose time cannot be read, such as {text.strip()!r} at line {table.cells[LINE][bad[0]]}"
-    )
+    text = " ".join(as_written(table.cells[index][bad[0]]) for index in table.time).strip()
+    problem = f"{n_rows(len(bad))} whose time cannot be read, such as {text!r} at line {table.cells[LINE][bad[0]]}"
     if len(bad) == filled.sum() or len(bad) > 3 + filled.sum() / 50:
         raise DataError(f"{table.sheet.name} has {problem}; set read.time_format or read.columns.time.")
     notices.append(f"{table.sheet.name}: left out {problem}.")
@@ -153,13 +148,14 @@ def _stated_zone(table: Table) -> str | None:
 
 def _held(part: Part, end: int) -> Part:
     """A log of changes, with each state repeated every half hour until the next, for at most twelve hours."""
+    (one,) = part.series
+    if one.column.role == "precipitation" and one.column.kind != "total":
+        return part
     order = np.argsort(part.seconds, kind="stable")
-    seconds, (one,) = part.seconds[order], part.series
+    seconds = part.seconds[order]
     slots = np.unique(seconds // _HELD_EVERY)[:, None] + np.arange(1, _HELD_FOR // _HELD_EVERY + 1)
     ticks = np.union1d(seconds, np.minimum(slots, end // _HELD_EVERY) * _HELD_EVERY)
     ticks = ticks[ticks >= seconds[0]]
     last = np.searchsorted(seconds, ticks, "right") - 1
     held = np.where(ticks - seconds[last] <= _HELD_FOR, one.values[order][last], np.nan)
-    if one.column.role == "precipitation" and one.column.kind != "total":
-        return part
     return replace(part, seconds=ticks, series=[replace(one, values=held)])

@@ -7,13 +7,11 @@ _SURE = 20  # changes in a column after which its values outweigh its name
 
 def kind(values: np.ndarray, named: str | None) -> str:
     """`amount`, `total` or `hourly`. A running total rises far more often than it falls, or stands still when wet."""
-    if named == "amount":
+    if named in ("amount", "hourly"):
         return named
     wet = values[~np.isnan(values)]
     changes = np.diff(wet)[wet[:-1] > 0]
     rises, falls = np.sum(changes > 0), np.sum(changes < 0)
-    if named == "hourly":
-        return named
     if named == "total":
         return "amount" if falls >= _SURE and falls > max(rises, len(changes) / 3) else "total"
     return "total" if len(changes) >= _SURE and rises >= 1.5 * falls and falls < len(changes) / 6 else "amount"

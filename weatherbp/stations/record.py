@@ -1,6 +1,6 @@
 """What reading a station's files gives."""
 
-from dataclasses import dataclass, field, replace, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 

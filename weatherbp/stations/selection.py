@@ -13,7 +13,7 @@ from weatherbp.settings import Settings
 from weatherbp.stations import sheets, sources
 from weatherbp.stations.columns import some
 from weatherbp.stations.sources import File, NoTableError
-from weatherbp.stations.tables import Table, read_table, station_key
+from weatherbp.stations.tables import Table, read_table, same_station, station_key
 
 
 class Bundle(Struct):
@@ -64,34 +64,29 @@ def one_station(
     tables = _tables(source, settings, notices)
     asked = None if settings.station == "all" or isinstance(source, Bundle) else settings.station
     shares = [{station_key(name): (name, rows) for name, rows in table.stations().items()} for table in tables]
-    named = [
-        index
-        for index, table in enumerate(tables)
-        if asked and station_key(sources.stem(table.sheet.name)) == station_key(asked)
-    ]
-    if named and not any(station_key(asked or "") in share for share in shares):
-        tables, shares, asked = [tables[index] for index in named], [shares[index] for index in named], None
+    if asked and not any(station_key(asked) in share for share in shares):  # it may be a file's name, and not an id
+        named = [index for index, table in enumerate(tables) if same_station(sources.stem(table.sheet.name), asked)]
+        if named:
+            tables, shares, asked = [tables[index] for index in named], [shares[index] for index in named], None
     ids = {key: name for share in shares for key, (name, _) in share.items()}
+    if not ids:
+        return asked or _title(source, tables), None, tables
     key = next(iter(ids)) if len(ids) == 1 and not asked else station_key(asked or usual or "")
-    if key in ids:
-        pairs = zip(tables, shares, strict=True)
-        return (
-            ids[key],
-            ids[key],
-            [
-                table.take(share and share[key][1]) if share else table
-                for table, share in pairs
-                if key in share or not share
-            ],
-        )
-    if ids:
+    if key not in ids:
         problem = f"has no station {asked!r}" if asked else f"holds {len(ids)} stations"
-        place = tables[0].sheet.name + f" with {len(tables) - 1} more files" * (len(tables) > 1)
+        place = sources.together([table.sheet.name for table in tables])
         raise DataError(f"{place} {problem}; choose with --station from {some(sorted(ids.values()), 100)}.")
+    pairs = zip(tables, shares, strict=True)
+    own = [table.take(share[key][1]) if share else table for table, share in pairs if key in share or not share]
+    return ids[key], ids[key], own
+
+
+def _title(source: Any, tables: list[Table]) -> str:
+    """A name for a station that its data does not name: that of its file, or of its files' folder."""
     if isinstance(source, Bundle | pd.DataFrame):
-        return asked or (source.name if isinstance(source, Bundle) else "station"), None, tables
+        return source.name if isinstance(source, Bundle) else "station"
     first = Path(tables[0].sheet.name)
-    return asked or sources.stem(first.absolute().parent if len(tables) > 1 else first), None, tables
+    return sources.stem(first.absolute().parent if len(tables) > 1 else first)
 
 
 def _bundle(name: str, items: list[Any]) -> Bundle:

@@ -18,8 +18,8 @@ from weatherbp.stations.formats import Format
 from weatherbp.stations.lines import HEAD, SAMPLE, as_utf8, split, table_end, unwrapped, whole_lines
 from weatherbp.stations.names import recognise, squash
 from weatherbp.stations.record import n_rows
+from weatherbp.stations.shapes import has_date
 from weatherbp.stations.sources import File, NoTableError
-from weatherbp.stations.times import has_date
 
 LINE = -1  # the key of the line numbers among a sheet's cells
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?")

@@ -92,6 +92,12 @@ def stem(name: str | Path) -> str:
     return Path(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path.stem
 
 
+def together(names: list[str]) -> str:
+    """What a message calls some files."""
+    others = len(set(names)) - 1
+    return f"{names[0]} with {others} more file{'s' * (others > 1)}" if others else names[0]
+
+
 def _glob(text: str) -> str:
     """A glob in which the folders that exist stand for themselves, even one named `a [1]`."""
     folder = text

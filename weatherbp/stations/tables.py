@@ -12,9 +12,10 @@ from msgspec.structs import replace
 from weatherbp.settings import Reading
 from weatherbp.stations import columns
 from weatherbp.stations.formats import positions
+from weatherbp.stations.shapes import has_date
 from weatherbp.stations.sheets import Sheet
 from weatherbp.stations.sources import NoTableError
-from weatherbp.stations.times import has_date
+from weatherbp.stations.time_columns import local_columns, time_columns
 
 
 class Table(Struct):
@@ -76,6 +77,10 @@ def station_key(name: str) -> str:
     return re.sub(r"^0+(?=.)", "", unicodedata.normalize("NFKC", name).strip("# \t").casefold())
 
 
+def same_station(name: str, other: str) -> bool:
+    return station_key(name) == station_key(other)
+
+
 def read_table(sheet: Sheet, reading: Reading, *, member: bool = False) -> Table:
     """Read the columns that may be needed. Forecasts are refused, but for a single one that is no folder's `member`."""
     roles = {role: columns.labelled(sheet, role) for role in ("issued", "variable", "value", "unit")}
@@ -86,8 +91,8 @@ def read_table(sheet: Sheet, reading: Reading, *, member: bool = False) -> Table
         roles |= dict.fromkeys(("variable", "value", "unit"))
         if not found:
             raise columns.no_weather(sheet.name, sheet.header)
-    time = columns.time_columns(sheet, reading)
-    local = columns.local_columns(sheet, reading, time)
+    time = time_columns(sheet, reading)
+    local = local_columns(sheet, reading, time)
     labels = {role: index for role, index in roles.items() if index is not None and index not in time}
     numbers = {labels["value"]} if "value" in labels else {column.index for column in found} - {*time, *labels.values()}
     cells = sheet.cells(numbers, time + local, set(labels.values()) - numbers)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,13 @@ import pandas as pd
 from msgspec import Struct
 
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.stations.names import fold, table
+from weatherbp.stations.shapes import ZEROED, Span, has_date, parse_shape
 
 HOUR, DAY = 3600, 86400
 NONE = np.iinfo(np.int64).min  # a time or an offset that is absent
+_SHEET_1970 = 25569  # a spreadsheet's number for the first day of 1970
 _BLOCK, _MAX_SHAPES = 1 << 16, 3000
 _FIRST, _LAST = np.array(["1700", "2200"], "M8[s]").astype(np.int64)
-_SHAPE = bytes.maketrans(b"123456789", b"0" * 9)
-_CLOCK = r"(?<![0:])(00?) ?[:h] ?(00?)(?::(00?)(?:[.,]0+)?)?(?!0)"
-_OFFSET = r" *(?:(?:utc|gmt)? ?([+-])(00?):?(00)?|z|utc|gmt)(?: *[(\[].*| utc)?[\s\0'\"]*$"
-Span = tuple[int, int]
 
 
 class AmbiguousDatesError(DataError):
@@ -37,25 +33,6 @@ class Times(Struct):
     offsets: np.ndarray | None = None
     zone: str | None = None
     order: str | None = None
-
-
-class _Shape(Struct):
-    """Where the numbers of a time are. `date` is year, month, day if `settled`, and otherwise as written."""
-
-    date: list[Any]
-    clock: list[Span]
-    settled: bool
-    half: str | None
-    offset: tuple[int, list[Span]] | None
-
-
-def has_date(cell: str) -> bool:
-    """Whether a cell could be a date, with or without a time of day."""
-    return shape_of(cell) is not None or bool(re.fullmatch(r"[12]\d{9}(\d{3})?(\.\d+)?", cell))
-
-
-def shape_of(cell: str) -> _Shape | None:
-    return _shape(cell.encode().translate(_SHAPE)) if 5 < len(cell) < 80 else None
 
 
 def parse_times(
@@ -86,10 +63,16 @@ def parse_times(
         return Times(np.where(odd, NONE, wall) if odd.any() else wall, offsets, getattr(index.tz, "key", None))
     text = _whole(columns[0])
     for place, column in enumerate(columns[1:], 2):
-        text = np.char.add(np.char.add(text, b" "), _padded(column) if place == len(columns) != 3 else _whole(column))
+        is_clock = place == len(columns) and place != 3  # the last of three is the day
+        text = np.char.add(np.char.add(text, b" "), _padded(column) if is_clock else _whole(column))
     if time_format:
         return _by_format(text, time_format)
     return (len(columns) == 1 and _counted(text, name)) or _written(text, name, orders, prefer)
+
+
+def as_written(cell: object) -> str:
+    """A cell of a time column as text."""
+    return (cell.decode("utf-8", "replace") if isinstance(cell, bytes) else str(cell)).strip()
 
 
 def _clock(column: Any, name: str) -> Times:
@@ -107,7 +90,7 @@ def _clock(column: Any, name: str) -> Times:
 
 def _probe(column: np.ndarray) -> list[str]:
     """A few hundred cells from all over a column. The stride is odd, so that it meets every time of day."""
-    return [cell.decode("utf-8", "replace").strip() for cell in column[:: len(column) // 420 * 2 + 1].tolist() if cell]
+    return [as_written(cell) for cell in column[:: len(column) // 420 * 2 + 1].tolist() if cell]
 
 
 def numbers(cells: np.ndarray) -> np.ndarray:
@@ -121,9 +104,9 @@ def numbers(cells: np.ndarray) -> np.ndarray:
 def _whole(column: np.ndarray) -> np.ndarray:
     """Whole numbers without the `.0` that a column of floats gives them."""
     floats = all(re.fullmatch(rb" *\d+\.0|", cell) for cell in column[:9].tolist()) and any(column[:9])
-    return (
-        np.where(np.char.endswith(column, b".0"), np.char.partition(column, b".")[:, 0], column) if floats else column
-    )
+    if not floats:
+        return column
+    return np.where(np.char.endswith(column, b".0"), np.char.partition(column, b".")[:, 0], column)
 
 
 def _padded(column: np.ndarray) -> np.ndarray:
@@ -161,12 +144,13 @@ def _counted(text: np.ndarray, name: str) -> Times | None:
     scale = next((scale for scale in (1, 1e3, 1e6, 1e9) if 1e8 < size / scale < 5e9), None)
     if scale is None and not 20_000 < size < 80_000:
         return None
-    seconds = np.floor(numbers(text) / scale) if scale else np.round((numbers(text) - 25569) * 1440) * 60
+    seconds = np.floor(numbers(text) / scale) if scale else np.round((numbers(text) - _SHEET_1970) * 1440) * 60
     wall = np.where(np.abs(seconds) < 7e9, seconds, NONE).astype(np.int64)
     return Times(wall, np.zeros(len(wall), np.int64) if scale else None)
 
 
 def _written(text: np.ndarray, name: str, orders: Sequence[str], prefer: str | None) -> Times:
+    """Times that are written out. Cells are taken in blocks to save memory, and each distinct date is placed once."""
     wall, offsets, blocks = np.empty(len(text), np.int64), None, []
     for start in range(0, len(text), _BLOCK):
         rows = slice(start, start + _BLOCK)
@@ -177,32 +161,37 @@ def _written(text: np.ndarray, name: str, orders: Sequence[str], prefer: str | N
             offsets = np.full(len(text), NONE) if offsets is None else offsets
             offsets[rows] = stated
     distinct = np.unique(np.concatenate([block[2] for block in blocks]))
-    days, order = _days(distinct, "ymd"), None
-    if (distinct < 0).any() and orders:
-        readings = {order: _days(distinct, order) for order in orders}
-        faults = {order: _faults(days) for order, days in readings.items()}
-        best = [order for order in orders if faults[order] == min(faults.values())]
-        order = prefer if prefer in best else best[0]
-        if prefer not in best and any((readings[other] != readings[order]).any() for other in best):
-            example = text[np.argmax(_fields(text)[0] < 0)].decode("utf-8", "replace").strip()
-            raise AmbiguousDatesError(
-                f"{name} has dates such as {example!r}, whose day and month can be told apart in no row; "
-                "set read.time_format, such as '%d/%m/%Y %H:%M'."
-            )
-        days = readings[order]
-        swapped = _days(distinct, "mdy" if order == "dmy" else "dmy")
-        if _faults(np.where(swapped == NONE, days, swapped)) + 5 < faults[order]:
-            raise DataError(
-                f"{name} has day and month swapped in the first twelve days of each month, as a spreadsheet of "
-                "another locale leaves them; give the logger's own file."
-            )
+    order = _order(distinct, text, name, orders, prefer) if orders and (distinct < 0).any() else None
+    days = _days(distinct, order or "ymd")
     for rows, which, dates in blocks:
         own = days[np.searchsorted(distinct, dates)][which]
         wall[rows] = np.where(own == NONE, NONE, own * DAY + wall[rows])
     return Times(wall, offsets, None, order)
 
 
+def _order(dates: np.ndarray, text: np.ndarray, name: str, orders: Sequence[str], prefer: str | None) -> str:
+    """The order in which the packed `dates` of the cells `text` have the fewest faults."""
+    readings = {order: _days(dates, order) for order in orders}
+    faults = {order: _faults(days) for order, days in readings.items()}
+    best = [order for order in orders if faults[order] == min(faults.values())]
+    order = prefer if prefer and prefer in best else best[0]
+    if prefer not in best and any((readings[other] != readings[order]).any() for other in best):
+        example = text[np.argmax(_fields(text)[0] < 0)]
+        raise AmbiguousDatesError(
+            f"{name} has dates such as {as_written(example)!r}, whose day and month can be told apart in no row; "
+            "set read.time_format, such as '%d/%m/%Y %H:%M'."
+        )
+    swapped = _days(dates, "mdy" if order == "dmy" else "dmy")
+    if _faults(np.where(swapped == NONE, readings[order], swapped)) + 5 < faults[order]:
+        raise DataError(
+            f"{name} has day and month swapped in the first twelve days of each month, as a spreadsheet of "
+            "another locale leaves them; give the logger's own file."
+        )
+    return order
+
+
 def _faults(days: np.ndarray) -> int:
+    """Dates that do not exist count twice, and gaps between the others once."""
     return int(2 * np.sum(days == NONE) + np.sum(np.diff(np.sort(days[days != NONE])) > 1))
 
 
@@ -220,7 +209,7 @@ def _days(packed: np.ndarray, order: str) -> np.ndarray:
 def _fields(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cell's packed date (0 if it has none), second of the day and offset."""
     text = text.astype(f"S{-(-text.itemsize // 8) * 8}")
-    shapes = np.frombuffer(text.tobytes().translate(_SHAPE), np.uint64).reshape(len(text), -1)
+    shapes = np.frombuffer(text.tobytes().translate(ZEROED), np.uint64).reshape(len(text), -1)
     digits = text.view(np.uint8).reshape(len(text), -1)
     dates, seconds, offsets = np.zeros(len(text), np.int64), np.zeros(len(text), np.int32), np.full(len(text), NONE)
     groups: list[Any] = [slice(None)]
@@ -228,7 +217,7 @@ def _fields(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         which = pd.factorize(shapes.view(text.dtype).ravel())[0]
         groups = np.split(np.argsort(which, kind="stable"), np.cumsum(np.bincount(which))[:-1])
     for rows in groups[:_MAX_SHAPES]:
-        if (shape := _shape(shapes[rows][0].tobytes())) is None:
+        if (shape := parse_shape(shapes[rows][0].tobytes())) is None:
             continue
         cells = digits[rows]
         first, second, third = (_number(cells, span) for span in shape.date)
@@ -256,47 +245,3 @@ def _number(cells: np.ndarray, span: Span | int) -> Any:
     for place in range(*span):
         number = number * 10 + (cells[:, place] - 48)
     return number.astype(np.int64)
-
-
-@lru_cache(4096)
-def _shape(template: bytes) -> _Shape | None:
-    """The layout of a cell whose digits are all written 0, or None if it is no date."""
-    text = template.replace(b"\xc2\xa0", b"  ").replace(b"\xe2\x80\xaf", b"   ").lower().decode("latin-1")
-    opens = re.match(r"[^\w#]*([a-z\x80-\xff]+[ .,]+){0,3}([a-z]{3}[-/])?0", text)
-    if not opens or "=" in text[1:] or not 3 <= text.count("0") <= 30 or re.fullmatch(r"\W*(0{1,7}|0*[.,]0+)\W*", text):
-        return None
-    offset = None
-    clock = re.search(_CLOCK, text)
-    if zone := re.compile(_OFFSET).search(text, clock.end() if clock else 11):
-        spans = [zone.span(group) for group in (2, 3) if zone[group]]
-        offset, text = (-1 if zone[1] == "-" else 1, spans), text[: zone.start()]
-    if clock and (zone := re.search(r" (utc|gmt) ", text)):
-        offset = offset or (1, [])
-    half = re.search(r"0 *(?:([ap])\.? *m?\.?|(sa|ch))(?![a-z\x80-\xff])", text)
-    numbers = [
-        run.span() for run in re.finditer("0+", text) if not (clock and clock.start() <= run.start() < clock.end())
-    ]
-    spans = []
-    for start, end in numbers:
-        year = 4 if not spans and end - start >= 8 else 0
-        pairs = year or (len(spans) >= 3 and end - start in (4, 6))
-        spans += [(start, start + 4)] if year else []
-        spans += [(place, place + 2) for place in range(start + year, end, 2)] if pairs else [(start, end)]
-    words = re.findall("[a-z]+", fold(template.decode("utf-8", "ignore")).lower())
-    month = next((_months()[word] for word in reversed(words) if word in _months()), None)
-    sizes = [end - start for start, end in spans]
-    date: list[Any] = spans[:3]
-    if month and (len(spans) == 2 or (not clock and len(spans) > 2)):
-        date = [spans[0], month, spans[1]] if sizes[0] == 4 else [spans[1], month, spans[0]]
-    rest = spans[2:] if month in date else spans[3:]
-    fits = len(date) == 3 and max(sizes) <= 4 and all(end - start <= 2 for start, end in rest) and 3 not in sizes
-    if not fits or len(rest) > (0 if clock else 3) or (numbers[0][1] - numbers[0][0]) in (9, 11, 13):
-        return None
-    times = [clock.span(group) for group in (1, 2, 3) if clock[group]] if clock else rest
-    noon = half and {"sa": "a", "ch": "p"}.get(half[2], half[1])
-    return _Shape(date, times, sizes[0] == 4 or month in date, noon if times else None, offset)
-
-
-@cache
-def _months() -> dict[str, int]:
-    return {word: month for month, words in enumerate(table("names.yaml")["months"], 1) for word in words.split()}

@@ -115,8 +115,8 @@ def groups(
 
 def _late_ages(found: dict[str, Found], habits: dict[str, Habit]) -> np.ndarray:
     """For each case, the age of the newest run that is older than training's were, or zero."""
-    ages = [np.where(found[name].age > habit.oldest, found[name].age, 10**9).min(1) for name, habit in habits.items()]
-    return np.min(ages, 0) % 10**9
+    late = [np.where(found[name].age > habit.oldest, found[name].age, np.inf) for name, habit in habits.items()]
+    return np.nan_to_num(np.hstack(late).min(1), posinf=0).astype(int)
 
 
 def _trust(correction: Correction, age: np.ndarray, habit: Habit) -> np.ndarray:
@@ -142,11 +142,9 @@ def _notices(name: str, forecast: Forecast, ages: np.ndarray, lacking: np.ndarra
     if len(forecast) > 1:
         cause = f"A run of {name} was late, short or missing for {count:,} of {len(forecast):,} forecasts"
         return [f"{cause}, which fall back on history with wider intervals."]
+    where = ""
     if none[0]:
-        cause, where = (
-            f"The guidance is missing: no run in {name} was available at the issue time and reaches past it",
-            "",
-        )
+        cause = f"The guidance is missing: no run in {name} was available at the issue time and reaches past it"
     elif ages[0]:
         age = Duration(seconds=int(ages[0]) * forecast.step.total_seconds())
         cause, where = f"The guidance is late: the run taken from {name} is {age} old", " in part"
