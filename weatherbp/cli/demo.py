@@ -31,8 +31,9 @@ def demo(pairs: tuple[str, ...], quiet: bool) -> None:
         (forecast, model),
         (crossval, ["--report", str(FOLDER)]),
     ]
+    common = [word for pair in pairs for word in ("--set", pair)] + (["-q"] if quiet else [])
     for command, options in steps:
-        words = [str(data), *options, *(word for pair in pairs for word in ("--set", pair)), *["-q"] * quiet]
+        words = [str(data), *options, *common]
         if not quiet:
             click.secho(f"\n$ weatherbp {command.name} {shlex.join(words)}", bold=True)
         with command.make_context(command.name, words) as context:

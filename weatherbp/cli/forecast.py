@@ -48,5 +48,5 @@ def forecast(run: Run, output: str | None, form: Format | None, daily: bool, **w
             notice = f"There is no {run.model()}, so the built-in model is used; 'weatherbp train' makes one."
             issued = replace(issued, notices=(*issued.notices, notice))
         headed = sys.stdout.isatty() and any(one.path == delivery.STDOUT and one.format in _HEADED for one in outputs)
-        run.tell(issued.notices[issued.stale and headed :])
+        run.tell(issued.notices[1:] if issued.stale and headed else issued.notices)
         delivery.deliver(issued, outputs)

@@ -93,15 +93,14 @@ def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     forecast = pipeline.predict(model, record, rows)
 
     visible = fold.visible(record)
-    fitted = prepare(visible.table, fold.fitted, layout, None)
-    others = references.forecasts(
-        references.applicable(layout), fitted, prepare(record.table, rows, layout, None), settings
-    )
+    fitted, scored = prepare(visible.table, fold.fitted, layout, None), prepare(record.table, rows, layout, None)
+    others = references.forecasts(references.applicable(layout), fitted, scored, settings)
     trial = Trial.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
 
     shuffled = None
     if settings.method in ("network", "linear"):
-        some = prepare(record.table, thin(rows, SHUFFLED_ISSUES // settings.crossval.folds), layout, forecaster.parent)
+        some = scored[thin(np.arange(len(rows)), SHUFFLED_ISSUES // settings.crossval.folds)]
+        some = forecaster.parent.advise(some) if forecaster.parent else some
         shuffled = importance.shuffled_errors(forecaster, some, np.random.default_rng([settings.seed, fold.number]))
     wanted = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // layout.period)
     chances = events.trials(forecast[thin(np.arange(len(rows)), wanted)], record, visible, settings)

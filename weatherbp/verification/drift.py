@@ -66,7 +66,9 @@ def measure(trial: Trial, skill: Scores, variables: list[str], seed: int) -> lis
     found = []
     for name, first in periods.items():
         starts, part = block_starts(trial.rows[first:], leads, period), relative[first:]
-        ratio = ratio_interval(by_block(part, starts).sum(1), by_block(0 * part + 1, starts).sum(1), seed, CONFIDENCE)
+        sums, counts = (by_block(values, starts).sum(1) for values in (part, ~np.isnan(part)))
+        ratio = ratio_interval(sums, counts, seed, CONFIDENCE)
         for variable, *figures in zip(common, ratio.value, ratio.low, ratio.high, strict=True):
-            found += [] if np.isnan(figures[0]) else [Drift(variable, name, *map(float, figures))]
+            if not np.isnan(figures[0]):
+                found.append(Drift(variable, name, *map(float, figures)))
     return found

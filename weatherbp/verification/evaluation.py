@@ -56,10 +56,10 @@ class Evaluation:
             for name, own in found.items():
                 theirs = found[baseline]["mae"]
                 if name == GUIDANCE:
-                    theirs = scores.mean(trial.misses(baseline) + 0 * trial.medians[name], groups)
+                    theirs = scores.mean(trial.guided_misses(baseline), groups)
                 own[f"skill_{baseline}"] = scores.skill(own["mae"], theirs)
         if GUIDANCE in found:
-            guided = scores.mean(trial.misses() + 0 * trial.medians[GUIDANCE], groups)
+            guided = scores.mean(trial.guided_misses(), groups)
             found[OURS]["skill_guidance"] = scores.skill(guided, found[GUIDANCE]["mae"])
         return found
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.features.cases import Cases
-from weatherbp.forecasting.forecaster import Forecaster
+from weatherbp.forecasting.forecaster import Forecaster, bounded
 
 
 def shuffled_errors(forecaster: Forecaster, cases: Cases, rng: np.random.Generator) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def shuffled_errors(forecaster: Forecaster, cases: Cases, rng: np.random.Generat
     others = cases.inputs[rng.permutation(len(cases))]
 
     def error(inputs: np.ndarray) -> np.ndarray:
-        median = forecaster.forecast(replace(cases, inputs=inputs)).median[:, : len(leads)]
+        median = bounded(forecaster.median(replace(cases, inputs=inputs))[:, : len(leads)], cases.layout.variables)
         return np.nansum(np.abs(median - observed), axis=(0, 1), dtype=float)
 
     names = list(dict.fromkeys(cases.groups))

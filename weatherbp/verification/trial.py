@@ -102,6 +102,10 @@ class Trial:
         errors = self.medians[method] - self.observed
         return np.abs(errors, out=errors)
 
+    def guided_misses(self, method: str = OURS) -> np.ndarray:
+        """Absolute errors where there was raw guidance to compare with, and NaN elsewhere."""
+        return np.where(np.isnan(self.medians[GUIDANCE]), np.nan, self.misses(method))
+
 
 def outcomes(table: pd.DataFrame, variables: list[str], rows: np.ndarray, median: np.ndarray) -> np.ndarray:
     """What was observed at each of the leads that `median` has a value for."""

@@ -35,9 +35,9 @@ class Inputs:
     guidance: list[sources.File] | None
     nearby: list[list[Bundle]]
 
-    def gather(self, settings: Settings, model: Model | None = None) -> Record:
+    def gather(self, settings: Settings, model: Model | None = None, until: str | None = None) -> Record:
         diskless = structs.replace(settings, guidance=None, nearby=[])
-        return pipeline.gather(self.data, diskless, model, guidance=self.guidance, nearby=self.nearby)
+        return pipeline.gather(self.data, diskless, model, guidance=self.guidance, nearby=self.nearby, until=until)
 
 
 class Batch:

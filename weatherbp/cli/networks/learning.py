@@ -106,8 +106,7 @@ def _learn(
     inputs: Inputs, settings: Settings, command: str, until: str | None, context: str, earlier: str | None
 ) -> _Learnt:
     """A worker's part."""
-    record = inputs.gather(settings)
-    record = record if until is None else record.until(until)
+    record = inputs.gather(settings, until=until)
     fingerprint = _fingerprint(record, inputs, settings, context)
     if fingerprint == earlier:
         return _Learnt(fingerprint)

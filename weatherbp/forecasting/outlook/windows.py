@@ -32,7 +32,10 @@ class Windows:
             return cls(first, first + 1)
         start, end = (pd.Timedelta(f"{time}:00") for time in hours)
         end = end or DAY
-        start, end = start - DAY * int(start >= end), end + pd.Timedelta(seconds=int(end < DAY))
+        if start >= end:
+            start -= DAY
+        if end < DAY:
+            end += pd.Timedelta(seconds=1)  # so that a step at that very time is included
         first, stop = (_step_from(pd.DatetimeIndex(dates) + time, record) for time in (start, end))
         return cls(first - (first == stop), stop + (first == stop), end == DAY)
 

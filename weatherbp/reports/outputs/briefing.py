@@ -18,7 +18,7 @@ from weatherbp.reports.outputs.frames import by_step, with_comfort
 from weatherbp.reports.outputs.wording import Words
 from weatherbp.settings import Language
 from weatherbp.text import printable
-from weatherbp.variables import TEMPERATURE
+from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
 
 MORNING = pd.Timedelta(hours=7)  # from then on, the coming night is the next one
 USUAL_BAND = (0.1, 0.9)
@@ -59,6 +59,12 @@ class Briefing:
         days = self.outlook.frame(self.settings, self.issued.model.wet_from)
         days["date"] = [date.fromisoformat(day) for day in days["date"]]
         return days if self.now is None else days[days["date"] >= self.now.date()]
+
+    @property
+    def day_columns(self) -> list[str]:
+        """What tells a day's temperature: its extremes, or failing those its one reading."""
+        extremes = [column for column in (MINIMUM, MAXIMUM) if column in self.days]
+        return extremes or ([TEMPERATURE] if TEMPERATURE in self.days else [])
 
     @cached_property
     def latest(self) -> dict[str, float]:

@@ -82,8 +82,7 @@ def _day(briefing: Briefing, row: pd.Series) -> str:
     words, outlook, record, place = briefing.words, briefing.outlook, briefing.record, row.name
     if not outlook.pending(outlook.days)[place]:
         return ""
-    columns = [column for column in (MINIMUM, MAXIMUM) if column in row] or [TEMPERATURE] * (TEMPERATURE in row)
-    values = ", ".join(_ranged(words, column, briefing.spread(row, column)) for column in columns)
+    values = ", ".join(_ranged(words, column, briefing.spread(row, column)) for column in briefing.day_columns)
     sentences = [f"{values}."] * bool(values)
     lowest = outlook.days.extreme(record, TEMPERATURE, outlook.now, lowest=True)[0][place]
     had = {

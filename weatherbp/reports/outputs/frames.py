@@ -12,7 +12,7 @@ from weatherbp.forecasting.issuing import Issued
 from weatherbp.forecasting.outlook.comfort import feels_like
 from weatherbp.forecasting.outlook.days import daily_frame
 from weatherbp.settings import Duration, Units
-from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, UNITS, VARIABLES, Unit, Variable, dewpoint
+from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, VARIABLES, Unit, Variable, dewpoint
 
 PART = 1 << 16  # rows of a hindcast that are written at a time
 FEELS_LIKE, RAIN_24H = "feels_like_c", "rain_24h_probability"
@@ -85,7 +85,7 @@ def converted(frame: pd.DataFrame, units: Units) -> pd.DataFrame:
 
 
 def unit_of(column: str, units: Units) -> Unit:
-    return UNITS[getattr(SHOWN[column], units)]
+    return SHOWN[column].unit_in(units)
 
 
 def name_of(column: str, units: Units) -> str:

@@ -37,7 +37,7 @@ class Grid:
 def step_grid(briefing: Briefing) -> Grid:
     """The first steps, and then one every few hours."""
     words, steps, forecast = briefing.words, briefing.steps, briefing.forecast
-    clock = steps["time"].dt.tz_localize(None)
+    clock = steps["time"].dt.tz_localize(None) - pd.Timedelta(seconds=briefing.record.origin.delay_seconds)
     due = (clock == clock.dt.floor(THEN_EVERY)) | (forecast.step >= THEN_EVERY)
     rows = steps[due | (steps.index < FIRST_STEPS) | (steps.index == len(steps) - 1)]
     days, daily = [words.day(time) for time in rows["time"]], briefing.outlook.daily
@@ -45,9 +45,9 @@ def step_grid(briefing: Briefing) -> Grid:
     for column in (column for column in forecast.variables if column not in (MINIMUM, MAXIMUM)):
         groups.append(_values(briefing, rows, column, ranged=len(groups) == 1 or not skill_of(briefing.issued)))
     if DEWPOINT in rows:
-        felt = (rows[FEELS_LIKE] - rows[TEMPERATURE]).abs().max() >= NOTICEABLE
-        for column, title in [(DEWPOINT, "Dew"), *[(FEELS_LIKE, "Feels")] * int(felt)]:
-            groups.append(Group(title, _values(briefing, rows, column, ranged=False).columns))
+        groups.append(Group("Dew", _values(briefing, rows, DEWPOINT, ranged=False).columns))
+        if (rows[FEELS_LIKE] - rows[TEMPERATURE]).abs().max() >= NOTICEABLE:
+            groups.append(Group("Feels", _values(briefing, rows, FEELS_LIKE, ranged=False).columns))
     starts = [] if daily else [days.index(day) for day in dict.fromkeys(days)]
     return Grid(groups, {row: days[row] for row in starts}, [])
 
@@ -55,8 +55,10 @@ def step_grid(briefing: Briefing) -> Grid:
 def day_grid(briefing: Briefing) -> Grid:
     words, days = briefing.words, briefing.days
     names = [words.day(day) + "*" * (not whole) for day, whole in zip(days["date"], days["complete"], strict=True)]
-    columns = [column for column in (MINIMUM, MAXIMUM) if column in days] or [TEMPERATURE] * (TEMPERATURE in days)
-    groups = [Group("", {"": names}), *(_values(briefing, days, column, ranged=True) for column in columns)]
+    groups = [
+        Group("", {"": names}),
+        *(_values(briefing, days, column, ranged=True) for column in briefing.day_columns),
+    ]
     events = [event for event in briefing.settings.events if f"{event.name}_probability" in days]
     for name in (FROST, WET, *(event.name for event in events)):
         if f"{name}_probability" in days:

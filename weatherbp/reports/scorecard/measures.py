@@ -7,7 +7,7 @@ import numpy as np
 
 from weatherbp.settings import Units
 from weatherbp.text import number
-from weatherbp.variables import UNITS, VARIABLES, Unit
+from weatherbp.variables import VARIABLES, Unit
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Measure:
 
 def measures(variables: list[str], units: Units) -> list[Measure]:
     return [
-        Measure(index, column, VARIABLES[column].label, UNITS[getattr(VARIABLES[column], units)])
+        Measure(index, column, VARIABLES[column].label, VARIABLES[column].unit_in(units))
         for index, column in enumerate(variables)
     ]
 

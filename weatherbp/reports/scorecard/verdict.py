@@ -12,7 +12,7 @@ from weatherbp.variables import VARIABLES
 from weatherbp.verification.drift import TOLERANCE
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.scores import mean
-from weatherbp.verification.trial import GUIDANCE
+from weatherbp.verification.trial import GUIDANCE, OURS
 
 LEAST_SKILL = 0.02  # that counts as beating climatology
 FEW_DAYS = 30  # with forecasts, under which a handful of spells of weather decide the scores
@@ -63,7 +63,7 @@ class Finding:
 def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
     """One for each variable that had anything to score."""
     trial, found = evaluation.trial, []
-    scores = {name: values[0] for name, values in evaluation.scores["weatherbp"].items()}
+    scores = {name: values[0] for name, values in evaluation.scores[OURS].items()}
     better = scores["skill_climatology"] >= LEAST_SKILL
     if evaluation.skill_by_lead:
         better &= ~(evaluation.skill_by_lead.low <= 0)
@@ -112,8 +112,7 @@ def _beside_guidance(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
     trial, parts = evaluation.trial, []
     if GUIDANCE not in trial.medians:
         return []
-    theirs = trial.misses(GUIDANCE).reshape(-1, len(trial.variables))
-    raw, ours = mean(theirs), mean(trial.misses().reshape(theirs.shape) + 0 * theirs)
+    raw, ours = (mean(trial.guided_misses(method).reshape(-1, len(trial.variables))) for method in (GUIDANCE, OURS))
     for measure in (measure for measure in shown if np.isfinite(raw[measure.index])):
         errors = (measure.cell(measure.errors(error)) for error in (ours, raw))
         parts.append(f"{measure.label} {' against '.join(errors)} {measure.unit.symbol}")
