@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -109,3 +111,14 @@ def test_a_neighbour_that_cannot_be_aligned_is_refused(theirs, said):
 
 def test_a_neighbour_on_the_wrong_clock_is_pointed_out():
     assert "daily cycle" in gather(TABLE, nearby=[weather(seed=9).shift(freq="7h")]).notices[-1]
+
+
+@pytest.mark.parametrize("source", ["upwind", "upwind.zip"])
+def test_a_neighbours_monthly_files_are_one_station(tmp_path, source):
+    (tmp_path / "upwind").mkdir()
+    for month, part in UPWIND.groupby(UPWIND.index.month):
+        part.to_csv(tmp_path / "upwind" / f"{month}.csv")
+    shutil.make_archive(tmp_path / "upwind", "zip", tmp_path / "upwind")
+    (neighbour,) = gather(TABLE, nearby=[tmp_path / source]).nearby
+    assert neighbour.name == "upwind"
+    np.testing.assert_allclose(neighbour.table, UPWIND)

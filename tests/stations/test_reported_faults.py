@@ -264,3 +264,9 @@ def test_too_few_rows_say_how_many_are_needed(cli):
 @pytest.mark.parametrize("ending", ["\0\n", "\n\0", "\n\0\0\0"])
 def test_nul_bytes_that_pad_each_line_lose_nothing(ending):
     same(native(weather().to_csv(lineterminator="\n").replace("\n", ending)).iloc[:, :3], weather())
+
+
+def test_damaged_bytes_late_in_a_log_do_not_garble_its_header():
+    rows = weather(900).to_csv(header=False).encode().splitlines(keepends=True)
+    data = b"".join(["Zeit,Außentemperatur (°C),Feuchte,Druck\n".encode(), *rows[:800], b"\xff\x81\n", *rows[800:]])
+    assert read(data).table.temperature_c.count() == 900

@@ -1,7 +1,6 @@
 """The first lines of a file to its header, its separator and the place of its first row."""
 
 import re
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -145,7 +144,9 @@ def _qualified(names: list[str], above: list[str], below: list[list[str]]) -> li
     """Names with the units of a line under them. One that repeats is told apart by a group such as `Indoor`."""
     blank = [""] * len(names)
     units = next((row for row in below if any(map(unit_of, row))), []) + blank
-    over = [*accumulate(above, lambda last, cell: cell or last)] if len(names) / 2 < len(above) else []
+    over = above[:] if len(above) > len(names) / 2 else []
+    for index in range(1, len(over)):  # a group's name stands over its first column only
+        over[index] = over[index] or over[index - 1]
     under = (below[0] if below else []) + blank
     found = []
     for index, name in enumerate(names):

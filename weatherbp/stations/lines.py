@@ -9,20 +9,21 @@ from weatherbp.errors import DataError
 from weatherbp.stations.sources import File, NoTableError
 
 HEAD, SAMPLE = 1 << 17, 30  # the bytes and the rows that a file is judged by
-_BLOCK = 1 << 21
+_OPENING, _BLOCK = 1 << 14, 1 << 21
 _UNQUOTED = bytes(set(range(256)) - set(b'"\n'))
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258", "latin_1"]
 
 
 def as_utf8(file: File, encoding: str | None) -> bytes:
-    """A file's text as UTF-8. `encoding` is the setting read.encoding."""
+    """A file's text as UTF-8. Its first lines tell its encoding, so a byte damaged later cannot garble its header."""
     from charset_normalizer import from_bytes
 
-    if encoding:
-        return file.data.decode(encoding, "replace").encode("utf-8", "replace")
-    if text := from_bytes(file.data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best():
-        return text.output()
-    raise NoTableError(f"{file.name} is not a text file; export the readings as CSV, or set read.encoding.")
+    if not encoding:
+        opening = file.data[: (file.data.rfind(b"\n", 0, _OPENING) + 1 or _OPENING) // 2 * 2]
+        if (text := from_bytes(opening, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()) is None:
+            raise NoTableError(f"{file.name} is not a text file; export the readings as CSV, or set read.encoding.")
+        encoding = text.encoding
+    return file.data if encoding == "utf_8" else file.data.decode(encoding, "replace").encode("utf-8", "replace")
 
 
 def unwrapped(data: bytes) -> bytes:

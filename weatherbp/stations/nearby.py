@@ -1,7 +1,6 @@
 """Reading other stations' records, and putting them on this station's steps."""
 
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from weatherbp.settings import Duration, Settings
 from weatherbp.stations.alignment import hours_behind
 from weatherbp.stations.reading import read_rows, to_record
 from weatherbp.stations.record import Origin, Record
-from weatherbp.stations.selection import Bundle, input_paths, split_stations
+from weatherbp.stations.selection import Bundle, input_paths, merged, split_stations
 from weatherbp.stations.surroundings import Neighbour
 from weatherbp.stations.times import DAY
 from weatherbp.variables import TEMPERATURE
@@ -36,9 +35,7 @@ def read_neighbours(source: Any, record: Record, settings: Settings, likes: dict
     shares = source if isinstance(source, list) else nearby_stations(source, settings)
     others = [_read(share, settings, likes) for share in shares]
     if len(others) > 1 and not any(other.origin.station for other in others) and not _concurrent(others):
-        items = [item for share in shares for item in share.items]
-        name = Path(items[0].name).absolute().parent.name
-        others = [_read(Bundle(name, items), settings, likes)]
+        others = [_read(merged(shares), settings, likes)]
     paths = () if isinstance(source, list) else tuple(input_paths(source))
     found = [Neighbour(other.name, _aligned(other, record), other.origin, paths) for other in others]
     return [neighbour for neighbour in found if not _is_itself(neighbour, record)]

@@ -57,6 +57,14 @@ def find_stations(source: Any, settings: Settings) -> dict[str, Callable[[], Bun
     return {name: partial(_bundle, name, items) for name, items in sorted(found.values())}
 
 
+def merged(bundles: list[Bundle]) -> Bundle:
+    """Several files' data as one station's, named after their folder or archive."""
+    items = [item for bundle in bundles for item in bundle.items]
+    first = next(item for item in items if isinstance(item, File | Table))
+    path = Path(first.name if isinstance(first, File) else first.sheet.name)
+    return Bundle(sources.stem(path.absolute().parent), items)
+
+
 def one_station(
     source: Any, settings: Settings, usual: str | None, notices: list[str]
 ) -> tuple[str, str | None, list[Table]]:
