@@ -3,9 +3,10 @@
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from tests.verification.weather import SMALL
+from tests.verification.weather import weather as made_up
 from weatherbp.config import load_settings
 from weatherbp.forecasting import freshness, pipeline
 from weatherbp.forecasting.storage import save_model
@@ -13,21 +14,12 @@ from weatherbp.stations import read_record
 
 ZONE = "Europe/Berlin"
 TRAINED = 24 * 24  # rows that the model has seen
-TINY = {"network.hidden": [4], "network.members": 2, "training.epochs": 1, "features.builtin": False, "jobs": 1}
+TINY = SMALL | {"network.members": 2, "training.epochs": 1}
 
 
 def weather(days=40, start="2023-09-15", zone=ZONE):
     """Hourly readings with a daily cycle and slow swings. By default they end before summer time does."""
-    times = pd.date_range(start, periods=days * 24, freq="h", tz=zone, name="time")
-    noise = np.random.default_rng(0).normal(size=(len(times), 3))
-    slow = pd.DataFrame(noise).ewm(halflife=24, adjust=False).mean().to_numpy()
-    day = np.sin((np.arange(len(times)) - 9) * np.pi / 12)
-    columns = {
-        "temperature_c": 12 + 4 * day + 15 * slow[:, 0],
-        "humidity_pct": 65 - 15 * day + 20 * slow[:, 1],
-        "pressure_hpa": 1012 + 40 * slow[:, 2],
-    }
-    return pd.DataFrame(columns, times).round(1)
+    return made_up(days, start=start, tz=zone, yearly=0, spell=0.6).set_index("time").round(1)
 
 
 def save(table, path="station.csv"):

@@ -1,3 +1,4 @@
+import os
 import shlex
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 
 from weatherbp.cli.main import main
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before NumPy is imported
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 

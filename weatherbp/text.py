@@ -17,6 +17,10 @@ def percent(share: float, sign: str = "", decimals: int = 0) -> str:
     return number(share, f"{sign}z.{decimals}%")
 
 
+def with_symbol(amount: str, symbol: str) -> str:
+    return f"{amount}%" if symbol == "%" else f"{amount} {symbol}"
+
+
 def printable(name: str) -> str:
     """A user's text on one line, with nothing that a terminal would obey."""
     return "".join(letter if letter.isprintable() else " " for letter in name)

@@ -212,7 +212,7 @@ def test_max_age_refuses_old_data_and_leaves_the_outputs(cli, table, monkeypatch
 
 
 def test_a_quiet_run_leaves_its_warnings_in_the_bulletin(cli, table):
-    table.iloc[-20:, 0] += range(20)
+    table.iloc[-20:, 0] += list(range(20))
     table.iloc[-20:, 2] = None
     save(table)
     cli("forecast station.csv -q -o bulletin.txt")

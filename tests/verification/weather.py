@@ -11,14 +11,16 @@ FLAGS = "--set network.hidden=4 --set training.epochs=2 --set features.builtin=f
 COLUMNS = ("temperature_c", "humidity_pct", "pressure_hpa")
 
 
-def weather(days, hours=1, columns=COLUMNS, seed=0, memory=0.98, cycles=True, start="2021-01-01", tz=None):
-    """A daily and a yearly cycle, plus spells of which `memory` is left after a step."""
+def weather(
+    days, hours=1, columns=COLUMNS, seed=0, memory=0.98, cycles=True, start="2021-01-01", tz=None, yearly=8, spell=1.0
+):
+    """A daily and a yearly cycle, plus spells of which `memory` is left after a step and which `spell` scales."""
     time = pd.date_range(start, periods=days * 24 // hours, freq=f"{hours}h", tz=tz)
     noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(len(time) + 200, 3)))
-    spells = noise.ewm(alpha=1 - memory).mean().to_numpy()[200:] * np.sqrt((1 + memory) / (1 - memory))
+    spells = noise.ewm(alpha=1 - memory).mean().to_numpy()[200:] * spell * np.sqrt((1 + memory) / (1 - memory))
     day, year = np.cos((time.hour - 15) * np.pi / 12) * cycles, -np.cos(time.day_of_year * 2 * np.pi / 365) * cycles
     values = {
-        "temperature_c": 12 + 4 * day + 8 * year + 3 * spells[:, 0],
+        "temperature_c": 12 + 4 * day + yearly * year + 3 * spells[:, 0],
         "humidity_pct": 60 - 10 * day + 6 * spells[:, 1],
         "pressure_hpa": 1010 + 4 * spells[:, 2],
     }

@@ -120,7 +120,7 @@ class Ranking:
 
     def _caption(self) -> str:
         labels = ", ".join(VARIABLES[column].label for column in self.basis)
-        warning = " The folds are random, so every figure is optimistic." * self.entries[0].optimistic
+        warning = " The folds are random, so every figure is optimistic." if self.entries[0].optimistic else ""
         return (
             f"Skill is the share of climatology's error that a station's model removes ({labels}). "
             f"Errors are mean absolute errors. All are out of sample, and means over the leads.{warning}"
@@ -128,10 +128,11 @@ class Ranking:
 
     def _verdict(self) -> str:
         skills = [skill for entry in self.entries if not math.isnan(skill := entry.mean(self.basis))]
+        failed = f" Another {len(self.failures):,} failed." if self.failures else ""
         return (
             f"{sum(skill > 0 for skill in skills):,} of {len(self.entries):,} stations beat "
-            f"climatology, and the median skill is {percent(median(skills or [math.nan]), '+', 1)}."
-        ) + f" Another {len(self.failures):,} failed." * bool(self.failures)
+            f"climatology, and the median skill is {percent(median(skills or [math.nan]), '+', 1)}.{failed}"
+        )
 
     def _page(self) -> str:
         header, *rows = self._cells()

@@ -20,7 +20,7 @@ def describe(record: Record) -> list[str]:
         f"Gaps: {_gaps(record)}",
     ]
     masked = [f"{VARIABLES[column].label} {_reasons(record, column)}" for column in record.masked]
-    return lines + [f"Masked: {'; '.join(masked)}"] * bool(masked)
+    return [*lines, f"Masked: {'; '.join(masked)}"] if masked else lines
 
 
 def details(record: Record) -> list[str]:
@@ -28,7 +28,7 @@ def details(record: Record) -> list[str]:
     files = record.paths
     facts = {
         "Station": record.name,
-        "Files": ", ".join(map(str, files[:3])) + f" and {len(files) - 3} more" * (len(files) > 3),
+        "Files": ", ".join(map(str, files[:3])) + (f" and {len(files) - 3} more" if len(files) > 3 else ""),
         "Format": record.origin.format,
         "Zone": record.origin.timezone or "unknown; times are as the clock wrote them (set timezone to name it)",
         "Span": _span(record),

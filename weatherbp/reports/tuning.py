@@ -29,7 +29,8 @@ def summary(tuning: Tuning) -> str:
         for name, one in named:
             pair = [score for score in (one.training, one.held_out) if score]
             cells = [first.cell(first.errors(score.mae)) for score in pair] + [number(s.q2, "z.4f") for s in pair]
-            rows.append([name, *(cells or [ABSENT] * 4), "failed" if one.failure else "best" * (one is tuning.winner)])
+            mark = "failed" if one.failure else "best" if one is tuning.winner else ""
+            rows.append([name, *(cells or [ABSENT] * 4), mark])
         return ["", *aligned(rows), *(f"{name} failed: {one.failure}" for name, one in named if one.failure)]
 
     if tuning.sizes:

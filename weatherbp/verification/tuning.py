@@ -117,7 +117,8 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
             yield result
 
     def judge(listed: list[Changes], source: Record = earlier, parts: list[Fold] = folds) -> list[Candidate]:
-        by_candidate = zip(*[fitted(source, parts, listed)] * len(parts), strict=True)
+        results = fitted(source, parts, listed)  # each candidate's folds in turn
+        by_candidate = zip(*[results] * len(parts), strict=True)  # so take them that many at a time
         return [_pooled(*pair, layout.variables) for pair in zip(listed, by_candidate, strict=True)]
 
     given, *baselines = judge([{}, *references])

@@ -28,7 +28,7 @@ def bulletin(issued: Issued, daily: bool) -> str:
         [briefing.title, briefing.dateline, *briefing.warnings],
         past(briefing),
         coming,
-        [briefing.words("band", share=briefing.share)] * bool(coming),
+        [briefing.words("band", share=briefing.share)] if coming else [],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 
@@ -83,7 +83,7 @@ def _day(briefing: Briefing, row: pd.Series) -> str:
     if not outlook.pending(outlook.days)[place]:
         return ""
     values = ", ".join(_ranged(words, column, briefing.spread(row, column)) for column in briefing.day_columns)
-    sentences = [f"{values}."] * bool(values)
+    sentences = [f"{values}."] if values else []
     lowest = outlook.days.extreme(record, TEMPERATURE, outlook.now, lowest=True)[0][place]
     had = {
         FROST: thresholds.crosses(thresholds.frosts(briefing.settings)[0], lowest),
@@ -99,7 +99,8 @@ def _day(briefing: Briefing, row: pd.Series) -> str:
         probability = row.get(f"{event.name}_probability", np.nan)
         if probability >= 0 and outlook.pending(outlook.windows(event))[place]:
             sentences.append(chance(words, words.event(event), probability))
-    sentences += [words("incomplete")] * (not row["complete"])
+    if not row["complete"]:
+        sentences.append(words("incomplete"))
     return f"{briefing.day_name(row['date'])}: {' '.join(sentences)}" if sentences else ""
 
 

@@ -54,7 +54,7 @@ def step_grid(briefing: Briefing) -> Grid:
 
 def day_grid(briefing: Briefing) -> Grid:
     words, days = briefing.words, briefing.days
-    names = [words.day(day) + "*" * (not whole) for day, whole in zip(days["date"], days["complete"], strict=True)]
+    names = [words.day(day) + ("" if whole else "*") for day, whole in days[["date", "complete"]].to_numpy()]
     groups = [
         Group("", {"": names}),
         *(_values(briefing, days, column, ranged=True) for column in briefing.day_columns),
@@ -65,7 +65,9 @@ def day_grid(briefing: Briefing) -> Grid:
             title = words(name) if name in (FROST, WET) else name
             groups.append(Group(title, {"%": [percent(share).rstrip("%") for share in days[f"{name}_probability"]]}))
     notes = [f"{event.name}: {words.event(event)}." for event in events]
-    return Grid(groups, {}, notes + [f"* {words('incomplete')}"] * (not days["complete"].all()))
+    if not days["complete"].all():
+        notes.append(f"* {words('incomplete')}")
+    return Grid(groups, {}, notes)
 
 
 def _values(briefing: Briefing, rows: pd.DataFrame, column: str, *, ranged: bool) -> Group:

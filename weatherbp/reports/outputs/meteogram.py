@@ -79,10 +79,10 @@ class _Drawing:
     def draw(self, figure: "Figure", titled: bool) -> None:
         variables = self.briefing.forecast.variables
         warm = [column for column in (MAXIMUM, MINIMUM) if column in variables]
-        warm = warm or [TEMPERATURE] * (TEMPERATURE in variables)
-        panels = [warm] * bool(warm) + [[column] for column in (HUMIDITY, PRESSURE) if column in variables]
+        warm = warm or ([TEMPERATURE] if TEMPERATURE in variables else [])
+        panels = ([warm] if warm else []) + [[column] for column in (HUMIDITY, PRESSURE) if column in variables]
         heights = [2.9 if panel is warm else 1.25 for panel in panels]
-        notes = [line for text in self.briefing.warnings for line in textwrap.wrap(text, 105)] * titled
+        notes = [line for text in self.briefing.warnings for line in textwrap.wrap(text, 105)] if titled else []
         top = 0.75 + 0.55 * titled + 0.22 * len(notes)
         total = top + sum(heights) + 0.3 * len(panels) + 0.1
         figure.set_size_inches(WIDTH, total)

@@ -12,7 +12,7 @@ from weatherbp.forecasting.outlook import thresholds
 from weatherbp.forecasting.outlook.windows import DAY
 from weatherbp.reports.outputs.frames import SHOWN, unit_of
 from weatherbp.settings import Event, Language, Units
-from weatherbp.text import number
+from weatherbp.text import number, with_symbol
 
 
 @cache
@@ -58,8 +58,7 @@ class Words:
         return self.with_unit(column, self.number(column, value, **style))
 
     def with_unit(self, column: str, text: str) -> str:
-        symbol = self.symbol(column)
-        return text + " " * (symbol != "%") + symbol
+        return with_symbol(text, self.symbol(column))
 
     def range(self, column: str, low: float, high: float, *, rough: bool = False) -> str:
         return self("range", low=self.number(column, low, rough=rough), high=self.number(column, high, rough=rough))

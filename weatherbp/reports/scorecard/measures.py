@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from weatherbp.settings import Units
-from weatherbp.text import number
+from weatherbp.text import number, with_symbol
 from weatherbp.variables import VARIABLES, Unit
 
 
@@ -40,7 +40,7 @@ class Measure:
     def amount(self, error: float) -> str:
         """An error with its unit. One that would round to nothing gets another decimal."""
         decimals = self.unit.decimals + (error < 10**-self.unit.decimals)
-        return f"{error:.{decimals}f}{'' if self.unit.symbol == '%' else ' '}{self.unit.symbol}"
+        return with_symbol(f"{error:.{decimals}f}", self.unit.symbol)
 
 
 def measures(variables: list[str], units: Units) -> list[Measure]:

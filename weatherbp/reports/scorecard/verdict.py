@@ -103,8 +103,10 @@ def basis(evaluation: Evaluation) -> str:
 def remarks(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
     """What goes with the verdict, the alarms aside."""
     days = len(np.unique(evaluation.trial.issued.tz_localize(None).normalize()))
-    rough = f"These scores are rough, since the forecasts were issued on only {days} day{'s' * (days > 1)}."
-    return [*_beside_guidance(evaluation, shown), *_reassurance(evaluation), *[rough] * (days < FEW_DAYS)]
+    found = [*_beside_guidance(evaluation, shown), *_reassurance(evaluation)]
+    if days < FEW_DAYS:
+        found.append(f"These scores are rough, since the forecasts were issued on only {lead(24 * days, False)}.")
+    return found
 
 
 def _beside_guidance(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
@@ -116,7 +118,7 @@ def _beside_guidance(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
     for measure in (measure for measure in shown if np.isfinite(raw[measure.index])):
         errors = (measure.cell(measure.errors(error)) for error in (ours, raw))
         parts.append(f"{measure.label} {' against '.join(errors)} {measure.unit.symbol}")
-    return [f"Mean error beside that of the raw guidance, where there was some: {'; '.join(parts)}."] * bool(parts)
+    return [f"Mean error beside that of the raw guidance, where there was some: {'; '.join(parts)}."] if parts else []
 
 
 def alarms(evaluation: Evaluation) -> list[str]:
