@@ -9,7 +9,8 @@ import weatherbp
 
 # A module imports only from its own layer and from those before it.
 LAYERS = [
-    {"errors", "text", "variables", "settings", "config", "files", "locks", "parallel", "workers", "cluster"},
+    {"errors", "text", "yaml_text", "variables", "settings", "config"},
+    {"files", "locks", "parallel", "workers", "cluster"},
     {"stations"},
     {"features"},
     {"network"},

@@ -8,25 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import yaml
 
 from weatherbp.errors import ConfigError, NotFoundError
 from weatherbp.settings import Duration, Section, Settings
+from weatherbp.yaml_text import parse_yaml
 
 BUILTIN = "builtin"
 NAMED = ("textbook", "bayesian")  # packaged configs, which need no path
-MAX_BYTES, MAX_DEPTH = 1_000_000, 20
+MAX_BYTES = 1_000_000
 PATHS = ("data", "model", "report", "guidance", "nearby", "archive")
 _LISTS = ("data", "nearby", "quantiles", "missing", "hidden", "lags", "windows")
-
-
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Leaves numbers as text for the schema to type. YAML's own rules turn 21:00 into 1260 and 03772 into 2042."""
-
-    yaml_implicit_resolvers = {  # noqa: RUF012
-        first: [(tag, pattern) for tag, pattern in rules if tag.endswith((":null", ":bool"))]
-        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
 
 
 def packaged(name: str) -> Path:
@@ -93,25 +84,6 @@ def from_plain(tree: Any) -> Settings:
     except (LookupError, ValueError):
         raise ConfigError(f"The setting read.encoding cannot be {settings.read.encoding!r}; try cp1252.") from None
     return settings
-
-
-def parse_yaml(text: str | bytes, source: str) -> Any:
-    """YAML with its numbers left as text. Aliases and deep nesting are refused, since both can exhaust memory."""
-    try:
-        depth = 0
-        for event in yaml.parse(text, _Loader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
-                raise ConfigError(
-                    f"{source} uses an alias or nests deeper than {MAX_DEPTH} levels; "
-                    "write the values out, and quote a glob that starts with *."
-                )
-        return yaml.load(text, _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f" at line {mark.line + 1}" if mark else ""
-        problem = getattr(error, "problem", None) or "it is not UTF-8 text"
-        raise ConfigError(f"{source} is not valid YAML{place}: {problem}. Check its indents and quotes.") from None
 
 
 def _read(path: Path) -> dict[str, Any]:

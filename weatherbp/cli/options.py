@@ -12,6 +12,7 @@ from weatherbp import config
 from weatherbp.errors import UsageError
 from weatherbp.forecasting.storage import DEFAULT_MODEL
 from weatherbp.settings import Settings
+from weatherbp.yaml_text import parse_yaml
 
 # Flags that stand for a setting: their declarations and click's keywords, by the setting's key.
 _FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {
@@ -97,4 +98,4 @@ def _pair(text: str) -> tuple[str, Any]:
     if not equals:
         raise UsageError(f"--set {text} has no value; write it as KEY=VALUE, such as --set horizon=48h.")
     is_yaml = value.lstrip().startswith(("[", "{", '"', "'")) or value.strip().isalpha()
-    return key.strip(), config.parse_yaml(value, f"--set {key}") if is_yaml else value or None
+    return key.strip(), parse_yaml(value, f"--set {key}") if is_yaml else value or None

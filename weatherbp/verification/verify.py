@@ -15,12 +15,10 @@ from weatherbp.forecasting.forecaster import bounded, prepare
 from weatherbp.forecasting.model import Model
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
-from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
+from weatherbp.variables import FORECAST, MAXIMUM, MINIMUM
 from weatherbp.verification import drift, references, significance
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.trial import GUIDANCE, OURS, Trial, complete, outcomes
-
-SCORED = (TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM)
 
 
 def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: Model | None = None) -> Evaluation:
@@ -31,7 +29,7 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
     """
     notices: list[str] = []
     forecasts = _out_of_sample(forecasts, notices)
-    variables = [column for column in SCORED if column in forecasts and column in record.table]
+    variables = [column for column in FORECAST if column in forecasts and column in record.table]
     row, lead = _positions(forecasts, record)
     inside = (row >= 0) & (row + lead < len(record.table))
     seen = record.table[variables].notna().to_numpy()[np.where(inside, row + lead, 0)]
@@ -121,7 +119,7 @@ def _positions(forecasts: pd.DataFrame, record: Record) -> tuple[np.ndarray, np.
 
 def _levels(forecasts: pd.DataFrame) -> list[tuple[float, str]]:
     """The level of each quantile that the table has, rising, with its columns' suffix."""
-    found = (re.fullmatch(rf"(?:{'|'.join(SCORED)})(_q(\d\d?(?:\.\d+)?))", column) for column in forecasts)
+    found = (re.fullmatch(rf"(?:{'|'.join(FORECAST)})(_q(\d\d?(?:\.\d+)?))", column) for column in forecasts)
     return sorted({(float(match[2]) / 100, match[1]) for match in found if match})
 
 

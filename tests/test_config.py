@@ -1,0 +1,81 @@
+"""Configs as people type them."""
+
+from pathlib import Path
+
+import pytest
+
+from weatherbp import config
+from weatherbp.errors import ConfigError, NotFoundError
+from weatherbp.settings import Duration
+
+
+@pytest.fixture
+def load(tmp_path):
+    def run(text, encoding="utf-8", **overrides):
+        (tmp_path / "station.yaml").write_text(text, encoding)
+        return config.load_settings(tmp_path / "station.yaml", overrides)
+
+    return run
+
+
+def test_an_override_beats_the_config_which_beats_the_defaults(load):
+    settings = load("seed: 3\nhorizon: 48 hours\ntraining: {rate: 1e-3}", seed=4)
+    assert (settings.seed, settings.horizon, settings.training.rate) == (4, Duration(hours=48), 0.001)
+    assert settings.training.epochs == config.defaults().training.epochs
+
+
+def test_paths_are_relative_to_the_config(load, tmp_path):
+    settings = load("data: log.csv\nmodel: builtin\noutputs: [a.csv, {path: b.csv, daily: true}]\narchive: ~/all.csv")
+    assert (settings.data, settings.model) == ([str(tmp_path / "log.csv")], "builtin")
+    assert [output.path for output in settings.outputs] == [str(tmp_path / "a.csv"), str(tmp_path / "b.csv")]
+    assert settings.archive == str(Path.home() / "all.csv")
+
+
+def test_ids_and_clock_times_stay_as_typed(load):
+    settings = load("station: 03772\nevents: [{name: cold, below: 2, start: 21:00, end: 8:00}]")
+    assert (settings.station, settings.events[0].start, settings.events[0].below) == ("03772", "21:00", 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_saved_on_windows_is_read(load, encoding):
+    assert load("station: Hà Nội\r\nread:\r\n", encoding).station == "Hà Nội"
+
+
+def test_a_section_given_twice_is_refused(load):
+    with pytest.raises(ConfigError, match="line 3: 'read' is given twice"):
+        load("read: {decimal: ','}\nseed: 1\nread: {checks: false}")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("horizn: 48h", "nearest valid one is 'horizon'"),
+        ("rate: 0.1", "nearest valid one is 'training.rate'"),
+        ("training: 3", "group of settings"),
+        ("horizon: 48", "a number and a unit"),
+        ("horizon: 0h", "cannot be zero"),
+        ("seed: many", "a whole number"),
+        ("network: {activation: sigmod}", "nearest valid one is 'sigmoid'"),
+        ("network: {hidden: [8, 0]}", r"network.hidden\[1\] cannot be '0'"),
+        ("timezone: Berlin", "'Europe/Berlin'"),
+        ("events: [{name: cold, belw: 2}]", "nearest valid one is 'below'"),
+        ("events: [{name: frost, below: 2}]", "a different name"),
+        ("seed: 1\n  horizon: 2h", "at line 2"),
+        ("data: *.csv", "quote a glob"),
+        ("- a list", "is not a config"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file_and_remedy(load, text, said):
+    with pytest.raises(ConfigError, match=f"station.yaml.*{said}"):
+        load(text)
+
+
+def test_an_absent_config_is_not_found(tmp_path):
+    with pytest.raises(NotFoundError):
+        config.load_settings(tmp_path / "absent.yaml")
+
+
+@pytest.mark.parametrize("name", [None, *config.NAMED])
+def test_settings_survive_being_kept_as_plain_values(name):
+    settings = config.load_settings(name, {"horizon": "90min"})
+    assert config.from_plain(config.to_plain(settings)) == settings
