@@ -88,12 +88,10 @@ def _points(
     sheet: sheets.Sheet, wanted: list[Heading], clock: Clock, units: dict[str, str]
 ) -> Iterator[tuple[str, Points]]:
     """Each variable's points, with times on the station's clock for daily data and otherwise as its index has them."""
-    issued = issued_column(sheet)
-    others = replace(sheet, header=["?" if i == issued else name for i, name in enumerate(sheet.header)])
-    others.sample = [["" if i == issued else cell for i, cell in enumerate(row)] for row in sheet.sample]
-    time, station = time_columns(others, defaults().read), columns.labelled(sheet, "station")
-    labels = [] if station is None else [station]
-    cells = sheet.cells({one.column.index for one in wanted}, time if issued is None else [*time, issued], labels)
+    issued, station = issued_column(sheet), columns.labelled(sheet, "station")
+    time = time_columns(sheet.without([issued]), defaults().read)
+    times, labels = time if issued is None else [*time, issued], [] if station is None else [station]
+    cells = sheet.cells({one.column.index for one in wanted}, times, labels)
     numbers = [metric(sheet, cells[one.column.index], one, units) for one in wanted]
     rows = np.logical_or.reduce([~np.isnan(series) for series in numbers])
     if station is not None and len(names := cells[station].categories) > 1:
@@ -110,17 +108,23 @@ def _points(
         )
     delay = clock.settings.guidance_delay
     wait = int(delay.total_seconds()) if delay is not None else PREVIOUS_RUNS_DELAY * (issued is None)
-    series = {(COLUMNS[one.column.role], one.days, one.spread): n[rows] for one, n in zip(wanted, numbers, strict=True)}
-    for days in {days for _, days, _ in series}:
-        if {(TEMPERATURE, days, False), (DEWPOINT, days, False)} <= series.keys():
-            derived = humidity(series[TEMPERATURE, days, False], series[DEWPOINT, days, False])
-            series.setdefault((HUMIDITY, days, False), derived)
-    for (column, days, spread), value in series.items():
-        if not spread and column != DEWPOINT:
-            value = _without_repeats(value, series.get((column, days + 1, False)))
-            spreads = series.get((column, days, True), np.full(len(value), np.nan))
-            run = np.full(len(value), days) if days else started
-            yield column, Points(run, started - days * DAY + wait, valid, value, spreads)
+    read = [(one, (COLUMNS[one.column.role], one.days), part[rows]) for one, part in zip(wanted, numbers, strict=True)]
+    values = _with_humidity({key: part for one, key, part in read if not one.spread})
+    spreads = {key: part for one, key, part in read if one.spread}
+    for (column, days), value in values.items():
+        value = _without_repeats(value, values.get((column, days + 1)))
+        spread = spreads.get((column, days), np.full(len(value), np.nan))
+        run = np.full(len(value), days) if days else started  # a column of Previous Runs counts as one run
+        yield column, Points(run, started - days * DAY + wait, valid, value, spread)
+
+
+def _with_humidity(values: dict[tuple[str, int], np.ndarray]) -> dict[tuple[str, int], np.ndarray]:
+    """Values by column and days of notice, with humidity in place of dew point."""
+    found = {(column, days): value for (column, days), value in values.items() if column != DEWPOINT}
+    for (column, days), value in values.items():
+        if column == DEWPOINT and (TEMPERATURE, days) in values:
+            found.setdefault((HUMIDITY, days), humidity(values[TEMPERATURE, days], value))
+    return found
 
 
 def _without_repeats(value: np.ndarray, day_before: np.ndarray | None) -> np.ndarray:

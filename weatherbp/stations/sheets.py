@@ -44,6 +44,13 @@ class Sheet(Struct):
     notices: list[str] = []
     plain_times: bool = False  # whether times that look like ISO 8601 may be taken as such
 
+    def without(self, columns: Collection[int | None]) -> "Sheet":
+        """The header and the sample with some columns blank, so that a search passes over them."""
+        header, *sample = (
+            ["" if index in columns else cell for index, cell in enumerate(row)] for row in (self.header, *self.sample)
+        )
+        return replace(self, header=header, sample=sample)
+
     def stated_offset(self, times: Collection[int]) -> int | None:
         """The seconds east of UTC that Open-Meteo gives above its table, or that the headers of `times` give."""
         rows = filter(any, (split(line, self.separator) for line in self.top.splitlines()))
@@ -76,28 +83,9 @@ class Sheet(Struct):
         plain = [i for i in times if self.plain_times and all(_ISO.fullmatch(row[i]) for row in self.sample)]
         plain = plain if len(times) == 1 else []
         parts: dict[int, list[Any]] = {index: [] for index in (*numbers, *times, *labels, spare)}
-        numbering = self.separator.join(map(str, range(spare + 1))).encode() + b"\n"
         parsed: set[Any] = set()
         for block in self.body:
-            try:
-                chunk = pd.read_csv(
-                    io.BytesIO(numbering + block + b"\n" * (block[-1:] != b"\n")),
-                    sep=r"\s+" if self.separator == " " else self.separator,
-                    decimal=self.decimal if self.decimal != self.separator else ".",
-                    usecols=list(parts),
-                    dtype={str(index): kind for index, kind in kinds.items() if index not in plain},
-                    parse_dates=[str(index) for index in plain],
-                    date_format="ISO8601",
-                    index_col=False,
-                    skipinitialspace=f"{self.separator} " in self.top,
-                    skip_blank_lines=False,
-                    encoding_errors="replace",
-                    low_memory=False,
-                )
-            except ValueError as error:
-                raise DataError(
-                    f"{self.name} is not a readable table ({str(error).strip()}); mend its quotes."
-                ) from None
+            chunk = self._parse(block, list(parts), kinds, plain)
             parsed |= {chunk[str(index)].dtype for index in plain}
             if len(parsed) > 1 or any(kind.kind != "M" for kind in parsed):
                 return replace(self, plain_times=False).cells(numbers, times, labels)
@@ -114,6 +102,27 @@ class Sheet(Struct):
             )
             return {index: column[~lone] for index, column in cells.items()}
         return cells
+
+    def _parse(self, block: memoryview, wanted: list[int], kinds: dict[int, str], iso: list[int]) -> pd.DataFrame:
+        """Some columns of a block, named by their positions. There is one more than the header has."""
+        numbering = self.separator.join(map(str, range(len(self.header) + 1))).encode() + b"\n"
+        try:
+            return pd.read_csv(
+                io.BytesIO(numbering + block + b"\n" * (block[-1:] != b"\n")),
+                sep=r"\s+" if self.separator == " " else self.separator,
+                decimal=self.decimal if self.decimal != self.separator else ".",
+                usecols=wanted,
+                dtype={str(index): kind for index, kind in kinds.items() if index not in iso},
+                parse_dates=[str(index) for index in iso],
+                date_format="ISO8601",
+                index_col=False,
+                skipinitialspace=f"{self.separator} " in self.top,
+                skip_blank_lines=False,
+                encoding_errors="replace",
+                low_memory=False,
+            )
+        except ValueError as error:
+            raise DataError(f"{self.name} is not a readable table ({str(error).strip()}); mend its quotes.") from None
 
 
 def from_frame(frame: pd.DataFrame) -> Sheet:

@@ -60,12 +60,11 @@ def local_columns(sheet: Sheet, reading: Reading, time: list[int]) -> list[int]:
     absolute = re.fullmatch(r"1\d{9}(\d{3})?", sheet.sample[0][time[0]]) or "utc" in sheet.header[time[0]].lower()
     if len(time) > 1 or not absolute or reading.time_format or sheet.format.time:
         return []
-    rest = [["" if index in time else cell for index, cell in enumerate(row)] for row in sheet.sample]
     try:
-        found = time_columns(replace(sheet, sample=rest), replace(reading, columns={}))
+        found = time_columns(sheet.without(time), replace(reading, columns={}))
     except NoTableError:
         return []
-    return found if any(":" in rest[0][index] for index in found) else []
+    return found if any(":" in sheet.sample[0][index] for index in found) else []
 
 
 def _candidates(sheet: Sheet) -> tuple[_Dates | None, list[int], dict[str, int]]:
