@@ -22,6 +22,7 @@ from weatherbp.variables import UNITS
 PIECE = 1 << 22  # bytes
 _AS_WRITTEN = re.compile(rb"(station,)?issued,time,lead_hours,.*\n.*\d{4}-\d\d-\d\dT")
 _VALUE = re.compile(rf"(?P<role>{'|'.join(FORECAST)})_(?P<unit>{'|'.join(UNITS)})(?:_q(?P<level>\d+(?:\.\d+)?))?")
+_LABELS: tuple[str, ...] = ("issued", "time", "station", "in_sample")
 _TRUE = ("true", "1", "1.0", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda")
 
 
@@ -79,7 +80,7 @@ def _columns(sheet: sheets.Sheet) -> tuple[dict[str, int], dict[str, int]]:
     if not {"issued", "time", "lead_hours"} <= {*names} or all(match["level"] for match in found):
         raise _not_forecasts(sheet.name, "it holds daily rows" if "date" in names else f"it has {', '.join(names[:5])}")
     numbers = {name: names.index(name) for name in ("lead_hours", *(match[0] for match in found))}
-    labels = {name: names.index(name) for name in ("issued", "time", "station", "in_sample") if name in names}
+    labels = {name: names.index(name) for name in _LABELS if name in names}
     return numbers, labels
 
 

@@ -61,7 +61,7 @@ def best_config(tuning: Tuning) -> str:
     tree, usual = to_plain(tuning.settings), to_plain(defaults())
     tree |= {key: _absolute(tree[key]) for key in (*PATHS, "outputs")}
     chosen = {"network.hidden", *tuning.winner.changes} if tuning.sizes else set(tuning.winner.changes)
-    kept = {}
+    kept: dict[str, Any] = {}
     for key, value in tree.items():
         if isinstance(value, dict):
             section = {name: v for name, v in value.items() if v != usual[key][name] or f"{key}.{name}" in chosen}

@@ -131,7 +131,9 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
     if winner.q2 == -np.inf:
         raise DataError(f"The readings of {record.name} never change, so Q² cannot choose; check the file.")
 
-    finalists = {WINNER: winner.changes} | ({GIVEN: {}} if winner.changes and not given.failure else {})
+    finalists: dict[str, Changes] = {WINNER: winner.changes}
+    if winner.changes and not given.failure:
+        finalists[GIVEN] = {}
     finalists |= dict(zip(BASELINES, references, strict=True))
     tested = dict(zip(finalists, judge(list(finalists.values()), record, [test]), strict=True))
     if failure := tested[WINNER].failure:
