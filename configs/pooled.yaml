@@ -9,8 +9,9 @@ network:
   skip: false
   dropout: 0.1
   input_dropout: 0.15
+  members: 2
 
 training:
   rate: 0.003
   weight_decay: 0.3
-  epochs: 6
+  epochs: 8

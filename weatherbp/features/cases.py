@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from weatherbp.features.character import courses
 from weatherbp.features.history import History
 from weatherbp.features.inputs import build_inputs
 from weatherbp.features.layout import Layout
@@ -23,11 +24,13 @@ class Cases:
     groups: list[str]  # of each input
     shift: np.ndarray | None = None
     width: np.ndarray | None = None
+    courses: np.ndarray | None = None  # of a pooled layout
 
     @classmethod
     def at(cls, history: History, rows: np.ndarray, dtype: type = np.float32) -> "Cases":
         inputs, groups = build_inputs(history, rows)
-        return cls(history, rows, inputs.astype(dtype, copy=False), groups)
+        found = courses(history, rows) if history.layout.pooled else None
+        return cls(history, rows, inputs.astype(dtype, copy=False), groups, courses=found)
 
     @property
     def layout(self) -> Layout:
@@ -42,8 +45,7 @@ class Cases:
         return len(self.rows)
 
     def __getitem__(self, which: np.ndarray | slice) -> "Cases":
-        shift, width = (None if part is None else part[which] for part in (self.shift, self.width))
-        return replace(self, rows=self.rows[which], inputs=self.inputs[which], shift=shift, width=width)
+        return replace(self, **{name: part[which] for name, part in vars(self).items() if isinstance(part, np.ndarray)})
 
     def baseline(self, leads: np.ndarray) -> np.ndarray:
         """The first guess that a method improves on; zero where the values themselves are learnt."""

@@ -1,6 +1,7 @@
 """A station's recent past, taken apart into a level, a daily cycle and a departure from both."""
 
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from weatherbp.features.layout import CYCLE_DAYS, DAY, MEMORY_DAYS, Layout
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, VARIABLES, dewpoint
 
 CYCLE_DECAY = 0.93  # a day
+LATE_DECAY, LATE_DAYS = 0.7, 6
 FADE_DAYS = 1.5  # in which the baseline's departure falls to 1/e
 # The change in an hour and in a day, at a middling station, that stands in until a history shows its own.
 TYPICAL_CHANGE = {"temperature": (0.5, 2.0), "humidity": (3.0, 9.0), "pressure": (0.3, 2.5)}
@@ -35,7 +37,7 @@ class History:
         # The daily cycle is the weighted mean, at each hour, of what the last 24 hours' mean leaves.
         self._swing = np.nan_to_num(self.observed - trailing(series, period))
         self._trust = (trailing(seen, period, total=True) / period) ** 4 * seen.to_numpy()
-        self.cycle = self.recent_cycle(CYCLE_DECAY, CYCLE_DAYS)
+        self.cycle = self._mean_cycle(CYCLE_DECAY, CYCLE_DAYS)
         self._expected = earlier(self.cycle, period, 0) - trailing(self.cycle, period, total=True) / period
 
         month = MEMORY_DAYS * period
@@ -64,13 +66,13 @@ class History:
         same.layout = layout
         return same
 
-    def recent_cycle(self, decay: float, days: int) -> np.ndarray:
-        """The mean swing at each row's hour over the last `days`, each day counting `decay` times the next."""
-        period, both = self.layout.period, np.hstack([self._swing * self._trust, self._trust])
-        total = both.copy()
-        for day in range(1, min(days, -(-len(both) // period)) if period > 1 else 0):
-            total[day * period :] += decay**day * both[: -day * period]
-        swing, trust = np.hsplit(total, 2)
+    @cached_property
+    def late_cycle(self) -> np.ndarray:
+        """How the daily cycle of the last few days differs from `cycle`."""
+        return self._mean_cycle(LATE_DECAY, LATE_DAYS) - self.cycle
+
+    def _mean_cycle(self, decay: float, days: int) -> np.ndarray:
+        swing, trust = by_hour(self._swing, self._trust, decay, days, self.layout.period)
         return swing / (trust + 0.1)
 
     def cycle_ahead(self, rows: np.ndarray, leads: np.ndarray, cycle: np.ndarray | None = None) -> np.ndarray:
@@ -101,6 +103,18 @@ def trailing(series: pd.DataFrame | np.ndarray, steps: int, *, total: bool = Fal
     """The mean, or the sum, of what was observed in the last `steps` rows; NaN where nothing was."""
     window = pd.DataFrame(series).rolling(steps, min_periods=1)
     return (window.sum() if total else window.mean()).to_numpy()
+
+
+def by_hour(values: np.ndarray, weights: np.ndarray, decay: float, days: int, period: int) -> list[np.ndarray]:
+    """The weighted sum of `values` at each row's hour over the last `days`, and the sum of the weights.
+
+    Each day counts `decay` times as much as the next.
+    """
+    both = np.hstack([values * weights, weights])
+    total = both.copy()
+    for day in range(1, min(days, -(-len(both) // period)) if period > 1 else 0):
+        total[day * period :] += decay**day * both[: -day * period]
+    return np.hsplit(total, 2)
 
 
 def earlier(values: np.ndarray, steps: int, fill: float = np.nan) -> np.ndarray:

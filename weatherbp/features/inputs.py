@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.features.calendar import YEAR, waves
+from weatherbp.features.character import character
 from weatherbp.features.history import History, trailing
-from weatherbp.features.layout import CYCLE_DAYS, DAY
+from weatherbp.features.layout import DAY
 from weatherbp.variables import HUMIDITY, RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
 
 CYCLE_HOURS = (1, 2, 3, 5, 8, 11, 14, 17, 20, 22)
@@ -86,20 +87,9 @@ def _daily_cycle(history: History, rows: np.ndarray) -> Iterator[Block]:
 
 
 def _character(history: History, rows: np.ndarray) -> Iterator[Block]:
-    """What a pooled model has in place of a calendar and a station of its own: the kind of month that it has been."""
-    count, period = history.count, history.layout.period
-    spread, series = history.day_spread[rows, :count], history.series.iloc[:, :count]
-    changes = [
-        series.diff(period).diff(max(period // 4, 1)),
-        series.rolling(period, min_periods=period // 2).mean().diff(period),
-        series.diff(3 * period),
-    ]
-    sizes = [trailing(change.abs(), CYCLE_DAYS * period)[rows] / spread + 0.1 for change in changes]
-    yield from _by_series(history, np.log(np.stack([spread, *sizes], 1)))
-    yield from _by_series(history, 1 / np.sqrt(1 + history.days_seen[rows, :count]))
-    yield from _by_series(history, np.log1p(history.age[rows, :count].clip(max=period)))
-    late = history.cycle_ahead(rows, _steps(LATE_CYCLE_HOURS, period), history.recent_cycle(0.7, 6) - history.cycle)
-    yield from _by_series(history, late / spread[:, None])
+    late = history.cycle_ahead(rows, _steps(LATE_CYCLE_HOURS, history.layout.period), history.late_cycle)
+    for block in (late / history.day_spread[rows, None, : history.count], *character(history, rows)):
+        yield from _by_series(history, block)
 
 
 def _steps(hours: tuple[int, ...], period: int) -> np.ndarray:

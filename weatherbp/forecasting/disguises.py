@@ -9,9 +9,15 @@ COLUMNS = [TEMPERATURE, HUMIDITY, PRESSURE]
 VARIETY = 0.6  # the deviation of the log of the factors by which a climate's parts are scaled
 
 
-def disguise(values: np.ndarray, period: int, rng: np.random.Generator) -> np.ndarray:
-    """(row, COLUMNS) as another station might have recorded them: in another climate, with other sensors and gaps."""
-    table = pd.DataFrame(np.column_stack([values[:, 0], dewpoint(values[:, 0], values[:, 1]), values[:, 2]]))
+def disguise(values: np.ndarray, other: np.ndarray, period: int, rng: np.random.Generator) -> np.ndarray:
+    """(row, COLUMNS) as another station might have recorded them: in another climate, with other sensors and gaps.
+
+    Half the time they are first mixed with a stretch of the record `other`.
+    """
+    table = _with_dewpoint(values)
+    if rng.random() < 0.5 and len(other) > len(values) + 2 * period:
+        start = rng.integers(len(other) - len(values) - period)
+        table = _mix(table, _with_dewpoint(other[start : start + len(values) + period]), period, rng)
     if len(table) > 10 * period and rng.random() < 0.7:
         table = _rebalance(table, period, rng)
     centre, sizes = table.mean()[[0, 0, 2]].to_numpy(), np.exp(rng.normal(0, 0.3, 2))[[0, 0, 1]]
@@ -24,6 +30,22 @@ def disguise(values: np.ndarray, period: int, rng: np.random.Generator) -> np.nd
         pressure = pressure.round()
     moist = humidity(warm, dew)
     return _with_gaps(np.column_stack([warm, np.where(np.isnan(moist), values[:, 1], moist), pressure]), period, rng)
+
+
+def _with_dewpoint(values: np.ndarray) -> pd.DataFrame:
+    """Dew point in place of humidity, since it can be scaled and mixed as temperature is."""
+    return pd.DataFrame(np.column_stack([values[:, 0], dewpoint(values[:, 0], values[:, 1]), values[:, 2]]))
+
+
+def _mix(table: pd.DataFrame, other: pd.DataFrame, period: int, rng: np.random.Generator) -> pd.DataFrame:
+    """A weighted mean with `other`, which is a day longer, shifted so that their days are warmest together."""
+    ours, theirs = (
+        np.nansum(one[0].diff().to_numpy() * np.exp(2j * np.pi * np.arange(len(one)) / period))
+        for one in (table, other)
+    )
+    shift = round((np.angle(theirs) - np.angle(ours)) * period / (2 * np.pi)) % period
+    mixed = table + rng.uniform(0.1, 0.5) * (other.to_numpy()[shift:][: len(table)] - table)
+    return mixed if mixed.isna().mean(axis=None) < 0.15 else table
 
 
 def _rebalance(table: pd.DataFrame, period: int, rng: np.random.Generator) -> pd.DataFrame:

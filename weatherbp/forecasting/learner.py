@@ -27,7 +27,7 @@ class Learner(Struct, frozen=True, tag="network"):
         return cases.baseline(leads) + interpolate(self.correction(cases), cases.layout.knots, leads)
 
     def correction(self, cases: Cases) -> np.ndarray:
-        return self.regressor.predict(cases.inputs, _terms(cases)) * cases.unit(cases.layout.knots)
+        return self.regressor.predict(cases.inputs, _terms(cases), cases.courses) * cases.unit(cases.layout.knots)
 
 
 def fitter(cases: Cases, settings: Settings, *, linear: bool = False) -> Callable[[Split], Learner]:
@@ -38,6 +38,7 @@ def fitter(cases: Cases, settings: Settings, *, linear: bool = False) -> Callabl
         weights=np.diff(knots, prepend=0) * knots**-settings.training.lead_weight,
         penalties=PENALTY * (knots * step / 3600) ** PENALTY_GROWTH * 3600 / min(step, DAY),
         terms=_terms(cases),
+        bases=cases.courses,
     )
     architecture = None if linear else settings.network
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.config import to_plain
-from weatherbp.errors import DataError
+from weatherbp.errors import ConfigError, DataError
 from weatherbp.features.layout import DAY, plan
 from weatherbp.forecasting.disguises import COLUMNS, disguise
 from weatherbp.forecasting.fitting import BLOCK_DAYS, Progress, fit_forecaster, issue_rows
@@ -18,7 +18,7 @@ from weatherbp.network.perceptron import Network
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 
-CASES = 600_000  # in all, however many stations there are
+CASES = 500_000  # in all, however many stations there are
 STATION_DAYS = 20 * 365  # a shorter record is gone through again, disguised afresh, until it is about this long
 MOST_DAYS = 400 * 365  # of all stations together
 PIECE_DAYS = (6, 400)  # the shortest and longest stretch that is cut off from its past
@@ -30,6 +30,10 @@ def pool(records: Sequence[Record], settings: Settings, progress: Progress | Non
     The records are cut into pieces, so that many cases have a short history. Each piece is disguised as another
     station's, and all are laid end to end in one table, too far apart for one to be another's past or future.
     """
+    if settings.method != "network" or settings.training.evidence or settings.network.output_activation != "identity":
+        raise ConfigError(
+            "A pooled model is a network with an identity output and no evidence; leave those settings out."
+        )
     steps = {record.origin.step_seconds for record in records}
     if len(steps) != 1:
         raise DataError("The stations do not all have the same step; give one with --set step=1h.")
@@ -42,11 +46,11 @@ def pool(records: Sequence[Record], settings: Settings, progress: Progress | Non
     gap = np.full((layout.memory + layout.horizon, len(COLUMNS)), np.nan)
     length = min(STATION_DAYS, MOST_DAYS // len(records)) * DAY // step
     parts, blocks = [], []
-    for record in records:
-        values = record.table.reindex(columns=COLUMNS).to_numpy()
+    stations = [record.table.reindex(columns=COLUMNS).to_numpy() for record in records]
+    for record, values in zip(records, stations, strict=True):
         for piece in _pieces(len(values), length, layout.period, rng):
-            parts += [disguise(values[piece], layout.period, rng), gap]
-            # Blocks go by date, so that no copy of a held-out spell of weather is fitted on.
+            parts += [disguise(values[piece], stations[rng.integers(len(stations))], layout.period, rng), gap]
+            # Blocks go by date, so that all copies of a spell of weather are held out together.
             days = record.table.index[piece].as_unit("s").asi8 // DAY
             blocks += [days // (BLOCK_DAYS * max(step // DAY, 1)), np.zeros(len(gap), int)]
     table = pd.DataFrame(np.concatenate(parts), columns=COLUMNS)

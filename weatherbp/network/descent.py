@@ -28,19 +28,21 @@ class Patterns:
     inputs: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
+    bases: np.ndarray | None = None  # see `perceptron.combine`
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Patterns":
-        return Patterns(self.inputs[rows], self.targets[rows], self.weights[rows])
+        bases = None if self.bases is None else self.bases[rows]
+        return Patterns(self.inputs[rows], self.targets[rows], self.weights[rows], bases)
 
     def thinned(self, most: int) -> "Patterns":
         return self[np.linspace(0, len(self) - 1, min(most, len(self))).astype(int)]
 
     def error(self, network: Network | None, loss: Loss) -> float:
         """The weighted mean loss of one output. Without a network, each output is its targets' mean."""
-        outputs = network.predict(self.inputs) if network else self.means()
+        outputs = network.predict(self.inputs, self.bases) if network else self.means()
         return float(np.vdot(loss.value(outputs, self.targets), self.weights) / max(self.weights.sum(), 1e-30))
 
     def means(self) -> np.ndarray:
@@ -124,7 +126,7 @@ def descend(
         if training.stop_error and log.training_error[-1] < training.stop_error:
             return "error threshold"
         if training.stop_gradient:
-            gradient = backpropagate(watched.inputs, watched.targets, watched.weights)
+            gradient = backpropagate(watched.inputs, watched.targets, watched.weights, None, watched.bases)
             if np.linalg.norm(gradient / len(watched) + decay * network.parameters) < training.stop_gradient:
                 return "gradient norm"
         if (
@@ -141,7 +143,7 @@ def descend(
             for number, rows in enumerate(np.array_split(rng.permutation(len(patterns)), batches)):
                 batch = patterns[rows]
                 inputs = batch.inputs * input_masks(batch.inputs.shape) if input_masks else batch.inputs
-                gradient = backpropagate(inputs, batch.targets, batch.weights / len(rows), masks)
+                gradient = backpropagate(inputs, batch.targets, batch.weights / len(rows), masks, batch.bases)
                 if decay:
                     gradient += decay * network.parameters
                 optimiser.step(gradient, _rate(training, (epoch + (number + 0.5) / batches) / training.epochs))

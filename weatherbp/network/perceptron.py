@@ -33,14 +33,25 @@ class Network(Struct, frozen=True):
     def functions(self) -> list[Activation]:
         return [ACTIVATIONS[self.activation]] * (len(self.widths) - 2) + [ACTIVATIONS[self.output_activation]]
 
-    def predict(self, inputs: np.ndarray) -> np.ndarray:
-        """Outputs (patterns, widths[-1]) from inputs (patterns, widths[0]), in the precision of the inputs."""
+    def predict(self, inputs: np.ndarray, bases: np.ndarray | None = None) -> np.ndarray:
+        """Outputs (patterns, n) from inputs (patterns, widths[0]), in the precision of the inputs. See `combine`."""
         layers = self.layers(self.parameters.astype(inputs.dtype, copy=False))
         for (weights, biases), function in zip(layers, self.functions(), strict=True):
             inputs = inputs @ weights
             inputs += biases
             inputs = function.value(inputs, self.slope)
-        return inputs
+        return combine(inputs, bases)
+
+
+def combine(signals: np.ndarray, bases: np.ndarray | None) -> np.ndarray:
+    """The outputs, given the last layer's signals. Without `bases` (patterns, basis, n), they are the same.
+
+    With them, the layer has n neurons and then n more for each basis, which say how much of it to add.
+    """
+    if bases is None:
+        return signals
+    count = bases.shape[2]
+    return signals[:, :count] + np.einsum("pbn,pbn->pn", signals[:, count:].reshape(bases.shape), bases)
 
 
 def initialise(
@@ -82,6 +93,7 @@ class Backpropagation:
         targets: np.ndarray,
         weights: np.ndarray,
         dropout: Callable[[tuple[int, ...]], np.ndarray] | None = None,
+        bases: np.ndarray | None = None,
     ) -> np.ndarray:
         """The gradient of Σ weights × loss over patterns and outputs. `dropout` gives a hidden layer's mask."""
         signals, slopes = [inputs], []
@@ -96,8 +108,10 @@ class Backpropagation:
                 slope = slope * mask
             signals.append(signal)
             slopes.append(slope)
-        delta = self.loss.derivative(signals.pop(), targets)
+        delta = self.loss.derivative(combine(signals.pop(), bases), targets)
         delta *= weights
+        if bases is not None:
+            delta = np.hstack([delta, (delta[:, None] * bases).reshape(len(delta), -1)])
         ones = np.ones(len(delta), delta.dtype)
         for (matrix, _), (matrix_gradient, bias_gradient), _ in reversed(self.layers):
             delta *= slopes.pop()

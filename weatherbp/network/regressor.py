@@ -61,6 +61,7 @@ class Problem:
     weights: np.ndarray  # (n,): of each of a series' targets in the loss
     penalties: np.ndarray | None = None  # (n,): of the skip connection
     terms: np.ndarray | None = None  # (pattern, term): further inputs that only the skip connection sees
+    bases: np.ndarray | None = None  # (pattern, basis, n, series): what a network learns to add multiples of
     loss: Loss | None = None  # in place of the configured one; its targets are not scaled
 
 
@@ -78,14 +79,16 @@ class Regressor(Struct):
     log: Log | None = None
     ranged: Scaling | None = None
 
-    def predict(self, inputs: np.ndarray, terms: np.ndarray | None = None) -> np.ndarray:
+    def predict(
+        self, inputs: np.ndarray, terms: np.ndarray | None = None, bases: np.ndarray | None = None
+    ) -> np.ndarray:
         """(pattern, n, series), in the precision of `inputs`."""
         scaled = self.inputs.apply(inputs)
         total = np.zeros((len(inputs), self.shape[0] * self.shape[1]), inputs.dtype)
         if self.skip is not None:
             total += _design(scaled, terms) @ self.skip.astype(inputs.dtype, copy=False)
         if self.network:
-            output = self.network.predict(self.signals(scaled))
+            output = self.network.predict(self.signals(scaled), _flat(bases))
             total += self.outputs.undo(output) if self.outputs else output
         return total.reshape(len(inputs), *self.shape)
 
@@ -140,10 +143,15 @@ def fit_regressor(
     targets = regressor.outputs.apply(targets, in_place=True) if regressor.outputs else np.nan_to_num(targets, False)
     if span:
         regressor.ranged = Scaling.to_span(inputs[fitted].clip(-HARD_LIMIT, HARD_LIMIT), span)
-    patterns = Patterns(regressor.signals(inputs), targets, weights)
+    bases = None if problem.bases is None else problem.bases[both]
+    patterns = Patterns(regressor.signals(inputs), targets, weights, _flat(bases))
     del inputs
     regressor.network = initialise(
-        [patterns.inputs.shape[1], *architecture.hidden, targets.shape[1]],
+        [
+            patterns.inputs.shape[1],
+            *architecture.hidden,
+            targets.shape[1] * (1 if bases is None else 1 + bases.shape[1]),
+        ],
         rng,
         activation=architecture.activation,
         output_activation=architecture.output_activation,
@@ -178,6 +186,10 @@ def _about_zero(targets: np.ndarray, regressor: Regressor) -> Scaling:
     """Standardised targets. What a skip connection leaves is not centred again, so that its shrinkage holds."""
     scaling = Scaling.standard(targets)
     return Scaling(scaling.centre * (regressor.skip is None), np.where(scaling.size < 1e9, scaling.size, 1e-6))
+
+
+def _flat(bases: np.ndarray | None) -> np.ndarray | None:
+    return None if bases is None else bases.reshape(*bases.shape[:2], bases.shape[2] * bases.shape[3])
 
 
 def _design(scaled: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
