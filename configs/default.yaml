@@ -35,7 +35,7 @@ features:
   windows: [1d, 3d]     # spans of trailing means
   anomalies: true       # learn departures from climatology; false learns the values themselves
   annual_harmonics: 2   # of climatology; a record under about a year gets none
-  daily_harmonics: 4
+  daily_harmonics: 6
   builtin: true         # blend in the built-in model, as far as held-out data bears it out
 
 network:
@@ -45,7 +45,7 @@ network:
   slope: 1.0            # of sigmoid and bipolar
   init_range: null      # r starts weights uniform in [-r, r]; if unset, scaled to each layer's width
   skip: true            # a linear path from inputs to outputs, solved in closed form
-  dropout: 0.05         # the share of hidden neurons that each training pattern goes without
+  dropout: 0.0          # the share of hidden neurons that each training pattern goes without
   input_dropout: 0.0    # and of inputs
   members: 4            # networks in the ensemble; each leaves out different stretches of the record
 
@@ -53,10 +53,10 @@ training:
   loss: huber           # huber, squared or absolute
   lead_weight: 1.5      # the loss at each lead is weighted by lead ** -lead_weight
   optimiser: adamw      # adamw or sgd
-  rate: 0.006
+  rate: 0.008
   schedule: decay       # decay (a warm-up, then linear to zero) or constant
   momentum: 0.9
-  weight_decay: 0.5
+  weight_decay: 1.0
   evidence: false       # set the weight decay from the data, by MacKay's evidence framework
   batch: 512            # patterns per update; 1 is pattern by pattern
   epochs: 6             # the epoch limit

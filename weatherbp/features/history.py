@@ -86,10 +86,9 @@ class History:
 
     def baseline(self, rows: np.ndarray, leads: np.ndarray) -> np.ndarray:
         """(row, lead, variable) in float32: the level and the daily cycle, plus today's departure as it fades."""
-        fade = np.exp(-leads * self.layout.step_seconds / (FADE_DAYS * DAY))
         level, now, swing = (part[rows, : self.count] for part in (self.level, self.now, self._expected))
         total = self.cycle_ahead(rows, leads)
-        total += _over_leads(level + swing, now - level, fade)
+        total += _over_leads(level + swing, now - level, fading(leads, self.layout))
         return total
 
     def spread(self, rows: np.ndarray, spans: np.ndarray) -> np.ndarray:
@@ -97,6 +96,11 @@ class History:
         reach = np.minimum(np.log(spans) / np.log(max(self.layout.period, 2)), 1)
         day, step = np.log(self.day_spread[rows]), np.log(self.step_spread[rows])
         return np.exp(_over_leads(step, day - step, reach))
+
+
+def fading(leads: np.ndarray, layout: Layout) -> np.ndarray:
+    """The share of today's departure that a baseline keeps at each lead."""
+    return np.exp(-leads * layout.step_seconds / (FADE_DAYS * DAY))
 
 
 def trailing(series: pd.DataFrame | np.ndarray, steps: int, *, total: bool = False) -> np.ndarray:

@@ -31,8 +31,8 @@ BLOCK_DAYS = 26  # long beside a spell of weather, short beside a season, and ou
 LEAST_FOLDS = 4  # a smaller ensemble still leaves out only a quarter each
 LEAST_CASES = 16
 HELD_OUT_CASES = 6000
-LEAST_SHARE = 0.2  # that the parent usually earns beside a long record
-SHARE_DAYS = 250  # of record, by which its usual share has fallen half-way to that
+LEAST_SHARE = 0.15  # that the parent usually earns beside a long record
+SHARE_DAYS = 170  # of record, by which its usual share has fallen half-way to that
 
 Progress = Callable[[int, int], None]  # epochs done, and the most that there can be
 
@@ -147,7 +147,7 @@ def parent_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.ndarray
     found = (np.nan_to_num(own) * apart).sum(0) / (np.square(apart).sum(0) + 1e-9)
     places = np.arange(len(found))
     near = np.exp(-np.square((places[:, None] - places) / 5))
-    trust = days / (days + 2 * SHARE_DAYS)
+    trust = days / (days + 3 * SHARE_DAYS)
     return (usual + trust * (near @ found / near.sum(1, keepdims=True) - usual)).clip(0, 1).astype(np.float32)
 
 

@@ -1,33 +1,53 @@
 """The network as a forecasting method, and linear regression on the same inputs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from msgspec import Struct
 
-from weatherbp.features.calendar import harmonics
+from weatherbp.features.calendar import YEAR, harmonics
 from weatherbp.features.cases import Cases
+from weatherbp.features.history import fading
 from weatherbp.features.layout import DAY, interpolate
 from weatherbp.forecasting.method import Split
+from weatherbp.forecasting.references import Climatology, climatology
 from weatherbp.network.regressor import Problem, Regressor, fit_regressor
 from weatherbp.settings import Settings
 
 # The skip connection's ridge penalty is PENALTY × (lead in hours) ** PENALTY_GROWTH for hourly cases.
 # It grows since long leads are mostly noise, which neighbouring cases share.
-PENALTY, PENALTY_GROWTH = 100.0, 1.2
+PENALTY, PENALTY_GROWTH = 70.0, 1.2
+MOST_ANCHOR = 0.65  # the share of climatology in the baseline, given many years
 CALENDAR_GAIN = 10.0  # the harmonics are this much larger than a standardised input, and so less shrunk
 
 
+class Anchor(Struct, frozen=True):
+    """The baseline goes by the last month. Given years of data, it is better to go a `share` of the way to climatology."""
+
+    climatology: Climatology
+    share: float
+
+    def pull(self, cases: Cases) -> np.ndarray:
+        """(case, knot, variable): towards a baseline in which today's departure from climatology fades."""
+        leads = np.append(0, cases.layout.knots)
+        gap = self.climatology.predict(cases, leads) - cases.baseline(leads)
+        gap[np.isnan(gap)] = 0
+        return self.share * (gap[:, 1:] - gap[:, :1] * fading(leads[1:, None], cases.layout).astype(gap.dtype))
+
+
 class Learner(Struct, frozen=True, tag="network"):
-    """Learns what the baseline leaves, at the layout's knots."""
+    """Learns what the baseline leaves, at the layout's knots, once it has been drawn towards climatology."""
 
     regressor: Regressor
+    anchor: Anchor | None = None
 
     def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
         return cases.baseline(leads) + interpolate(self.correction(cases), cases.layout.knots, leads)
 
     def correction(self, cases: Cases) -> np.ndarray:
-        return self.regressor.predict(cases.inputs, _terms(cases), cases.courses) * cases.unit(cases.layout.knots)
+        learnt = self.regressor.predict(cases.inputs, _terms(cases), cases.courses) * cases.unit(cases.layout.knots)
+        return learnt + self.anchor.pull(cases) if self.anchor else learnt
 
 
 def fitter(cases: Cases, settings: Settings, *, linear: bool = False) -> Callable[[Split], Learner]:
@@ -41,12 +61,15 @@ def fitter(cases: Cases, settings: Settings, *, linear: bool = False) -> Callabl
         bases=cases.courses,
     )
     architecture = None if linear else settings.network
+    years = len(cases) * step / YEAR if cases.layout.anomalies and cases.layout.annual_harmonics else 0
+    fit_normal = climatology(cases, settings) if years > 1 else None
 
     def fit(split: Split) -> Learner:
+        anchor = Anchor(fit_normal(split), MOST_ANCHOR * (1 - 1 / years)) if fit_normal else None
+        own = replace(problem, targets=problem.targets - anchor.pull(cases)) if anchor else problem
         rng = np.random.default_rng(split.seed)
-        return Learner(
-            fit_regressor(problem, split.fitted, split.held_out, architecture, settings.training, rng, split.tick)
-        )
+        regressor = fit_regressor(own, split.fitted, split.held_out, architecture, settings.training, rng, split.tick)
+        return Learner(regressor, anchor)
 
     return fit
 

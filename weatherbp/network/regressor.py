@@ -16,6 +16,9 @@ from weatherbp.settings import Architecture, Training
 
 SOFT_LIMIT = 4.0  # standard deviations that a network's input can approach
 HARD_LIMIT = 8.0  # and that the skip connection's can reach
+# Least squares chases outliers, so a share of the linear fit is left to a network that has the updates to learn it.
+HANDED_OVER, ENOUGH_UPDATES = 0.4, 300
+PRIOR_PATTERNS = 700  # on which what a network adds to the linear fit is half believed
 SAMPLE = 4096  # patterns that a scaling is measured on
 
 
@@ -131,6 +134,9 @@ def fit_regressor(
     if problem.penalties is not None and (architecture is None or architecture.skip):
         design = _design(inputs, None if problem.terms is None else problem.terms[both])
         regressor.skip = ridge(design[fitted], targets[fitted], problem.penalties).reshape(design.shape[1], -1)
+        if architecture:
+            updates = training.epochs * len(rows) / training.batch
+            regressor.skip *= 1 - HANDED_OVER * min(updates / ENOUGH_UPDATES, 1)
         targets -= (design @ regressor.skip).reshape(targets.shape)
         del design
     if architecture is None:
@@ -171,6 +177,8 @@ def fit_regressor(
         loss=problem.loss,
         tick=tick,
     )
+    if regressor.skip is not None and regressor.outputs and not span:
+        regressor.outputs.size[:] *= len(rows) / (len(rows) + PRIOR_PATTERNS)
     return regressor
 
 
