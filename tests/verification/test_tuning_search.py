@@ -102,7 +102,7 @@ def test_the_written_config_trains_the_winner_from_another_folder(cli, station, 
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "elsewhere")
     cli("train -c", tmp_path / "my configs/best.yaml")
-    settings = load_model("./model.npz").settings  # beside the config, which names the data
+    settings = load_model(tmp_path / "my configs/model.npz").settings  # beside the config, which names the data
     assert (settings["network"]["hidden"], settings["horizon"]) == ([8], "2d")
     assert settings["training"]["rate"] in (0.04, 0.05)
 
