@@ -13,5 +13,5 @@ network:
 
 training:
   rate: 0.003
-  weight_decay: 0.3
+  weight_decay: 0.8
   epochs: 8
