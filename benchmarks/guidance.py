@@ -14,7 +14,7 @@ from weatherbp.config import load_settings
 from weatherbp.features.cases import ahead
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.forecast import Forecast
-from weatherbp.forecasting.uncertainty import thin
+from weatherbp.forecasting.splits import thin
 from weatherbp.stations.clocks import parse_time
 
 HEADER = ["Variable", "Lead, h", "Values", "History", "Raw guidance", "weatherbp", "Gain", "In the 80% interval"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.verification.weather import record_of, small, weather
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.fitting import parent_share
+from weatherbp.forecasting.blending import parent_share
 from weatherbp.forecasting.storage import load_model
 
 FRAME = weather(200)

@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from weatherbp.features.calendar import YEAR, waves
 from weatherbp.features.cases import Cases, ahead
-from weatherbp.features.history import History
-from weatherbp.features.layout import DAY
+from weatherbp.features.history import History, fading
 from weatherbp.forecasting.method import Split
 from weatherbp.network.regressor import Scaling
 from weatherbp.settings import Settings
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from weatherbp.forecasting.forecaster import Forecaster
 
 NEIGHBOURS = 16  # the most analogs of one forecast; a small archive gives the square root of its days
-FADE_DAYS = 1.5  # in which the difference between now and the analogs' start falls to 1/e
 # What each part of a situation counts for in the distance, once it is standardised.
 READING, CHANGE, WIND, SEASON = 1.0, 0.5, 0.5, 2.0
 
@@ -50,7 +48,7 @@ class Analog(Struct, frozen=True, tag="analog"):
             count += seen
         mean = total / np.where(count, count, np.nan).astype(total.dtype)
         offset = np.nan_to_num(_before(cases, 0).astype(total.dtype) - mean[:, 0])
-        fade = np.exp(-leads * layout.step_seconds / (FADE_DAYS * DAY)).astype(total.dtype)
+        fade = fading(leads, layout).astype(total.dtype)
         forecast = mean[:, 1:] + offset[:, None] * fade[:, None]
         lacking = np.flatnonzero(np.isnan(forecast).any((1, 2)))
         if len(lacking):

@@ -48,8 +48,8 @@ class Forecaster(Struct, frozen=True):
     def correction(self, cases: Cases) -> np.ndarray:
         """The change to the baseline, at the knots."""
         learners = [member for member in self.members if isinstance(member, Learner)]
-        own = sum(learner.correction(cases) for learner in learners) / np.float32(len(learners))
-        return own if cases.shift is None else own + self.share * (cases.shift - own)
+        own = np.mean([learner.correction(cases) for learner in learners], axis=0)
+        return own if cases.shift is None or self.share is None else own + self.share * (cases.shift - own)
 
     def median(self, cases: Cases) -> np.ndarray:
         """(case, lead, variable), not yet bounded."""

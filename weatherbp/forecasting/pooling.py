@@ -11,9 +11,9 @@ from weatherbp.config import to_plain
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.features.layout import DAY, plan
 from weatherbp.forecasting.disguises import COLUMNS, disguise
-from weatherbp.forecasting.fitting import BLOCK_DAYS, Progress, fit_forecaster, issue_rows
+from weatherbp.forecasting.fitting import Progress, fit_forecaster, issue_rows
 from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.uncertainty import thin
+from weatherbp.forecasting.splits import BLOCK_DAYS, thin
 from weatherbp.network.perceptron import Network
 from weatherbp.settings import Settings
 from weatherbp.stations import Record

@@ -8,7 +8,8 @@ from msgspec import Struct
 from weatherbp.features.cases import Cases, ahead
 from weatherbp.features.layout import interpolate
 from weatherbp.forecasting.method import Split
-from weatherbp.forecasting.uncertainty import MOST_CASES, small_network, thin
+from weatherbp.forecasting.splits import thin
+from weatherbp.forecasting.uncertainty import MOST_CASES, small_network
 from weatherbp.network.activations import sigmoid
 from weatherbp.network.losses import LOSSES, Loss
 from weatherbp.network.regressor import Problem, Regressor, fit_regressor

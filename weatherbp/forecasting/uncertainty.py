@@ -10,6 +10,7 @@ from weatherbp.features.cases import Cases
 from weatherbp.features.layout import interpolate
 from weatherbp.forecasting.forecast import LEVELS, ErrorShape
 from weatherbp.forecasting.method import Split
+from weatherbp.forecasting.splits import thin
 from weatherbp.network.losses import LOSSES, SPREAD_LEVEL
 from weatherbp.network.regressor import Problem, Regressor, fit_regressor
 from weatherbp.settings import Architecture, Training
@@ -88,14 +89,6 @@ def calibrate(members: list[Width], cases: Cases, errors: np.ndarray, widths: np
     runs = np.nan_to_num(standard[whole[np.linspace(0, len(whole) - 1, min(SCENARIOS, len(whole))).astype(int)]])
     ranks = interpolate(runs, cases.layout.knots, cases.layout.leads).argsort(0).argsort(0).astype(np.uint8)
     return Uncertainty(members, factor, ErrorShape(np.column_stack(quantiles).astype(np.float32), ranks))
-
-
-def thin(positions: np.ndarray, most: int) -> np.ndarray:
-    """At most so many of `positions`, evenly spread, at a stride that gives every hour of the day its turn."""
-    if len(positions) <= most:
-        return positions
-    golden = np.arange(most) * 0.6180339887 % 1
-    return positions[np.unique(((np.arange(most) + golden) * len(positions) / most).astype(int))]
 
 
 def _base(cases: Cases) -> np.ndarray:

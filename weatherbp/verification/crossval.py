@@ -14,7 +14,7 @@ from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.fitting import Progress
 from weatherbp.forecasting.forecaster import prepare
 from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.uncertainty import thin
+from weatherbp.forecasting.splits import thin
 from weatherbp.network.descent import Log
 from weatherbp.parallel import in_threads
 from weatherbp.settings import Duration, Settings

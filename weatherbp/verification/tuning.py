@@ -18,7 +18,7 @@ from weatherbp.errors import ConfigError, DataError
 from weatherbp.features.layout import plan
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.fitting import issue_rows
-from weatherbp.forecasting.uncertainty import thin
+from weatherbp.forecasting.splits import thin
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.verification import scores

@@ -12,7 +12,7 @@ from weatherbp.forecasting.corrections.crossfit import FOLDS, Parts, days_of, en
 from weatherbp.forecasting.corrections.learnt import Correction, Habit, Linear, Numerical
 from weatherbp.forecasting.corrections.numerical import LOG_WIDTHS, Group, apply, groups, history_of
 from weatherbp.forecasting.forecast import Forecast
-from weatherbp.forecasting.uncertainty import thin
+from weatherbp.forecasting.splits import thin
 from weatherbp.network.losses import SPREAD_LEVEL
 from weatherbp.stations.runs import Found, step_numbers
 from weatherbp.stations.surroundings import Guidance

@@ -14,7 +14,7 @@ from weatherbp.forecasting.corrections.numerical_fitting import fit_numerical
 from weatherbp.forecasting.corrections.synoptic_fitting import fit_synoptic
 from weatherbp.forecasting.fitting import Fitting, issue_rows
 from weatherbp.forecasting.forecast import Forecast
-from weatherbp.forecasting.uncertainty import thin
+from weatherbp.forecasting.splits import thin
 from weatherbp.stations.surroundings import Surrounded
 
 # A neighbour's signal is faint beside that of guidance, and takes more cases to learn.
