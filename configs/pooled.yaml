@@ -13,5 +13,5 @@ network:
 
 training:
   rate: 0.003
-  weight_decay: 0.8
+  weight_decay: 0.3
   epochs: 8
