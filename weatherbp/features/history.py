@@ -1,6 +1,5 @@
 """A station's recent past, taken apart into a level, a daily cycle and a departure from both."""
 
-from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -57,14 +56,6 @@ class History:
         self.age = position - np.maximum.accumulate(np.where(seen, position, -month), axis=0)
         self.age = self.age.clip(max=month - 1)  # steps since the last reading
         self.days_seen = trailing(seen, month, total=True) / period
-
-    def under(self, layout: Layout) -> "History":
-        """The same past for a pooled layout of the same step, worked out again only if its variables differ."""
-        if layout.variables != self.layout.variables:
-            return History(self.table.set_axis(self.times), layout)
-        same = copy(self)
-        same.layout = layout
-        return same
 
     @cached_property
     def late_cycle(self) -> np.ndarray:

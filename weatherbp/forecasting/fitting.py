@@ -80,7 +80,7 @@ def fit_forecaster(
     known = known if layout.pooled else thin(known, 2 * uncertainty.MOST_CASES)
     cases, errors, folds, share = cases[known], errors[known], folds[known], None
     if parent:
-        cases = parent.advise(cases)
+        cases = parent.advise(cases, partial(in_threads, cores=settings.jobs))
         theirs = cases.outcomes(layout.knots) - bounded(cases.baseline(layout.knots) + cases.shift, layout.variables)
         share = parent_share(errors, theirs, days)
         errors += share * (theirs - errors)

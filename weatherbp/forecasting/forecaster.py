@@ -1,7 +1,8 @@
 """A fitted forecaster: a table of observations in, forecasts out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from weatherbp.forecasting.uncertainty import Uncertainty
 from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
 BATCH = 2048  # cases predicted at a time, to bound memory
+ADVISED = 4096  # and those that a parent makes its inputs for at a time
 
 
 class Forecaster(Struct, frozen=True):
@@ -58,17 +60,19 @@ class Forecaster(Struct, frozen=True):
             return cases.baseline(leads) + interpolate(self.correction(cases), self.layout.knots, leads)
         return np.mean([member.predict(cases, leads) for member in self.members], axis=0)
 
-    def advise(self, cases: Cases) -> Cases:
+    def advise(self, cases: Cases, mapper: Callable[..., Iterable[Any]] = map) -> Cases:
         """Another forecaster's cases, with the `shift` and `width` that this pooled one gives them."""
-        layout, history = cases.layout, cases.history.under(self.layout)
-        ours = Cases.at(history, cases.rows, cases.inputs.dtype.type)
+        layout, table = cases.layout, cases.history.table.set_axis(cases.history.times)
         columns = [self.layout.variables.index(variable) for variable in layout.variables]
-        shifts, widths = [], []
-        for first in range(0, len(cases), BATCH):
-            some = ours[first : first + BATCH]
-            shifts.append(interpolate(self.correction(some), self.layout.knots, layout.knots)[:, :, columns])
-            widths.append(self.uncertainty.width(some, layout.knots)[:, :, columns])
-        return replace(cases, shift=np.concatenate(shifts), width=np.concatenate(widths))
+
+        def advice(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            ours = prepare(table, rows, self.layout, None, cases.inputs.dtype.type)
+            shift = interpolate(self.correction(ours), self.layout.knots, layout.knots)
+            return shift[:, :, columns], self.uncertainty.width(ours, layout.knots)[:, :, columns]
+
+        parts = np.array_split(cases.rows, -(-len(cases) // ADVISED))
+        shift, width = map(np.concatenate, zip(*mapper(advice, parts), strict=True))
+        return replace(cases, shift=shift, width=width)
 
     def _forecast(self, cases: Cases) -> Forecast:
         layout, leads, age = self.layout, self.layout.leads, cases.history.age[cases.rows, : len(self.layout.variables)]

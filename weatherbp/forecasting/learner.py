@@ -33,7 +33,8 @@ class Anchor(Struct, frozen=True):
         leads = np.append(0, cases.layout.knots)
         gap = self.climatology.predict(cases, leads) - cases.baseline(leads)
         gap[np.isnan(gap)] = 0
-        return self.share * (gap[:, 1:] - gap[:, :1] * fading(leads[1:, None], cases.layout).astype(gap.dtype))
+        gap *= self.share
+        return gap[:, 1:] - gap[:, :1] * fading(leads[1:, None], cases.layout).astype(gap.dtype)
 
 
 class Learner(Struct, frozen=True, tag="network"):
@@ -66,7 +67,7 @@ def fitter(cases: Cases, settings: Settings, *, linear: bool = False) -> Callabl
 
     def fit(split: Split) -> Learner:
         anchor = Anchor(fit_normal(split), MOST_ANCHOR * (1 - 1 / years)) if fit_normal else None
-        own = replace(problem, targets=problem.targets - anchor.pull(cases)) if anchor else problem
+        own = replace(problem, given=lambda rows: anchor.pull(cases[rows])) if anchor else problem
         rng = np.random.default_rng(split.seed)
         regressor = fit_regressor(own, split.fitted, split.held_out, architecture, settings.training, rng, split.tick)
         return Learner(regressor, anchor)

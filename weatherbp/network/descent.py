@@ -34,8 +34,8 @@ class Patterns:
         return len(self.inputs)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Patterns":
-        bases = None if self.bases is None else self.bases[rows]
-        return Patterns(self.inputs[rows], self.targets[rows], self.weights[rows], bases)
+        parts = (part for part in vars(self).values() if part is not None)
+        return Patterns(*(part[rows] if isinstance(rows, slice) else part.take(rows, 0) for part in parts))
 
     def thinned(self, most: int) -> "Patterns":
         return self[np.linspace(0, len(self) - 1, min(most, len(self))).astype(int)]

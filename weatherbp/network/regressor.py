@@ -19,6 +19,7 @@ HARD_LIMIT = 8.0  # and that the skip connection's can reach
 # Least squares chases outliers, so a share of the linear fit is left to a network that has the updates to learn it.
 HANDED_OVER, ENOUGH_UPDATES = 0.4, 300
 PRIOR_PATTERNS = 700  # on which what a network adds to the linear fit is half believed
+BLOCK = 4096  # patterns worked on at a time, to bound memory
 SAMPLE = 4096  # patterns that a scaling is measured on
 
 
@@ -65,6 +66,7 @@ class Problem:
     penalties: np.ndarray | None = None  # (n,): of the skip connection
     terms: np.ndarray | None = None  # (pattern, term): further inputs that only the skip connection sees
     bases: np.ndarray | None = None  # (pattern, basis, n, series): what a network learns to add multiples of
+    given: Callable[[np.ndarray], np.ndarray] | None = None  # what is explained already of these patterns' targets
     loss: Loss | None = None  # in place of the configured one; its targets are not scaled
 
 
@@ -127,6 +129,9 @@ def fit_regressor(
     span = ACTIVATIONS[architecture.output_activation].span if architecture else None
     both, fitted = np.concatenate([rows, held_out]), slice(len(rows))
     inputs, targets = problem.inputs[both], problem.targets[both]
+    blocks = [slice(start, start + BLOCK) for start in range(0, len(both), BLOCK)]
+    for block in blocks:
+        targets[block] -= problem.given(both[block]) if problem.given else 0
     scaling = Scaling.standard(inputs[fitted])
     regressor = Regressor((targets.shape[1], targets.shape[2]), scaling)
     inputs = scaling.apply(inputs, in_place=True)
@@ -137,7 +142,8 @@ def fit_regressor(
         if architecture:
             updates = training.epochs * len(rows) / training.batch
             regressor.skip *= 1 - HANDED_OVER * min(updates / ENOUGH_UPDATES, 1)
-        targets -= (design @ regressor.skip).reshape(targets.shape)
+        for block in blocks:
+            targets[block] -= (design[block] @ regressor.skip).reshape(-1, *regressor.shape)
         del design
     if architecture is None:
         return regressor
@@ -150,8 +156,9 @@ def fit_regressor(
     if span:
         regressor.ranged = Scaling.to_span(inputs[fitted].clip(-HARD_LIMIT, HARD_LIMIT), span)
     bases = None if problem.bases is None else problem.bases[both]
-    patterns = Patterns(regressor.signals(inputs), targets, weights, _flat(bases))
-    del inputs
+    for block in blocks:
+        inputs[block] = regressor.signals(inputs[block])
+    patterns = Patterns(inputs, targets, weights, _flat(bases))
     regressor.network = initialise(
         [
             patterns.inputs.shape[1],

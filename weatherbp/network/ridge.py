@@ -11,21 +11,23 @@ def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.
     """
     missing = np.isnan(targets)
     unusable = missing.mean(axis=1) >= 0.5
-    known = np.where(missing | unusable[:, None], 0, targets)
-    moments = _product(design, known.reshape(len(known), -1)).reshape(-1, *targets.shape[1:])
-    whole = _product(design, design)
+    missing |= unusable[:, None]
+    moments, whole = np.zeros((design.shape[1], *targets.shape[1:])), _gram(design)
+    for block in _blocks(design):
+        known = np.where(missing[block], 0, targets[block])
+        moments += (design[block].T @ known.reshape(len(known), -1)).reshape(moments.shape)
     weights = np.empty_like(moments)
     for series, left_out in enumerate(unusable.T):
         if series == 0 or not np.array_equal(left_out, unusable[:, series - 1]):
-            rest = design[left_out]
-            values, vectors = np.linalg.eigh(whole - _product(rest, rest))
+            values, vectors = np.linalg.eigh(whole - _gram(design[left_out]))
         weights[..., series] = vectors @ (vectors.T @ moments[..., series] / (values.clip(0)[:, None] + penalties))
     return weights.astype(np.float32)
 
 
-def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """leftᵀ right, summed in float64 over blocks, so that float32's rounding does not grow with the rows."""
-    total = np.zeros((left.shape[1], right.shape[1]))
-    for start in range(0, len(left), 4096):
-        total += left[start : start + 4096].T @ right[start : start + 4096]
-    return total
+def _blocks(design: np.ndarray) -> list[slice]:
+    """Products are summed in float64 over these, so that float32's rounding does not grow with the rows."""
+    return [slice(start, start + 4096) for start in range(0, len(design), 4096)]
+
+
+def _gram(design: np.ndarray) -> np.ndarray:
+    return sum((design[block].T @ design[block] for block in _blocks(design)), np.zeros((design.shape[1],) * 2))
