@@ -23,7 +23,7 @@ CALENDAR_GAIN = 10.0  # the harmonics are this much larger than a standardised i
 
 
 class Anchor(Struct, frozen=True):
-    """The baseline goes by the last month. Given years of data, it is better to go a `share` of the way to climatology."""
+    """The baseline goes by the last month. Given years of data, it is drawn a `share` of the way to climatology."""
 
     climatology: Climatology
     share: float
