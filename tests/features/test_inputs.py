@@ -27,7 +27,8 @@ def windy(days):
 
 def seen(data, layout, row):
     cases = Cases.at(History(data, layout), np.array([row]), np.float64)
-    return np.concatenate([cases.inputs.ravel(), cases.baseline(layout.leads).ravel()])
+    parts = [cases.inputs, cases.baseline(layout.leads), *([cases.courses] if layout.pooled else [])]
+    return np.concatenate([part.ravel() for part in parts])
 
 
 WINDY = windy(45).mask(np.random.default_rng(2).random((45 * 24, 6)) < 0.1)

@@ -17,19 +17,22 @@ def network_of(widths, seed=0, **options):
     return structs.replace(network, parameters=network.parameters.astype(np.float64))
 
 
-def assert_gradient(network, loss, seed=1):
+def assert_gradient(network, loss, seed=1, bases=None):
     rng = np.random.default_rng(seed)
     inputs = rng.normal(size=(6, network.widths[0]))
-    targets, weights = rng.uniform(0.1, 0.9, (2, 6, network.widths[-1]))
+    targets, weights = rng.uniform(0.1, 0.9, (2, 6, network.widths[-1] if bases is None else bases.shape[2]))
     weights[0, 0] = 0
 
     def error(parameters):
-        return (weights * loss.value(structs.replace(network, parameters=parameters).predict(inputs), targets)).sum()
+        outputs = structs.replace(network, parameters=parameters).predict(inputs, bases)
+        return (weights * loss.value(outputs, targets)).sum()
 
     nudges = 1e-6 * np.eye(len(network.parameters))
     central = [(error(network.parameters + nudge) - error(network.parameters - nudge)) / 2e-6 for nudge in nudges]
     assert np.abs(central).max() > 1e-3
-    np.testing.assert_allclose(Backpropagation(network, loss)(inputs, targets, weights), central, atol=1e-7)
+    np.testing.assert_allclose(
+        Backpropagation(network, loss)(inputs, targets, weights, bases=bases), central, atol=1e-7
+    )
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -78,3 +81,8 @@ def test_weights_and_thresholds_start_uniform_in_the_range():
     np.testing.assert_allclose(
         np.quantile(parameters, [0, 0.25, 0.5, 0.75, 1]), [-0.3, -0.15, 0, 0.15, 0.3], atol=0.015
     )
+
+
+def test_outputs_that_weigh_bases_match_central_differences():
+    bases = np.random.default_rng(2).normal(size=(6, 3, 2))
+    assert_gradient(network_of([3, 4, 8], activation="tanh"), LOSSES["squared"], bases=bases)

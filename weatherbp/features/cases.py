@@ -1,6 +1,7 @@
 """A set of issue times, with all that a forecasting method may know at each."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -45,7 +46,8 @@ class Cases:
         return len(self.rows)
 
     def __getitem__(self, which: np.ndarray | slice) -> "Cases":
-        return replace(self, **{name: part[which] for name, part in vars(self).items() if isinstance(part, np.ndarray)})
+        arrays: dict[str, Any] = {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray)}
+        return replace(self, **{name: part[which] for name, part in arrays.items()})
 
     def baseline(self, leads: np.ndarray) -> np.ndarray:
         """The first guess that a method improves on; zero where the values themselves are learnt."""
