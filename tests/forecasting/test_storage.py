@@ -8,6 +8,7 @@ import pytest
 import weatherbp
 from tests import backyard
 from weatherbp.config import packaged
+from weatherbp.forecasting.storage import VERSION
 
 STORED = Path(__file__).with_name("stored")
 
@@ -20,13 +21,29 @@ def test_a_saved_model_gives_the_same_forecast(tmp_path):
     pd.testing.assert_frame_equal(before, after, check_exact=True)
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*.npz")), ids=lambda path: path.stem)
-def test_models_of_every_released_format_give_the_forecast_they_gave(path):
+def inputs(name):
+    """What each stored model forecasts from. The guidance is the truth, three hours late and a degree too warm."""
+    if name != "corrected":
+        return {"data": packaged("data/beijing.csv.gz"), "at": "2014-03-05 07:00"}
+    airports = pd.read_csv(packaged("data/new_york_airports.csv.gz"))
+    own, other = (weatherbp.read(airports, station=station) for station in ("JFK", "LGA"))
+    starts = np.arange(6, len(own) - 12, 6).repeat(12)
+    valid = starts + np.resize(np.arange(1, 13), len(starts))
+    runs = {
+        "issued": own.index[starts],
+        "time": own.index[valid],
+        "temperature": own.temperature_c.array[valid - 3] + 1,
+    }
+    return {"data": own, "nearby": other, "guidance": pd.DataFrame(runs), "at": "2013-11-05 07:00"}
+
+
+@pytest.mark.parametrize("name", ["blended", "corrected", "textbook"])
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_models_of_every_released_format_give_the_forecast_they_gave(version, name):
     """These files are never made again. A change that fails here needs a new format version and a migration."""
-    expected = pd.read_csv(path.with_suffix(".csv"))
-    found = weatherbp.forecast(packaged("data/new_york_airports.csv.gz"), path, at=expected.issued[0])
-    columns = expected.select_dtypes("number").columns
-    np.testing.assert_allclose(found[columns], expected[columns], atol=0.011)
+    expected = pd.read_csv(STORED / f"{version}-{name}.csv")
+    found = weatherbp.forecast(model=STORED / f"{version}-{name}.npz", **inputs(name))
+    np.testing.assert_allclose(found[expected.columns], expected, atol=0.002)
 
 
 def rewritten(**changes):
