@@ -79,7 +79,7 @@ guidance: null          # archived runs of a numerical model
 guidance_delay: null    # from a run's "issued" time until it was available; if unset, 0h, or 8h for Open-Meteo
 nearby: []              # records of other stations
 
-frost_below: 0.0        # °C; a day has frost if its minimum is below this
+frost_below: 0.0        # °C, or with its unit, as in 34F; a day has frost if its minimum is below this
 rain_at_least: 0.2      # mm; a day is wet with this much. The model learns it in training
 events: []              # in °C, % or hPa, such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]
 

@@ -9,7 +9,7 @@ import weatherbp
 
 # A module imports only from its own layer and from those before it.
 LAYERS = [
-    {"errors", "text", "yaml_text", "variables", "settings", "config"},
+    {"errors", "text", "yaml_text", "variables", "degrees", "settings", "config"},
     {"files", "locks", "parallel", "workers", "cluster"},
     {"stations"},
     {"features"},

@@ -3,12 +3,14 @@
 import re
 import zoneinfo
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from weatherbp.degrees import to_celsius
 from weatherbp.errors import ConfigError, NotFoundError
 from weatherbp.settings import Duration, Section, Settings
 from weatherbp.yaml_text import parse_yaml
@@ -56,7 +58,8 @@ def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
             branch = branch[part]
         if last in _LISTS and not isinstance(value, list | tuple):
             value = [] if value is None else [value]
-        branch[last] = to_plain(value)
+        branch[last] = to_plain(Duration.parse(value) if isinstance(value, timedelta) else value)
+    to_celsius(tree, overrides)
     return from_plain(tree)
 
 
@@ -91,7 +94,8 @@ def _read(path: Path) -> dict[str, Any]:
         with path.open("rb") as file:
             text = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise NotFoundError(f"Cannot read the config {path}: {error.strerror}. Check the path.") from None
+        remedy = f"Check the path, or name {' or '.join(NAMED)}"
+        raise NotFoundError(f"Cannot read the config {path}: {error.strerror}. {remedy}.") from None
     if len(text) > MAX_BYTES:
         raise ConfigError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a config. Check the path.")
     tree = parse_yaml(text, str(path)) or {}
@@ -138,12 +142,18 @@ def _dotted(tree: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def _unknown(key: str, value: Any) -> str:
+    if key in _sections() and isinstance(value, str) and re.match(r"\w+[:=]\S|\w+ =", value):
+        return f"{key} cannot be {value!r}; write each of its settings as 'name: value', with a space after the colon."
     if key in _sections():
         example = next(name for name in _flat_defaults() if name.startswith(f"{key}."))
         return f"{key} is a group of settings and cannot be {value!r}; set one of its keys, such as {example}."
-    same_leaf = [name for name in _flat_defaults() if name.endswith("." + key.rpartition(".")[2])]
+    group, _, leaf = key.rpartition(".")
+    if group and leaf in _sections():
+        return f"{leaf} is a group of its own and not part of {group}; start its line with no indent."
+    same_leaf = [name for name in _flat_defaults() if name.endswith(f".{leaf}")]
     known = _sections() if isinstance(value, dict) else _flat_defaults()
-    return f"There is no setting {key!r}. {_nearest(key, same_leaf or known)}"
+    indent = " In a config, indent it under its group." if same_leaf and not group else ""
+    return f"There is no setting {key!r}. {_nearest(key, same_leaf or known)}{indent}"
 
 
 def _nearest(word: object, valid: Iterable[str]) -> str:
@@ -178,6 +188,12 @@ def _explain(message: str, tree: Any) -> str:
         remedy = re.sub(r", got .*", "", problem).replace(" | null", "")
         for word, plain in _TYPE_WORDS.items():
             remedy = remedy.replace(f"`{word}`", plain)
+        if " | null" in problem and str(value).lower() in ("none", "off", "false", "0"):
+            remedy += ", or null to leave it unset"
+        elif re.fullmatch(r"-?\d+(, ?\d+)+", str(value)):
+            remedy += (
+                f"; write a list in brackets, as [{value}]" if key.endswith("]") else ", with a point for decimals"
+            )
     return f"The setting {key} cannot be {str(value)[:80]!r}. {remedy}."
 
 
