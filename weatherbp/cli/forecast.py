@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 import click
+from msgspec import structs
 
 from weatherbp.cli import delivery
 from weatherbp.cli.options import Run, shared
@@ -37,8 +38,12 @@ def forecast(run: Run, output: str | None, form: Format | None, daily: bool, **w
         from weatherbp.cli.networks import forecast_all
 
         return forecast_all(run, output=output, format=form, daily=daily, **when)
+    if run.configured.get("station") == "all":  # the config's outputs and archive are the whole network's
+        run = replace(run, changes=run.changes | {"outputs": [], "archive": None})
+        run = replace(run, settings=structs.replace(run.settings, outputs=[]))
     outputs = delivery.destinations(run, output, form, daily, live=when["at"] is None and when["start"] is None)
-    path = run.model() if run.settings.model or os.path.lexists(run.model()) else BUILTIN
+    path = run.station_model()
+    path = path if run.settings.model or os.path.lexists(path) else BUILTIN
     delivery.protect(run, outputs, [BUILTIN_PATH if path == BUILTIN else path])
     with delivery.turn(run, outputs):
         model = load_model(path)

@@ -1,5 +1,6 @@
 """The options that commands share, and the settings that they add up to."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from weatherbp import config
+from weatherbp.cli.folders import DEFAULT_FOLDER, Models
 from weatherbp.errors import UsageError
 from weatherbp.forecasting.storage import DEFAULT_MODEL
 from weatherbp.settings import Settings
@@ -53,6 +55,15 @@ class Run:
     def model(self, default: str = DEFAULT_MODEL) -> str:
         """The model that was named, or else `default` at home or in the working directory."""
         return self.settings.model or str(Path(self.home or "", default))
+
+    def station_model(self) -> str:
+        """The model to use. A named station that was trained in a network has its own in the network's folder."""
+        path, station = self.model(), self.settings.station
+        folder = self.model(DEFAULT_FOLDER)
+        if not station or path == config.BUILTIN or os.path.isfile(path) or not os.path.isdir(folder):  # noqa: PTH112, PTH113
+            return path
+        own = Models(folder).path(station)
+        return str(own) if self.settings.model or own.exists() else path
 
     def say(self, text: str) -> None:
         """Print a result, unless the run is quiet."""

@@ -28,7 +28,7 @@ def verify(run: Run, forecasts: str) -> None:
     """
     if run.settings.station == "all":
         raise UsageError("verify works on one station at a time; name one with --station.")
-    path = run.model()
+    path = run.station_model()
     model = load_model(path) if run.settings.model or Path(path).exists() else None
     settings = model.settings_with(run.changes) if model else run.settings
     issued = read_forecasts(forecasts, settings.timezone or (model.origin.timezone if model and model.origin else None))

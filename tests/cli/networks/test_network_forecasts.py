@@ -96,3 +96,17 @@ def test_outputs_that_cannot_be_right_are_refused(cli, network):
     for output in ("data/{station}.csv", "data/new.csv", "models/a.npz --format csv"):
         cli(f"{FORECAST} -o {output}", code=2)
     assert contents() == before
+
+
+@pytest.mark.parametrize("words", ["", "-m models"])
+def test_one_station_finds_its_model_in_the_folder(cli, network, words):
+    own = cli("forecast data/b.csv -m models/b.npz --format csv").stdout
+    assert cli(f"forecast data --station b --format csv {words}").stdout == own
+
+
+def test_one_station_leaves_the_networks_outputs_alone(cli, network):
+    Path("net.yaml").write_text("data: data\nstation: all\nmodel: models\noutputs: [all.csv]\narchive: kept.csv")
+    cli("forecast -c net.yaml")
+    before = contents()
+    assert "Forecast for b" in cli("forecast -c net.yaml --station b").stdout
+    assert contents() == before

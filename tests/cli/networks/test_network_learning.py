@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.backyard import contents, save
 from tests.network_of_stations import FORECAST, SETTINGS, TRAIN, folder, one_file, read, stamps, station
-from weatherbp.cli.networks.folders import file_name
+from weatherbp.cli.folders import file_name
 from weatherbp.locks import locked
 from weatherbp.stations.tables import station_key
 from weatherbp.verification import training

@@ -9,8 +9,8 @@ from typing import Any
 from msgspec import structs
 
 from weatherbp.cli import delivery
+from weatherbp.cli.folders import DEFAULT_FOLDER, Models, file_name
 from weatherbp.cli.networks.batch import Batch, Inputs
-from weatherbp.cli.networks.folders import DEFAULT_FOLDER, Models, file_name
 from weatherbp.cli.options import Run
 from weatherbp.config import BUILTIN
 from weatherbp.errors import NotFoundError, UsageError, WeatherbpError

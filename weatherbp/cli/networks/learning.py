@@ -14,8 +14,8 @@ from importlib import metadata
 from pathlib import Path
 
 from weatherbp.cli import scoring
+from weatherbp.cli.folders import DEFAULT_FOLDER, Models, file_name
 from weatherbp.cli.networks.batch import Batch, Inputs
-from weatherbp.cli.networks.folders import DEFAULT_FOLDER, Models, file_name
 from weatherbp.cli.options import Run
 from weatherbp.config import override, to_plain
 from weatherbp.errors import DataError
