@@ -40,5 +40,7 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or "it is not UTF-8 text"
-        remedy = "Check its keys, indents and quotes, and quote a glob that starts with *"
+        remedy = (
+            "Check its keys and quotes, indent evenly with spaces and not tabs, and quote a glob that starts with *"
+        )
         raise ConfigError(f"{source} is not valid YAML{place}: {problem}. {remedy}.") from None
