@@ -54,3 +54,22 @@ def test_errors_name_the_cause():
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, weatherbp; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_series_a_timedelta_and_a_saved_model_are_taken(tmp_path):
+    model = weatherbp.train(FRAME.set_index("time").temperature_c, horizon=pd.Timedelta(hours=3), **SMALL)
+    weatherbp.save_model(model, tmp_path / "model.npz")
+    assert weatherbp.scores(tmp_path / "model.npz").lead_hours.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        (lambda: weatherbp.train(FRAME.to_numpy()), "give a DataFrame"),
+        (lambda: weatherbp.forecast("model.npz", FRAME), "model cannot be of type DataFrame"),
+        (lambda: weatherbp.train(FRAME, config={"horizon": "3h"}), "as keywords"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(slip, cause):
+    with pytest.raises(weatherbp.WeatherbpError, match=cause):
+        slip()

@@ -1,19 +1,20 @@
 """The Python interface: what the commands do, from DataFrames or files to DataFrames.
 
-`data` is a DataFrame, or whatever the commands take as DATA. `config` is a YAML file, and other keywords are settings
-that beat it, such as `horizon="48h"` or `network={"hidden": [64]}`. `guidance` and `nearby` may be DataFrames too.
-Nothing is printed: what a command would say is in a result's `attrs["notices"]`.
+`data` is a DataFrame, a named Series, or whatever the commands take as DATA. `config` is a YAML file, and other
+keywords are settings that beat it, such as `horizon="48h"` or `network={"hidden": [64]}`. `guidance` and `nearby` may
+be DataFrames too. Nothing is printed: what a command would say is in a result's `attrs["notices"]`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from weatherbp.config import BUILTIN, changes, defaults, override
+from weatherbp.errors import UsageError
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.issuing import issue
 from weatherbp.forecasting.model import Model
@@ -24,7 +25,7 @@ from weatherbp.stations import Record
 from weatherbp.verification import crossval as cross
 from weatherbp.verification import training
 
-Data = pd.DataFrame | str | Path | list[str] | list[Path]
+Data: TypeAlias = pd.DataFrame | pd.Series | str | Path | list[str] | list[Path]
 
 
 def read(data: Data, *, config: str | Path | None = None, **settings: Any) -> pd.DataFrame:
@@ -39,8 +40,9 @@ def train(data: Data, *, until: object = None, config: str | Path | None = None,
     return training.train(record, chosen).model
 
 
-def scores(model: Model) -> pd.DataFrame:
+def scores(model: Model | str | Path) -> pd.DataFrame:
     """The model's held-out MAE, RMSE, bias and Q², in metric units, with a row for each variable and lead."""
+    model = _model(model)
     layout = model.forecaster.layout
     levels = {"variable": layout.variables, "lead_hours": layout.leads * layout.step_seconds / 3600}
     table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
@@ -64,7 +66,7 @@ def forecast(
 
     With `start` and `every` it is a hindcast, up to `end` or the last observation.
     """
-    model = model if isinstance(model, Model) else load_model(model)
+    model = _model(model)
     record, chosen = _gather(data, config, settings, model)
     issued = issue(model, record, chosen, at=at, start=start, end=end, every=every)
     return _noted(forecast_frame(issued, daily=daily), issued.notices)
@@ -77,9 +79,20 @@ def crossval(data: Data, *, config: str | Path | None = None, **settings: Any) -
     return _noted(evaluation.frame(), (*record.notices, *evaluation.notices))
 
 
+def _model(model: object) -> Model:
+    if not isinstance(model, Model | str | Path):
+        raise UsageError(f"The model cannot be of type {type(model).__name__}; give one from train, or its path.")
+    return model if isinstance(model, Model) else load_model(model)
+
+
 def _gather(
     data: Data, config: str | Path | None, given: dict[str, Any], model: Model | None = None, until: object = None
 ) -> tuple[Record, Settings]:
+    data = data.to_frame() if isinstance(data, pd.Series) else data
+    if isinstance(data, np.ndarray | Mapping | Model):
+        raise UsageError(f"The data cannot be of type {type(data).__name__}; give a DataFrame with times, or a path.")
+    if not isinstance(config, str | Path | None):
+        raise UsageError("config is the path of a YAML file; give other settings as keywords, such as horizon='48h'.")
     guidance, nearby = given.pop("guidance", None), given.pop("nearby", None)
     nearby = nearby if isinstance(nearby, list | tuple) else [] if nearby is None else [nearby]
     changed = changes(config, given)
