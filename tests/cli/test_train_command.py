@@ -13,7 +13,7 @@ from weatherbp.forecasting.storage import load_model
 from weatherbp.locks import locked
 
 TRAIN = f"train station.csv {FLAGS}"
-REPORT = {"report.html", "scores.csv", "summary.json"}
+REPORT = {"report.html", "scores.csv", "pairs.csv", "summary.json"}
 
 
 @pytest.fixture(autouse=True)

@@ -179,6 +179,8 @@ def _intervals(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section
             f"How often the observation fell inside the band. It should be {percent(promised)}: below that the band "
             "is too narrow, and above it too wide."
         )
+        if evaluation.command == "train":
+            caption += " The band was set on these same errors, so crossval is the fairer test."
         yield Section("Does the band hold?", caption, charts, {OURS: "held", "target": "promised"})
     if trial.quantiles:
         losses = [measure.errors(evaluation.pooled("pinball")) for measure in shown]

@@ -23,6 +23,8 @@ OPTIMISTIC = (
 _BASIS = {
     "train": "Out-of-sample scores: each forecast is from the one ensemble member that was not fitted on its stretch "
     "of the record. The whole ensemble usually does a little better.",
+    "alone": "Out-of-sample scores: the model was fitted without a quarter of the record, and these are its forecasts "
+    "for that quarter. crossval scores the whole record.",
     "blocked": "Blocked cross-validation in {folds} folds: each stretch of the record was forecast by a model fitted "
     "without it and without a gap on each side.",
     "rolling": "Rolling cross-validation in {folds} folds: each stretch of the record was forecast by a model fitted "
@@ -97,7 +99,8 @@ def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
 
 def basis(evaluation: Evaluation) -> str:
     """Where the scored forecasts came from."""
-    return _BASIS[evaluation.scheme or evaluation.command].format(folds=len(evaluation.folds) - 1)
+    folds, kind = len(evaluation.folds) - 1, evaluation.scheme or evaluation.command
+    return _BASIS["alone" if (kind, folds) == ("train", 1) else kind].format(folds=folds)
 
 
 def remarks(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
