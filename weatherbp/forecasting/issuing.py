@@ -15,6 +15,7 @@ from weatherbp.forecasting.outlook import thresholds
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
 from weatherbp.stations.clocks import parse_time
+from weatherbp.stations.record import zone_notices
 
 MAX_ROWS = 10_000_000  # issue times by leads: 15 years of hourly forecasts
 
@@ -79,7 +80,7 @@ def issue(
     unusual = {} if interval else checks.unusual(model, record, variables, settings.units)
     if not interval:
         notices += [*checks.thin_history(record, variables), *analog.notices(model.forecaster, record.table, rows[0])]
-    notices += thresholds.notices(forecast, settings, model.wet_from)
+    notices += [*zone_notices(record, settings), *thresholds.notices(forecast, settings, model.wet_from)]
     pressing = [*age.notices, *freshness.silence_notices(record, silent), *unusual.values()]
     return Issued(
         forecast=forecast,

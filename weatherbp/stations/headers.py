@@ -15,6 +15,7 @@ from weatherbp.stations.shapes import has_date
 from weatherbp.stations.sources import NoTableError
 
 MAX_COLUMNS, MAX_PREAMBLE = 2000, 500
+_ROUNDED_TIME = re.compile(r"\b(1[.,]\d{1,7}E\+(?:09|12))\b")
 _TIME_PART = re.compile(r"\d[\d:.,]*( ?[aApP]\.?[mM]?\.?)?")
 
 
@@ -134,6 +135,10 @@ def _numbered(name: str, lines: list[str], row: list[str], known: Format, readin
         return names + [str(index + 1) for index in range(len(names), len(row))]
     if not any(map(str.strip, lines[1:])):
         raise NoTableError(f"{name} has only the line {text!r}; give a header and rows of readings.")
+    if rounded := _ROUNDED_TIME.search("\n".join(lines[:5])):
+        raise DataError(
+            f"{name} has Unix times such as {rounded[1]}, which a spreadsheet has rounded; give the logger's own file."
+        )
     remedy = "export it as CSV, with a header such as time,temperature and some rows, or set read.columns"
     if any(map(has_date, row[:3])):
         remedy = "add a header, or number the columns, as in --set 'read.columns={time: 1, temperature: 2}'"

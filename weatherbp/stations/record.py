@@ -9,6 +9,7 @@ import pandas as pd
 from msgspec import Struct
 
 from weatherbp.errors import DataError
+from weatherbp.settings import Settings
 from weatherbp.stations.clocks import parse_time
 from weatherbp.stations.times import DAY
 from weatherbp.variables import FORECAST
@@ -68,6 +69,16 @@ class Record:
         if last is None:
             raise DataError(f"{self.name} starts at {index[0].isoformat()}, after {time}; give a later --until.")
         return self.head(index.get_loc(last) + 1)
+
+
+def zone_notices(record: Record, settings: Settings) -> list[str]:
+    """Unix and UTC times do not say when the station's night is, which matters for every daily figure."""
+    if settings.timezone or record.origin.timezone != "UTC" or record.step.days:
+        return []
+    return [
+        "The data does not say the station's zone, so days and nights are those of UTC; "
+        "name it, as in --set timezone=America/New_York."
+    ]
 
 
 def n_rows(count: Any) -> str:

@@ -83,7 +83,8 @@ def one_station(
     if key not in ids:
         problem = f"has no station {asked!r}" if asked else f"holds {len(ids)} stations"
         place = sources.together([table.sheet.name for table in tables])
-        raise DataError(f"{place} {problem}; choose with --station from {some(sorted(ids.values()), 100)}.")
+        choices = some(sorted(ids.values()), 100) + ", or all" * (len(ids) > 1)
+        raise DataError(f"{place} {problem}; choose with --station from {choices}.")
     pairs = zip(tables, shares, strict=True)
     own = [table.take(share[key][1]) if share else table for table, share in pairs if key in share or not share]
     return ids[key], ids[key], own
