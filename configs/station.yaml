@@ -3,10 +3,11 @@
 
 data: station.csv         # the logger's file; or a folder or glob that holds nothing else
 timezone: Europe/Berlin   # the station's zone
-model: model.npz
+units: metric             # or imperial
+# The built-in model forecasts until train has saved model.npz beside this file.
 
 max_age: 6h               # with older data, forecast exits with 75 and leaves the outputs alone
-archive: archive.csv      # every forecast, once; score it with: weatherbp verify archive.csv -c station.yaml
+archive: archive.csv      # every forecast, once; score it with: weatherbp verify -c station.yaml
 
 outputs:
   - public/forecast.csv
@@ -14,3 +15,4 @@ outputs:
   - {path: public/bulletin.txt, format: text}
   - {path: public/weather.json, format: home-assistant}
   - public/meteogram.png
+  - public/index.html

@@ -55,3 +55,5 @@ def forecast(run: Run, output: str | None, form: Format | None, daily: bool, **w
         headed = sys.stdout.isatty() and any(one.path == delivery.STDOUT and one.format in _HEADED for one in outputs)
         run.tell(issued.notices[1:] if issued.stale and headed else issued.notices)
         delivery.deliver(issued, outputs)
+    if outputs and not (output or form or daily) and outputs[0].path != delivery.STDOUT:
+        run.tell(f"Wrote {one.path}" for one in outputs)

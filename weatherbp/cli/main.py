@@ -20,6 +20,12 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            from weatherbp.cli.options import setting_for
+
+            if key := setting_for(error.option_name):
+                raise click.UsageError(f"{key} is a setting; write --set {key}=VALUE.", error.ctx) from None
+            raise
         except WeatherbpError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(error.exit_code)

@@ -83,6 +83,8 @@ def shared(*keys: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def call(data: tuple[str, ...], path: str | None, pairs: tuple[str, ...], quiet: bool, **rest: Any) -> None:
+            if stray := next((name for name in data if name.lower().endswith((".yaml", ".yml"))), None):
+                raise UsageError(f"{stray} is a config and not data; write -c {stray}.")
             flags = {"data": data} | {key: rest.pop(key.replace(".", "_")) for key in keys}
             given = dict(map(_pair, pairs)) | {key: value for key, value in flags.items() if value}
             configured = config.changes(path)
@@ -102,6 +104,14 @@ def shared(*keys: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
         return decorated
 
     return decorate
+
+
+def setting_for(option: str) -> str | None:
+    """The setting that an unknown option names, as `--max-age` does, unless some command has a flag for it."""
+    key = option.lstrip("-").replace("-", "_")
+    key = "timezone" if key in ("tz", "zone", "time_zone") else key
+    plain = config.to_plain(config.defaults())
+    return key if key in plain.keys() - {*_FLAGS, "data"} and not isinstance(plain[key], dict) else None
 
 
 def _pair(text: str) -> tuple[str, Any]:

@@ -24,7 +24,10 @@ def train(run: Run, until: str | None) -> None:
     Example: weatherbp train station.csv
     """
     if run.settings.model == BUILTIN:
-        raise UsageError("The built-in model cannot be trained again; give --model a file name, such as model.npz.")
+        raise UsageError(
+            "The built-in model cannot be trained again; "
+            "set model in the config, or --model, to a file name such as model.npz."
+        )
     if run.settings.station == "all":
         from weatherbp.cli.networks import train_all
 

@@ -19,15 +19,20 @@ from weatherbp.verification.verify import verify as score_forecasts
 
 
 @click.command()
-@click.argument("forecasts")
+@click.argument("forecasts", required=False)
 @shared("station", "model", "report", "guidance")
-def verify(run: Run, forecasts: str) -> None:
+def verify(run: Run, forecasts: str | None) -> None:
     """Score an archive or a hindcast against what was then observed, and say if errors have drifted.
+
+    Without FORECASTS, the config's archive is scored.
 
     Example: weatherbp verify archive.csv station.csv
     """
     if run.settings.station == "all":
         raise UsageError("verify works on one station at a time; name one with --station.")
+    forecasts = forecasts or run.settings.archive
+    if not forecasts:
+        raise UsageError("verify needs forecasts; name an archive or a hindcast, or give -c a config that has archive.")
     path = run.station_model()
     model = load_model(path) if run.settings.model or Path(path).exists() else None
     settings = model.settings_with(run.changes) if model else run.settings
