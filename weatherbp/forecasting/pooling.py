@@ -21,6 +21,7 @@ from weatherbp.stations import Record
 CASES = 500_000  # in all, however many stations there are
 STATION_DAYS = 20 * 365  # a shorter record is gone through again, disguised afresh, until it is about this long
 MOST_DAYS = 400 * 365  # of all stations together
+STRANGER = 1.035  # errors at a station that was left out of the pool, over those when it was in it
 PIECE_DAYS = (6, 400)  # the shortest and longest stretch that is cut off from its past
 
 
@@ -57,6 +58,7 @@ def pool(records: Sequence[Record], settings: Settings, progress: Progress | Non
     table.index = pd.to_datetime(np.arange(len(table)) * step, unit="s")
     rows = thin(issue_rows(table, layout), CASES)
     fitting = fit_forecaster(table, layout, settings, rows=rows, blocks=np.concatenate(blocks)[rows], progress=progress)
+    fitting.forecaster.uncertainty.factor[:] *= STRANGER
     _halve(fitting.forecaster)
     return Model(fitting.forecaster, f"pool of {len(records)} stations", to_plain(settings))
 
