@@ -68,7 +68,9 @@ def test_the_example_config_serves_from_the_first_week_to_verify(cli, monkeypatc
     told = cli("forecast -c station.yaml").stderr
     assert "built-in model is used" in told
     assert f"Wrote {Path('public/index.html').absolute()}" in told
-    assert 'http-equiv="refresh"' in Path("public/index.html").read_text()
+    page = Path("public/index.html").read_text("utf-8")
+    assert 'http-equiv="refresh"' in page
+    assert "low and high can lie beyond" in page
 
     later = install(weather()[: TRAINED + 24])
     set_clock(monkeypatch, later.index[-1])
@@ -76,3 +78,10 @@ def test_the_example_config_serves_from_the_first_week_to_verify(cli, monkeypatc
     save(weather())
     cli("verify -c station.yaml -q --report out")
     assert json.loads(Path("out/summary.json").read_text())
+
+
+def test_inspect_shows_ranges_in_the_units_asked_for(cli):
+    table = weather(7)
+    save(table)
+    low, high = table.temperature_c.agg(["min", "max"]) * 1.8 + 32
+    assert f"{low:.1f} to {high:.1f} °F" in cli("inspect station.csv --set units=imperial").stdout

@@ -37,7 +37,7 @@ def inspect(run: Run, native: bool, output: str | None) -> None:
     if output:
         files.write_text(output, observations_csv(record.table if record else rows.frame()))
     if record:
-        run.say("\n".join(details(record)))
+        run.say("\n".join(details(record, settings.units)))
     elif not output:
         click.echo(observations_csv(rows.frame()), nl=False)
 
@@ -50,7 +50,7 @@ def _inspect_all(run: Run) -> None:
 
     def show(name: str, record: Record) -> None:
         batch.tell(name, [*record.notices, *zone_notices(record, settings)])
-        run.say("\n".join([*details(record), ""]))
+        run.say("\n".join([*details(record, settings.units), ""]))
 
     batch.work("Reading", lambda name: partial(read_record, batch.stations[name](), settings), show, here=True)
     batch.finish()

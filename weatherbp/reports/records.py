@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from weatherbp.settings import Duration
+from weatherbp.settings import Duration, Units
 from weatherbp.stations import Record, shortfall
 from weatherbp.stations.clocks import iso
 from weatherbp.text import aligned
@@ -23,7 +23,7 @@ def describe(record: Record) -> list[str]:
     return [*lines, f"Masked: {'; '.join(masked)}"] if masked else lines
 
 
-def details(record: Record) -> list[str]:
+def details(record: Record, units: Units) -> list[str]:
     """All that `inspect` shows: the facts of the record, then a line for each variable."""
     files = record.paths
     facts = {
@@ -37,7 +37,9 @@ def details(record: Record) -> list[str]:
     }
     rows = [("Variable", "Read from", "Present", "Range", "Masked")]
     for column, values in record.table.items():
-        extent = f"{values.min():.1f} to {values.max():.1f} {VARIABLES[column].unit.symbol}"
+        unit = VARIABLES[column].unit_in(units)
+        low, high = (f"{unit.from_metric(end):.{max(unit.decimals, 1)}f}" for end in (values.min(), values.max()))
+        extent = f"{low} to {high} {unit.symbol}"
         present = f"{np.floor(1000 * values.notna().mean()) / 10:g}%"
         rows.append((_label(record, column), _source(record, column), present, extent, _reasons(record, column)))
     return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *aligned(rows, left=len(rows[0]))]

@@ -58,6 +58,7 @@ en:
   window: "{event} between {start} and {end}"
   overnight: "{event} between {start} the day before and {end}"
   band: "Readings should fall within the ranges {share} of the time."
+  beyond: "A day's low and high can lie beyond the chart's line, since any hour may turn out colder or warmer."
 
   observed: observed
   forecast: forecast
@@ -121,6 +122,7 @@ vi:
   window: "{event} từ {start} đến {end}"
   overnight: "{event} từ {start} hôm trước đến {end}"
   band: "Xác suất số đo thực tế nằm trong khoảng đã nêu là {share}."
+  beyond: "Nhiệt độ thấp nhất và cao nhất trong ngày có thể nằm ngoài đường dự báo, vì giờ nào cũng có thể lạnh hơn hoặc ấm hơn."
 
   observed: quan trắc
   forecast: dự báo
