@@ -29,3 +29,10 @@ def test_a_single_network_is_not_called_an_ensemble(cli):
     printed = cli(f"train station.csv {FLAGS} --set network.members=1 --report out").stdout
     assert "without a quarter of the record" in printed and "ensemble" not in printed
     assert "set on these same errors" in Path("out/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("anomalies", [True, False])
+def test_the_season_is_said_to_count_for_little_only_where_the_baseline_holds_it(cli, anomalies):
+    weather(40, hours=6).to_csv("station.csv", index=False)
+    cli(f"crossval station.csv {FLAGS} --folds 2 --set features.anomalies={anomalies} --report out")
+    assert ("count for little" in Path("out/report.html").read_text("utf-8")) == anomalies

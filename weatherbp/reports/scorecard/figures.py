@@ -8,6 +8,7 @@ import numpy as np
 from weatherbp.reports.scorecard.charts import Axis, Chart, Ranking, Section
 from weatherbp.reports.scorecard.measures import Measure, lead
 from weatherbp.reports.scorecard.probabilities import reliability_sections
+from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.text import percent
 from weatherbp.verification import scores
@@ -27,7 +28,7 @@ _IDEAS = {
 }
 
 
-def sections(evaluation: Evaluation, record: Record, shown: list[Measure]) -> list[Section]:
+def sections(evaluation: Evaluation, record: Record, shown: list[Measure], settings: Settings) -> list[Section]:
     """Those that the evaluation has figures for."""
     found = [
         *_errors(evaluation, shown),
@@ -37,7 +38,7 @@ def sections(evaluation: Evaluation, record: Record, shown: list[Measure]) -> li
         *_intervals(evaluation, shown),
         *reliability_sections(evaluation),
         *_calendar(evaluation, shown),
-        *_importance(evaluation, shown),
+        *_importance(evaluation, shown, settings),
         *_learning(evaluation),
     ]
     return [section for section in found if section.figures]
@@ -217,7 +218,7 @@ def _calendar(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]
         yield Section(f"Error by {name}", caption, charts, {method: method for method in reversed(methods)})
 
 
-def _importance(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
+def _importance(evaluation: Evaluation, shown: list[Measure], settings: Settings) -> Iterator[Section]:
     rankings = []
     for measure in (measure for measure in shown if measure.column in evaluation.importance):
         rises = evaluation.importance[measure.column]
@@ -229,9 +230,13 @@ def _importance(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Sectio
         rankings.append(Ranking(f"For {measure.label}", axis, rows))
     caption = (
         "How much the first day's error rises when one group of inputs is shuffled among the forecasts. Groups that "
-        "say the same thing cover for each other. The hour and the season count for little here, since the forecast "
-        "starts from the usual daily and yearly cycles, which are not shuffled."
+        "say the same thing cover for each other."
     )
+    if settings.features.anomalies:
+        caption += (
+            " The hour and the season count for little here, since the forecast starts from the usual daily and "
+            "yearly cycles, which are not shuffled."
+        )
     yield Section("Which inputs matter", caption, rankings)
 
 

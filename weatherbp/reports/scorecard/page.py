@@ -32,7 +32,7 @@ def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str
         basis=verdict.basis(evaluation),
         alarms=verdict.alarms(evaluation),
         notices=[*verdict.remarks(evaluation, shown), *evaluation.notices],
-        sections=figures.sections(evaluation, record, shown),
+        sections=figures.sections(evaluation, record, shown, settings),
         tables=[tables.by_method(evaluation, shown), *listed, *probabilities.brier_tables(evaluation)],
         data=[*describe(record), *record.notices],
         training=verdict.training_remarks(evaluation, settings),
