@@ -25,3 +25,9 @@ def test_patterns_without_a_series_are_left_out_of_that_series_alone():
     weights = ridge(design, targets, np.ones(1))[:, 0]
     np.testing.assert_allclose(weights[:, 0], normal_equations(design, targets[:, 0, 0], 1), atol=1e-6)
     np.testing.assert_allclose(weights[:, 1], normal_equations(design[3000:], targets[3000:, 0, 1], 1), atol=1e-6)
+
+
+def test_a_missing_target_does_not_drag_the_fit_towards_zero():
+    pressure = np.full((100, 3, 1), 1000.0)
+    pressure[-10:, 2] = np.nan  # as at the end of a record
+    np.testing.assert_allclose(ridge(np.ones((100, 1)), pressure, np.full(3, 1e-9)), 1000)

@@ -176,7 +176,8 @@ def _diverged(log: Log, training: Training) -> ConfigError:
     errors = log.training_error
     return ConfigError(
         f"Training diverged in epoch {len(errors) - 1}: the error went from {errors[0]:.3g} to {errors[-1]:.3g}. "
-        f"The likely cause is too high a training.rate ({training.rate:g}); try a tenth of it."
+        f"The likely cause is too high a training.rate ({training.rate:g}); "
+        f"try {min(training.rate / 10, 0.01):g}."
     )
 
 

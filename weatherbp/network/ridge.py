@@ -7,14 +7,16 @@ def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.
     """Weights (column, n, series) for `design` (pattern, column) and `targets` (pattern, n, series).
 
     Each of a series' n targets has its own penalty. A pattern that lacks half of a series' targets or more is
-    left out for that series; any other missing target counts as zero.
+    left out for that series; any other missing target counts as the mean of its column.
     """
     missing = np.isnan(targets)
     unusable = missing.mean(axis=1) >= 0.5
     missing |= unusable[:, None]
     moments, whole = np.zeros((design.shape[1], *targets.shape[1:])), _gram(design)
+    sample = targets[:: len(targets) // 1000 + 1]
+    means = np.nansum(sample, 0) / np.maximum((~np.isnan(sample)).sum(0, targets.dtype), 1)
     for block in _blocks(design):
-        known = np.where(missing[block], 0, targets[block])
+        known = np.where(missing[block], means * ~unusable[block, None], targets[block])
         moments += (design[block].T @ known.reshape(len(known), -1)).reshape(moments.shape)
     weights = np.empty_like(moments)
     for series, left_out in enumerate(unusable.T):
