@@ -19,6 +19,7 @@ SCENARIOS = 200
 LEAST_WIDTH = 0.02  # in any variable's unit
 PRIOR_DAYS = 20  # of errors, that an earlier model's calibration counts for
 SHAPE_PRIOR_DAYS = 100  # and that the logistic distribution's shape counts for
+NETWORK_PRIOR_DAYS = 200  # of errors, on which the network is half believed
 MOST_CASES = 8192  # that a small network is fitted on, unless it is pooled
 
 
@@ -33,10 +34,13 @@ class Width(Struct, frozen=True):
 
     usual: np.ndarray  # (knot, variable, side), as a multiple of `_base`
     regressor: Regressor  # of the log of each case's multiple of that
+    trust: float | None = None  # the share of that log that is kept, unless the model is pooled
 
     def predict(self, cases: Cases) -> np.ndarray:
         """At the layout's knots."""
         logs = self.regressor.predict(cases.inputs).clip(-3, 3).reshape(len(cases), *self.usual.shape)
+        if self.trust is not None:  # which side is wider is harder to learn, so it is believed half as much
+            logs = self.trust * (0.75 * logs + 0.25 * logs[..., ::-1])
         return _base(cases) * self.usual * np.exp(logs)
 
 
@@ -55,6 +59,7 @@ class Uncertainty(Struct, frozen=True):
 def fitter(cases: Cases, errors: np.ndarray) -> Callable[[Split], Width]:
     """`errors` (case, knot, variable) are observed minus forecast, by methods not fitted on those cases."""
     sided = _sided(errors) / _base(cases)
+    trust = None if cases.layout.pooled else cases.days / (cases.days + NETWORK_PRIOR_DAYS)
 
     def fit(split: Split) -> Width:
         rows = split.fitted if cases.layout.pooled else thin(split.fitted, MOST_CASES)
@@ -62,7 +67,7 @@ def fitter(cases: Cases, errors: np.ndarray) -> Callable[[Split], Width]:
         targets = (sided / usual).reshape(len(cases), len(usual), -1)
         problem = Problem(cases.inputs, targets, np.ones(len(usual)), loss=LOSSES["spread"])
         rng = np.random.default_rng(split.seed)
-        return Width(usual, fit_regressor(problem, rows, rows[:0], *small_network(), rng))
+        return Width(usual, fit_regressor(problem, rows, rows[:0], *small_network(), rng), trust)
 
     return fit
 
