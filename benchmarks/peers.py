@@ -2,7 +2,7 @@
 
     python benchmarks/peers.py lightgbm station.csv
 
-trains one on a whole file of hourly rows with a `time` column, as `timing.py` does. None of their settings was searched.
+trains one on a whole file of hourly rows with a `time` column, as `timing.py` does. No settings were searched.
 """
 
 import sys
@@ -87,7 +87,7 @@ def lightgbm(problem: Problem, issues: np.ndarray) -> np.ndarray:
             rows, leads, targets = (part[~np.isnan(targets)] for part in (problem.rows[cases], leads, targets))
             inputs, watched = design(rows, leads), rows // 730 % 6 == 2
             trees = LGBMRegressor(objective="huber", n_estimators=1000, learning_rate=0.08, num_leaves=63, verbose=-1)
-            trees.set_params(min_child_samples=200, colsample_bytree=0.4, extra_trees=True, random_state=0)
+            trees.set_params(min_child_samples=200, colsample_bytree=0.4, max_bin=127, extra_trees=True, random_state=0)
             stop = [early_stopping(30, verbose=False)]
             trees.fit(
                 inputs[~watched], targets[~watched], eval_set=[(inputs[watched], targets[watched])], callbacks=stop
