@@ -32,6 +32,7 @@ from weatherbp.settings import Settings
 from weatherbp.variables import RAIN
 
 LEAST_CASES = 16
+MOST_CASES = 150_000  # spread over a longer record, which bounds time and memory
 HELD_OUT_CASES = 6000
 
 Progress = Callable[[int, int], None]  # epochs done, and the most that there can be
@@ -71,8 +72,9 @@ def fit_forecaster(
     rows = issue_rows(table, layout) if rows is None else rows
     if len(rows) < LEAST_CASES:
         raise DataError(f"Only {len(rows)} observations are left to fit on; give more data or use fewer folds.")
+    rows = rows if layout.pooled else thin(rows, MOST_CASES)
     cases, members = prepare(table, rows, layout, None), settings.network.members
-    offset, days, folds = rows[0] - cases.rows[0], len(rows) / layout.period, deal(cases, members, blocks)
+    offset, days, folds = rows[0] - cases.rows[0], cases.days, deal(cases, members, blocks)
     methods, normals, errors = _fit_members(cases, folds, settings, progress)
 
     # A sample of the members' held-out errors sets the parent's share, and then trains the width.

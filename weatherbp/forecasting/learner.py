@@ -62,7 +62,7 @@ def fitter(cases: Cases, settings: Settings, *, linear: bool = False) -> Callabl
         bases=cases.courses,
     )
     architecture = None if linear else settings.network
-    years = len(cases) * step / YEAR if cases.layout.anomalies and cases.layout.annual_harmonics else 0
+    years = cases.days * max(step, DAY) / YEAR if cases.layout.anomalies and cases.layout.annual_harmonics else 0
     fit_normal = climatology(cases, settings) if years > 1 else None
 
     def fit(split: Split) -> Learner:

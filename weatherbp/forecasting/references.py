@@ -71,13 +71,12 @@ class Climatology(Struct, frozen=True, tag="climatology"):
 
 
 def climatology(cases: Cases, settings: Settings) -> Callable[[Split], Climatology]:
-    terms = harmonics(cases.history.seconds[cases.rows], cases.layout)
     values = cases.outcomes(np.zeros(1, int))
 
     def fit(split: Split) -> Climatology:
-        known = values[split.fitted]
+        known, terms = values[split.fitted], harmonics(cases.history.seconds[cases.rows[split.fitted]], cases.layout)
         mean = np.nansum(known, 0, np.float64) / np.maximum((~np.isnan(known)).sum(0), 1)
-        weights = ridge(terms[split.fitted], (known - mean).astype(np.float32), np.array([2.0]))[:, 0]
+        weights = ridge(terms, (known - mean).astype(np.float32), np.array([2.0]))[:, 0]
         weights[0] += mean[0]
         return Climatology(weights)
 

@@ -14,7 +14,7 @@ def deal(cases: Cases, members: int, blocks: np.ndarray | None = None) -> np.nda
     """Each case's fold, which the member of that number leaves out. Blocks of time are dealt to the folds in turn."""
     folds = max(members, LEAST_FOLDS)
     if blocks is None:
-        rounds = max(round(len(cases) / (BLOCK_DAYS * cases.layout.period * folds)), 1)
+        rounds = max(round(cases.days / (BLOCK_DAYS * folds)), 1)
         blocks = np.arange(len(cases)) * (rounds * folds) // len(cases)
     return blocks % folds
 

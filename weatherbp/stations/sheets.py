@@ -170,7 +170,9 @@ def _from_series(series: pd.Series, time: bool, label: bool = False) -> Any:
     if time and series.dtype.kind == "M":
         return pd.DatetimeIndex(series)
     if time:
-        text = series.to_numpy() if series.dtype.kind == "S" else np.char.encode(series.to_numpy(str, na_value=""))
+        text = series.to_numpy()
+        if series.dtype.kind != "S":
+            text = np.array([cell.encode() for cell in series.astype(str).to_numpy(object, na_value="")], "S")
         return text.astype(f"S{max(1, np.char.str_len(text).max(initial=1))}")
     if series.dtype.kind in "fiu" and not label:
         return series.to_numpy(float, na_value=np.nan)

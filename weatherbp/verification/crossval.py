@@ -11,7 +11,7 @@ from msgspec import structs
 
 from weatherbp.features.layout import plan
 from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.fitting import Progress
+from weatherbp.forecasting.fitting import MOST_CASES, Progress
 from weatherbp.forecasting.forecaster import prepare
 from weatherbp.forecasting.model import Model
 from weatherbp.forecasting.splits import thin
@@ -93,7 +93,8 @@ def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     forecast = pipeline.predict(model, record, rows)
 
     visible = fold.visible(record)
-    fitted, scored = prepare(visible.table, fold.fitted, layout, None), prepare(record.table, rows, layout, None)
+    fitted = prepare(visible.table, thin(fold.fitted, MOST_CASES), layout, None)
+    scored = prepare(record.table, rows, layout, None)
     others = references.forecasts(references.applicable(layout), fitted, scored, settings)
     trial = Trial.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
 

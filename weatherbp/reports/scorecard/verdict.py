@@ -155,6 +155,8 @@ def training_remarks(evaluation: Evaluation, settings: Settings) -> list[str]:
     logs = evaluation.logs
     if not logs:
         return [f"The method is {settings.method}."] if evaluation.command != "verify" else []
+    if not (settings.training.stop_error or settings.training.stop_gradient or settings.training.patience):
+        return [f"Training ran to the epoch limit of {settings.training.epochs}, as planned.", *logs[0].remarks()]
     parts = []
     for rule, networks in Counter(log.stopped_by for log in logs).most_common():
         epochs = sorted({len(log.training_error) - 1 for log in logs if log.stopped_by == rule})
