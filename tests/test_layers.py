@@ -39,7 +39,7 @@ def test_every_part_has_a_layer():
     assert {Path(path.relative_to(ROOT).parts[0]).stem for path in ROOT.rglob("*.py")} == RANKS.keys()
 
 
-@pytest.mark.parametrize("part", RANKS)
+@pytest.mark.parametrize("part", sorted(RANKS))
 def test_imports_run_one_way(part):
     own = [(file, name) for file, name in imports(part) if name.startswith("weatherbp.")]
     assert [(file, name) for file, name in own if RANKS[name.split(".")[1]] > RANKS[part]] == []
