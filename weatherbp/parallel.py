@@ -1,21 +1,21 @@
 """Sharing work among cores."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]  # like `map`
 
 
-def in_threads(function: Callable[[Job], Result], jobs: Sequence[Job], cores: int | None) -> list[Result]:
-    """`function` of each job, in order, on so many cores or all of them.
+@contextmanager
+def threads(cores: int | None) -> Iterator[Mapper]:
+    """A `map` on so many cores, or all of them. Its threads serve every call, and so use their memory again.
 
     Threads share their arrays and start at once, and NumPy's products run outside the interpreter's lock.
     BLAS is held to one thread, so cores are not oversubscribed and results do not depend on their number.
     """
-    from joblib import Parallel, cpu_count, delayed
+    from joblib import Parallel, delayed
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1):
-        workers = max(min(cores or cpu_count(), len(jobs)), 1)
-        return list(Parallel(workers, backend="threading", batch_size=1)(delayed(function)(job) for job in jobs))
+    with threadpool_limits(1), Parallel(cores or -1, backend="threading", batch_size=1) as pool:
+        yield lambda function, jobs: pool(delayed(function)(job) for job in jobs)

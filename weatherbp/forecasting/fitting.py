@@ -27,7 +27,7 @@ from weatherbp.forecasting.rain import Rain
 from weatherbp.forecasting.references import Climatology
 from weatherbp.forecasting.splits import apart, by_part, deal, thin
 from weatherbp.forecasting.uncertainty import Width
-from weatherbp.parallel import in_threads
+from weatherbp.parallel import Mapper, threads
 from weatherbp.settings import Settings
 from weatherbp.variables import RAIN
 
@@ -75,19 +75,21 @@ def fit_forecaster(
     rows = rows if layout.pooled else thin(rows, MOST_CASES)
     cases, members = prepare(table, rows, layout, None), settings.network.members
     offset, days, folds = rows[0] - cases.rows[0], cases.days, deal(cases, members, blocks)
-    methods, normals, errors = _fit_members(cases, folds, settings, progress)
+    with threads(settings.jobs) as mapper:
+        methods, normals, errors = _fit_members(cases, folds, settings, progress, mapper)
 
-    # A sample of the members' held-out errors sets the parent's share, and then trains the width.
-    known = np.flatnonzero(folds < members)
-    known = known if layout.pooled else thin(known, 2 * uncertainty.MOST_CASES)
-    cases, errors, folds, share = cases[known], errors[known], folds[known], None
-    if parent:
-        cases = parent.advise(cases, partial(in_threads, cores=settings.jobs))
-        theirs = cases.outcomes(layout.knots) - bounded(cases.baseline(layout.knots) + cases.shift, layout.variables)
-        share = parent_share(errors, theirs, days)
-        errors += share * (theirs - errors)
-    halves = folds % 2 if members > 1 else np.arange(len(cases)) * 2 // len(cases)
-    widths, rains = _fit_halves(cases, errors, halves, settings)
+        # A sample of the members' held-out errors sets the parent's share, and then trains the width.
+        known = np.flatnonzero(folds < members)
+        known = known if layout.pooled else thin(known, 2 * uncertainty.MOST_CASES)
+        cases, errors, folds, share = cases[known], errors[known], folds[known], None
+        if parent:
+            cases = parent.advise(cases, mapper)
+            advised = bounded(cases.baseline(layout.knots) + cases.shift, layout.variables)
+            theirs = cases.outcomes(layout.knots) - advised
+            share = parent_share(errors, theirs, days)
+            errors += share * (theirs - errors)
+        halves = folds % 2 if members > 1 else np.arange(len(cases)) * 2 // len(cases)
+        widths, rains = _fit_halves(cases, errors, halves, settings, mapper)
 
     scored = thin(np.arange(len(cases)), HELD_OUT_CASES * (10 if layout.pooled else 1))
     cases, errors, folds, halves = cases[scored], errors[scored], folds[scored], halves[scored]
@@ -116,7 +118,7 @@ def fit_forecaster(
 
 
 def _fit_members(
-    cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None
+    cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None, mapper: Mapper
 ) -> tuple[list[Any], list[Climatology], np.ndarray]:
     """The members, a climatology fitted like each, and each case's error at the knots by the one that left it out."""
     layout, members, epochs = cases.layout, settings.network.members, count(1)
@@ -131,17 +133,17 @@ def _fit_members(
             errors[part] -= bounded(method.predict(cases[part], layout.knots), layout.variables)
         return method, fit_normal(split)
 
-    methods, normals = map(list, zip(*in_threads(member, range(members), settings.jobs), strict=True))
+    methods, normals = map(list, zip(*mapper(member, range(members)), strict=True))
     return methods, normals, errors
 
 
 def _fit_halves(
-    cases: Cases, errors: np.ndarray, halves: np.ndarray, settings: Settings
+    cases: Cases, errors: np.ndarray, halves: np.ndarray, settings: Settings, mapper: Mapper
 ) -> tuple[list[Width], list[Rain]]:
     """The small networks, each fitted twice without one half, so that they too have held-out forecasts."""
     sides = [Split(*apart(cases, halves == k), (settings.seed, 1, k)) for k in range(2)]
     fitters: list[Any] = [uncertainty.fitter(cases, errors)]
     if RAIN in cases.layout.drivers:
         fitters.append(rain.fitter(cases, settings.rain_at_least))
-    small = in_threads(lambda job: job(), [partial(fit, side) for fit in fitters for side in sides], settings.jobs)
+    small = list(mapper(lambda job: job(), [partial(fit, side) for fit in fitters for side in sides]))
     return small[:2], small[2:]

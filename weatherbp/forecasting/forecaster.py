@@ -1,8 +1,7 @@
 """A fitted forecaster: a table of observations in, forecasts out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from weatherbp.forecasting.methods import AnyMethod
 from weatherbp.forecasting.rain import Rain
 from weatherbp.forecasting.references import Climatology
 from weatherbp.forecasting.uncertainty import Uncertainty
+from weatherbp.parallel import Mapper
 from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
 BATCH = 2048  # cases predicted at a time, to bound memory
@@ -60,7 +60,7 @@ class Forecaster(Struct, frozen=True):
             return cases.baseline(leads) + interpolate(self.correction(cases), self.layout.knots, leads)
         return np.mean([member.predict(cases, leads) for member in self.members], axis=0)
 
-    def advise(self, cases: Cases, mapper: Callable[..., Iterable[Any]] = map) -> Cases:
+    def advise(self, cases: Cases, mapper: Mapper = map) -> Cases:
         """Another forecaster's cases, with the `shift` and `width` that this pooled one gives them."""
         layout, table = cases.layout, cases.history.table.set_axis(cases.history.times)
         columns = [self.layout.variables.index(variable) for variable in layout.variables]

@@ -16,7 +16,7 @@ from weatherbp.forecasting.forecaster import prepare
 from weatherbp.forecasting.model import Model
 from weatherbp.forecasting.splits import thin
 from weatherbp.network.descent import Log
-from weatherbp.parallel import in_threads
+from weatherbp.parallel import threads
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
 from weatherbp.verification import events, folds, importance, references, significance
@@ -59,7 +59,8 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         own = structs.replace(settings, jobs=cores // together)
         return _judge(fold, thin(fold.scored, issues // len(parts)), record, own, tick)
 
-    results = in_threads(judge, parts, cores)
+    with threads(cores) as mapper:
+        results: list[_Result] = list(mapper(judge, parts))
     trial = Trial.join([result.trial for result in results], layout.variables)
     skill, by_lead = significance.skill_intervals(trial, settings.seed)
     shuffled = [result.shuffled for result in results if result.shuffled is not None]
