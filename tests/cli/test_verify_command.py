@@ -151,3 +151,10 @@ def test_forecasts_that_cannot_be_scored_say_why(cli, line, cause):
     assert cause in cli(f"{VERIFY} -q", code=65).stderr
     assert "not a table of forecasts" in cli("verify station.csv hindcast.csv", code=65).stderr
     assert not Path("out").exists()
+
+
+def test_a_few_forecasts_are_not_said_to_beat_anything(cli, hindcast):
+    hindcast(every="40d")
+    said = cli(VERIFY).stdout
+    assert "too early to compare" in said and "beats" not in said
+    assert "too early to say" in Path("out/report.html").read_text("utf-8")

@@ -63,10 +63,10 @@ def fitter(cases: Cases, settings: Settings, *, linear: bool = False) -> Callabl
     )
     architecture = None if linear else settings.network
     years = cases.days * max(step, DAY) / YEAR if cases.layout.anomalies and cases.layout.annual_harmonics else 0
-    fit_normal = climatology(cases, settings) if years > 1 else None
+    fit_normal = climatology(cases, settings) if years else None
 
     def fit(split: Split) -> Learner:
-        anchor = Anchor(fit_normal(split), MOST_ANCHOR * (1 - 1 / years)) if fit_normal else None
+        anchor = Anchor(fit_normal(split), MOST_ANCHOR * (1 - 1 / max(years, 2))) if fit_normal else None
         own = replace(problem, given=lambda rows: anchor.pull(cases[rows])) if anchor else problem
         rng = np.random.default_rng(split.seed)
         regressor = fit_regressor(own, split.fitted, split.held_out, architecture, settings.training, rng, split.tick)

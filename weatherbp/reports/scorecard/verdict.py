@@ -15,6 +15,7 @@ from weatherbp.verification.scores import mean
 from weatherbp.verification.trial import GUIDANCE, OURS
 
 LEAST_SKILL = 0.02  # that counts as beating climatology
+LEAST_DAYS = 7  # with forecasts, under which no method is said to beat another
 FEW_DAYS = 30  # with forecasts, under which a handful of spells of weather decide the scores
 OPTIMISTIC = (
     "Optimistic: with random folds each scored time's neighbours were in the training data, so real forecasts "
@@ -48,12 +49,15 @@ class Finding:
     reach: str
     throughout: bool
     unproven: bool  # whether it is well ahead beyond that, but on too little data to tell
+    judged: bool  # whether there are enough days to compare methods at all
 
     @property
     def sentence(self) -> str:
         label, gain = self.measure.label, self.against_persistence
         subject = f"Tomorrow's {label}" if self.when in ("24 hours", "1 day") else f"{self.when} ahead, {label}"
         text = f"{subject} is typically within {self.measure.amount(self.error)}"
+        if not self.judged:
+            return f"{text} so far; it is too early to compare it with other methods."
         if abs(gain) >= 0.005:
             text += f", {percent(abs(gain))} {'better' if gain > 0 else 'worse'} than assuming it repeats"
         if self.throughout:
@@ -88,6 +92,7 @@ def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
                 coverage=cell.get("coverage", np.nan),
                 reach_hours=hours,
                 reach=lead(hours, trial.hourly),
+                judged=_days(evaluation) >= LEAST_DAYS,
                 throughout=reach == len(scored),
                 unproven=bool(
                     mean(scores["skill_climatology"][scored[reach:], measure.index] >= 2 * LEAST_SKILL) > 0.5
@@ -95,6 +100,10 @@ def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
             )
         )
     return found
+
+
+def _days(evaluation: Evaluation) -> int:
+    return len(np.unique(evaluation.trial.issued.tz_localize(None).normalize()))
 
 
 def basis(evaluation: Evaluation) -> str:
@@ -105,7 +114,7 @@ def basis(evaluation: Evaluation) -> str:
 
 def remarks(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
     """What goes with the verdict, the alarms aside."""
-    days = len(np.unique(evaluation.trial.issued.tz_localize(None).normalize()))
+    days = _days(evaluation)
     found = [*_beside_guidance(evaluation, shown), *_reassurance(evaluation)]
     if days < FEW_DAYS:
         found.append(f"These scores are rough, since the forecasts were issued on only {lead(24 * days, False)}.")
