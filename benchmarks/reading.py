@@ -3,14 +3,13 @@
 usage: python benchmarks/reading.py
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from costs import WEATHERBP, measure
 
 BARE = "import pandas, sys; pandas.read_csv(sys.argv[1], parse_dates=['time'])"
 
@@ -29,16 +28,11 @@ def write_log(path: Path) -> None:
         pd.DataFrame(table).to_csv(path, mode="a", header=not path.exists(), index=False)
 
 
-def measure(name: str, *command: str | Path) -> None:
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        sys.exit(f"{name} failed")
-    print(f"{name:9} {usage.ru_utime + usage.ru_stime:5.2f} s of CPU, {usage.ru_maxrss / 1024:5.0f} MB at most")
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "minutes.csv"
         write_log(log)
-        measure("read_csv", sys.executable, "-c", BARE, log)
-        measure("inspect", "weatherbp", "inspect", log)
+        commands = {"read_csv": [sys.executable, "-c", BARE], "inspect": [*WEATHERBP, "inspect"]}
+        for name, command in commands.items():
+            cost = measure([*command, log], log.parent)
+            print(f"{name:9} {cost.cpu:5.2f} s of CPU, {cost.megabytes:5.0f} MB at most")

@@ -27,11 +27,9 @@ def forecast(name, table, row, fitted=None, later=None, **changes):
     """One method's forecast of `later` from `row`, after fitting to `table` at the `fitted` rows."""
     settings = load_settings(None, {"horizon": "30h"} | changes)
     layout = plan(table, int(pd.Timedelta(table.index.freq).total_seconds()), settings)
-    cases = prepare(table, np.arange(len(table)) if fitted is None else fitted, layout, None)
+    cases = prepare(table, np.arange(len(table)) if fitted is None else fitted, layout)
     method = FITTERS[name](cases, settings)(Split(np.arange(len(cases)), np.arange(0)))
-    return method.predict(prepare(table if later is None else later, np.array([row]), layout, None), layout.leads)[0].T[
-        0
-    ]
+    return method.predict(prepare(table if later is None else later, np.array([row]), layout), layout.leads)[0].T[0]
 
 
 def test_persistence_repeats_the_last_reading_even_across_a_gap():

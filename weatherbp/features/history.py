@@ -40,8 +40,8 @@ class History:
         self._expected = earlier(self.cycle, period, 0) - trailing(self.cycle, period, total=True) / period
 
         month = MEMORY_DAYS * period
-        self.level = (trailing(series, 7 * period) + trailing(series, month)) / 2
-        self.level = np.where(np.isnan(self.level), trailing(series, month), self.level)
+        weekly, monthly = trailing(series, 7 * period), trailing(series, month)
+        self.level = np.where(np.isnan(weekly), monthly, (weekly + monthly) / 2)
         plain = pd.DataFrame(self.observed - self._expected)
         self.plain = plain.ffill(limit=max(period, 2)).to_numpy()  # without the daily cycle; short gaps are bridged
         self.now = np.where(np.isnan(self.plain), self.level, self.plain)

@@ -73,7 +73,7 @@ def fit_forecaster(
     if len(rows) < LEAST_CASES:
         raise DataError(f"Only {len(rows)} observations are left to fit on; give more data or use fewer folds.")
     rows = rows if layout.pooled else thin(rows, MOST_CASES)
-    cases, members = prepare(table, rows, layout, None), settings.network.members
+    cases, members = prepare(table, rows, layout), settings.network.members
     offset, days, folds = rows[0] - cases.rows[0], cases.days, deal(cases, members, blocks)
     with threads(settings.jobs) as mapper:
         methods, normals, errors = _fit_members(cases, folds, settings, progress, mapper)

@@ -73,8 +73,7 @@ class Forecast:
 
     @property
     def lead_hours(self) -> np.ndarray:
-        hours = self.leads * (self.step / pd.Timedelta(hours=1))
-        return hours.astype(int) if (hours % 1 == 0).all() else hours.round(4)
+        return in_hours(self.leads, self.step)
 
     def times(self) -> pd.DatetimeIndex:
         """The times forecast, by issue and then by lead. Whole days are counted on the local calendar."""
@@ -118,6 +117,12 @@ class Forecast:
 
     def _by_issue(self) -> dict[str, Any]:
         return {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray | pd.Index)}
+
+
+def in_hours(leads: np.ndarray, step: pd.Timedelta) -> np.ndarray:
+    """Leads in steps as the `lead_hours` column: whole numbers where they all are."""
+    hours = leads * (step / pd.Timedelta(hours=1))
+    return hours.astype(int) if (hours % 1 == 0).all() else hours.round(4)
 
 
 def quantile_suffix(level: float) -> str:

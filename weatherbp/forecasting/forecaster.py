@@ -40,7 +40,8 @@ class Forecaster(Struct, frozen=True):
 
     def predict(self, table: pd.DataFrame, rows: np.ndarray) -> Forecast:
         """Forecasts issued at these positions in `table`, each from that row and earlier ones alone."""
-        return self.forecast(prepare(table, rows, self.layout, self.parent, np.float64), rows)
+        cases = prepare(table, rows, self.layout, np.float64)
+        return self.forecast(self.parent.advise(cases) if self.parent else cases, rows)
 
     def forecast(self, cases: Cases, rows: np.ndarray | None = None) -> Forecast:
         """Forecasts for prepared cases. `rows` are their positions in the caller's table, if it is not theirs."""
@@ -66,7 +67,7 @@ class Forecaster(Struct, frozen=True):
         columns = [self.layout.variables.index(variable) for variable in layout.variables]
 
         def advice(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            ours = prepare(table, rows, self.layout, None, cases.inputs.dtype.type)
+            ours = prepare(table, rows, self.layout, cases.inputs.dtype.type)
             shift = interpolate(self.correction(ours), self.layout.knots, layout.knots)
             return shift[:, :, columns], self.uncertainty.width(ours, layout.knots)[:, :, columns]
 
@@ -99,14 +100,11 @@ class Forecaster(Struct, frozen=True):
         )
 
 
-def prepare(
-    table: pd.DataFrame, rows: np.ndarray, layout: Layout, parent: Forecaster | None, dtype: type = np.float32
-) -> Cases:
-    """The cases at these positions in `table`, with what `parent` forecasts for each."""
-    start = max(rows.min() + 1 - max(layout.memory, parent.layout.memory if parent else 0), 0)
+def prepare(table: pd.DataFrame, rows: np.ndarray, layout: Layout, dtype: type = np.float32) -> Cases:
+    """The cases at these positions in `table`."""
+    start = max(rows.min() + 1 - layout.memory, 0)
     table, rows = table.iloc[start : rows.max() + 1 + layout.horizon], rows - start
-    cases = Cases.at(History(table, layout), rows, dtype)
-    return parent.advise(cases) if parent else cases
+    return Cases.at(History(table, layout), rows, dtype)
 
 
 def bounded(median: np.ndarray, variables: Sequence[str]) -> np.ndarray:

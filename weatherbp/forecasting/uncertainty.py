@@ -49,10 +49,9 @@ class Uncertainty(Struct, frozen=True):
     factor: np.ndarray  # (knot, variable, side)
     shape: ErrorShape
 
-    def width(self, cases: Cases, leads: np.ndarray, members: list[Width] | None = None) -> np.ndarray:
-        """(case, lead, variable, side), from all members or only these."""
-        members = members or self.members
-        mean = sum(member.predict(cases) for member in members) * (self.factor / len(members))
+    def width(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        """(case, lead, variable, side)."""
+        mean = sum(member.predict(cases) for member in self.members) * (self.factor / len(self.members))
         return interpolate(np.maximum(mean, LEAST_WIDTH), cases.layout.knots, leads)
 
 

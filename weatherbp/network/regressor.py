@@ -11,7 +11,7 @@ from weatherbp.network.activations import ACTIVATIONS
 from weatherbp.network.descent import Log, Patterns, descend
 from weatherbp.network.losses import Loss
 from weatherbp.network.perceptron import Network, initialise
-from weatherbp.network.ridge import ridge
+from weatherbp.network.ridge import blocks_of, ridge
 from weatherbp.settings import Architecture, Training
 
 SOFT_LIMIT = 4.0  # standard deviations that a network's input can approach
@@ -19,7 +19,6 @@ HARD_LIMIT = 8.0  # and that the skip connection's can reach
 # Least squares chases outliers, so a share of the linear fit is left to a network that has the updates to learn it.
 HANDED_OVER, ENOUGH_UPDATES = 0.4, 300
 PRIOR_PATTERNS = 700  # on which what a network adds to the linear fit is half believed
-BLOCK = 4096  # patterns worked on at a time, to bound memory
 SAMPLE = 4096  # patterns that a scaling is measured on
 
 
@@ -129,7 +128,7 @@ def fit_regressor(
     span = ACTIVATIONS[architecture.output_activation].span if architecture else None
     both, fitted = np.concatenate([rows, held_out]), slice(len(rows))
     inputs, targets = problem.inputs[both], problem.targets[both]
-    blocks = [slice(start, start + BLOCK) for start in range(0, len(both), BLOCK)]
+    blocks = blocks_of(both)
     for block in blocks:
         targets[block] -= problem.given(both[block]) if problem.given else 0
     scaling = Scaling.standard(inputs[fitted])

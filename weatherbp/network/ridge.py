@@ -2,6 +2,8 @@
 
 import numpy as np
 
+BLOCK = 4096
+
 
 def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
     """Weights (column, n, series) for `design` (pattern, column) and `targets` (pattern, n, series).
@@ -15,7 +17,7 @@ def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.
     moments, whole = np.zeros((design.shape[1], *targets.shape[1:])), _gram(design)
     sample = targets[:: len(targets) // 1000 + 1]
     means = np.nansum(sample, 0) / np.maximum((~np.isnan(sample)).sum(0, targets.dtype), 1)
-    for block in _blocks(design):
+    for block in blocks_of(design):
         known = np.where(missing[block], means * ~unusable[block, None], targets[block])
         moments += (design[block].T @ known.reshape(len(known), -1)).reshape(moments.shape)
     weights = np.empty_like(moments)
@@ -26,10 +28,10 @@ def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.
     return weights.astype(np.float32)
 
 
-def _blocks(design: np.ndarray) -> list[slice]:
-    """Products are summed in float64 over these, so that float32's rounding does not grow with the rows."""
-    return [slice(start, start + 4096) for start in range(0, len(design), 4096)]
+def blocks_of(patterns: np.ndarray) -> list[slice]:
+    """Rows to work on at a time. That bounds memory, and float32's rounding where products are summed in float64."""
+    return [slice(start, start + BLOCK) for start in range(0, len(patterns), BLOCK)]
 
 
 def _gram(design: np.ndarray) -> np.ndarray:
-    return sum((design[block].T @ design[block] for block in _blocks(design)), np.zeros((design.shape[1],) * 2))
+    return sum((design[block].T @ design[block] for block in blocks_of(design)), np.zeros((design.shape[1],) * 2))

@@ -94,8 +94,8 @@ def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     forecast = pipeline.predict(model, record, rows)
 
     visible = fold.visible(record)
-    fitted = prepare(visible.table, thin(fold.fitted, MOST_CASES), layout, None)
-    scored = prepare(record.table, rows, layout, None)
+    fitted = prepare(visible.table, thin(fold.fitted, MOST_CASES), layout)
+    scored = prepare(record.table, rows, layout)
     others = references.forecasts(references.applicable(layout), fitted, scored, settings)
     trial = Trial.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
 

@@ -11,6 +11,7 @@ from weatherbp.errors import DataError
 from weatherbp.features.layout import MAX_LEADS, Layout, plan
 from weatherbp.forecasting import pipeline
 from weatherbp.forecasting.fitting import issue_rows
+from weatherbp.forecasting.forecast import in_hours
 from weatherbp.forecasting.forecaster import bounded, prepare
 from weatherbp.forecasting.model import Model
 from weatherbp.settings import Duration, Settings
@@ -59,13 +60,12 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
         made = pipeline.predict(model, record, rows).up_to(leads)
         if made.guidance is not None and len(made.leads) == leads and set(variables) <= set(made.variables):
             medians[GUIDANCE] = _part(made.guidance, made.variables, variables)
-    hours = np.arange(1, leads + 1) * (record.step / pd.Timedelta(hours=1))
     trial = Trial(
         issued=record.table.index[rows],
         rows=rows,
         folds=np.zeros(len(rows), int),
         step=record.step,
-        lead_hours=hours.astype(int) if (hours % 1 == 0).all() else hours.round(4),
+        lead_hours=in_hours(np.arange(1, leads + 1), record.step),
         variables=variables,
         observed=outcomes(record.table, variables, rows, medians[OURS]),
         medians=medians,
@@ -144,8 +144,8 @@ def _references(
     settings = structs.replace(settings, horizon=Duration(seconds=leads * step))
 
     def fitted_on(known: pd.DataFrame, layout: Layout, names: list[str]) -> dict[str, np.ndarray]:
-        fitted = prepare(known, issue_rows(known, layout), layout, None)
-        return references.forecasts(names, fitted, prepare(table, rows, layout, None), settings)
+        fitted = prepare(known, issue_rows(known, layout), layout)
+        return references.forecasts(names, fitted, prepare(table, rows, layout), settings)
 
     before = table.iloc[: rows[0] + 1]
     with suppress(DataError):
@@ -157,7 +157,7 @@ def _references(
     layout = structs.replace(model.forecaster.layout, horizon=leads) if model and usual else plan(table, step, settings)
     found = fitted_on(table, layout, [name for name in references.applicable(layout) if name not in references.LEARNT])
     if model and usual:
-        cases = prepare(table, rows, layout, None)
+        cases = prepare(table, rows, layout)
         found["climatology"] = bounded(usual.predict(cases, layout.leads), layout.variables)
         if pd.Timestamp(str(model.end)).tz_localize(None) <= table.index[rows[0]].tz_localize(None):
             return layout, found
