@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -7,8 +8,7 @@ import pytest
 
 import weatherbp
 from tests import backyard
-from weatherbp.config import packaged
-from weatherbp.forecasting.storage import VERSION
+from tests.forecasting.stored_cases import ZONE, airport, inputs
 
 STORED = Path(__file__).with_name("stored")
 
@@ -21,29 +21,29 @@ def test_a_saved_model_gives_the_same_forecast(tmp_path):
     pd.testing.assert_frame_equal(before, after, check_exact=True)
 
 
-def inputs(name):
-    """What each stored model forecasts from. The guidance is the truth, three hours late and a degree too warm."""
-    if name != "corrected":
-        return {"data": packaged("data/beijing.csv.gz"), "at": "2014-03-05 07:00"}
-    airports = pd.read_csv(packaged("data/new_york_airports.csv.gz"))
-    own, other = (weatherbp.read(airports, station=station) for station in ("JFK", "LGA"))
-    starts = np.arange(6, len(own) - 12, 6).repeat(12)
-    valid = starts + np.resize(np.arange(1, 13), len(starts))
-    runs = {
-        "issued": own.index[starts],
-        "time": own.index[valid],
-        "temperature": own.temperature_c.array[valid - 3] + 1,
-    }
-    return {"data": own, "nearby": other, "guidance": pd.DataFrame(runs), "at": "2013-11-05 07:00"}
-
-
-@pytest.mark.parametrize("name", ["blended", "corrected", "textbook"])
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
-def test_models_of_every_released_format_give_the_forecast_they_gave(version, name):
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.npz")), ids=lambda path: path.stem)
+def test_models_of_every_released_format_give_the_forecasts_they_gave(path):
     """These files are never made again. A change that fails here needs a new format version and a migration."""
-    expected = pd.read_csv(STORED / f"{version}-{name}.csv")
-    found = weatherbp.forecast(model=STORED / f"{version}-{name}.npz", **inputs(name))
-    np.testing.assert_allclose(found[expected.columns], expected, atol=0.002)
+    keywords = inputs(path.stem.partition("-")[2])
+    for expected_path in STORED.glob(f"{path.stem}*.csv"):
+        expected = pd.read_csv(expected_path).select_dtypes("number")
+        found = weatherbp.forecast(model=path, daily=expected_path.stem.endswith("-days"), **keywords)
+        np.testing.assert_allclose(found[expected.columns], expected, atol=0.002)
+
+
+def test_a_released_archive_is_scored_and_added_to(cli):
+    shutil.copy(STORED / "1-archive.csv", "archive.csv")
+    stored = pd.read_csv("archive.csv")
+    airport("JFK", timezone=ZONE)[:"2013-11-08 07:00"].assign(station="JFK").to_csv("station.csv")
+
+    cli("verify archive.csv station.csv --report out")
+    scored = pd.read_csv("out/scores.csv").query("method == 'weatherbp' and variable == 'temperature_c'")
+    assert scored.n.sum() == len(stored) - 1  # JFK has no temperature at one of the times
+
+    cli("forecast station.csv --set archive=archive.csv --model", STORED / "1-linear.npz")
+    grown = pd.read_csv("archive.csv")
+    assert len(grown) == len(stored) + 12
+    pd.testing.assert_frame_equal(grown[stored.columns].head(len(stored)), stored)
 
 
 def rewritten(**changes):
