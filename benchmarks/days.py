@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import pandas as pd
 
+from weatherbp import pipeline
 from weatherbp.config import defaults
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.outlook.days import daily_frame
-from weatherbp.forecasting.outlook.windows import Windows
+from weatherbp.products.days import daily_frame
+from weatherbp.products.windows import Windows
 from weatherbp.stations import Record, read_record
 from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
 
@@ -23,7 +23,7 @@ def scores(record: Record) -> dict[str, float]:
     settings, index = defaults(), record.table.index
     earlier = record.until(index[-1] - pd.Timedelta(days=365))
     rows = np.arange(len(earlier.table), len(index), max(EVERY // record.step, 1))
-    forecast = pipeline.predict(pipeline.fit(earlier, settings).model, record, rows[record.reported[rows]])
+    forecast = pipeline.forecast(pipeline.train(earlier, settings).model, record, rows[record.reported[rows]])
     days = daily_frame(forecast, record, settings, settings.rain_at_least).query("lead_days == 1")
     windows, found = Windows.on(days["date"].to_numpy().astype("M8[D]"), record), {}
     for column in (MINIMUM, MAXIMUM):

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import structs
 
+from weatherbp import pipeline
 from weatherbp.config import load_settings
 from weatherbp.features.cases import ahead
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.forecast import Forecast
-from weatherbp.forecasting.splits import thin
-from weatherbp.stations.clocks import parse_time
+from weatherbp.models.forecast import Forecast
+from weatherbp.models.splits import thin
+from weatherbp.stations import parse_time
 
 HEADER = ["Variable", "Lead, h", "Values", "History", "Raw guidance", "weatherbp", "Gain", "In the 80% interval"]
 BANDS = [(0, 6), (6, 24), (24, np.inf)]  # hours
@@ -56,10 +56,10 @@ def main() -> None:
     table = record.table
     first = table.index.searchsorted(parse_time(arguments.split, table.index.tz))
 
-    model = pipeline.fit(record.until(table.index[first - 1]), settings).model
+    model = pipeline.train(record.until(table.index[first - 1]), settings).model
     rows = thin(first + np.flatnonzero(record.reported[first:]), MOST_ISSUES)
     alone = structs.replace(model, synoptic=None, numerical=None)
-    history, ours = (pipeline.predict(one, record, rows) for one in (alone, model))
+    history, ours = (pipeline.forecast(one, record, rows) for one in (alone, model))
     body = list(lines(history, ours, ahead(table[ours.variables].to_numpy(), rows, ours.leads)))
     for cells in (HEADER, ["---", *["---:"] * (len(HEADER) - 1)], *body):
         print(f"| {' | '.join(cells)} |")

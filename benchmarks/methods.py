@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
+from weatherbp import pipeline
 from weatherbp.config import load_settings, packaged
-from weatherbp.forecasting import pipeline
 from weatherbp.variables import HUMIDITY, PRESSURE, TEMPERATURE
 from weatherbp.verification.crossval import crossval
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.trial import OURS
+from weatherbp.verification.pairs import OURS
 
 PAGE = Path(__file__).parents[1] / "docs" / "methods.md"
 HEADER = ["Method", "°C, 1–6 h", "°C, 24 h", "°C, 72 h", "°C, all", "Q², all", "%, all", "hPa, all"]
@@ -33,7 +33,7 @@ NETWORKS = {
 
 
 def row(label: str, evaluation: Evaluation, method: str) -> list[str]:
-    mae, q2, index = evaluation.pooled("mae", method), evaluation.pooled("q2", method), evaluation.trial.variables.index
+    mae, q2, index = evaluation.pooled("mae", method), evaluation.pooled("q2", method), evaluation.pairs.variables.index
     temperature, humidity, pressure = (mae[:, index(column)] for column in (TEMPERATURE, HUMIDITY, PRESSURE))
     errors = [f"{np.mean(part):.2f}" for part in (temperature[:6], temperature[23], temperature[71], temperature)]
     return [

@@ -7,9 +7,10 @@ import pandas as pd
 
 from tests.verification.weather import SMALL
 from tests.verification.weather import weather as made_up
+from weatherbp import pipeline
 from weatherbp.config import load_settings
-from weatherbp.forecasting import freshness, pipeline
-from weatherbp.forecasting.storage import save_model
+from weatherbp.models.storage import save_model
+from weatherbp.products import freshness
 from weatherbp.stations import read_record
 
 ZONE = "Europe/Berlin"
@@ -28,7 +29,7 @@ def save(table, path="station.csv"):
 
 def fit(table, **changes):
     settings = load_settings(overrides=TINY | changes)
-    return pipeline.fit(read_record(table, settings), settings).model
+    return pipeline.train(read_record(table, settings), settings).model
 
 
 @cache

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.forecast import LEVELS, ErrorShape, Forecast
-from weatherbp.stations.record import Origin, Record
+from weatherbp.models.forecast import LEVELS, ErrorShape, Forecast
+from weatherbp.stations import Origin, Record
 
 
 def record_of(*, start="2024-01-01", step="1h", zone="Europe/Berlin", **columns):

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from weatherbp import pipeline
 from weatherbp.config import load_settings
 from weatherbp.features.cases import ahead
-from weatherbp.forecasting import pipeline
 
 TINY = {"network.hidden": [4], "network.members": 4, "training.epochs": 1, "features.builtin": False, "jobs": 1}
 SETTINGS = TINY | {"horizon": "24h"}
@@ -59,7 +59,7 @@ def gather(table, model=None, *, guidance=None, nearby=(), **changes):
 
 def fit(record, rows=TRAINED, **changes):
     settings = load_settings(overrides=SETTINGS | changes)
-    return pipeline.fit(record.until(record.table.index[rows - 1]), settings).model
+    return pipeline.train(record.until(record.table.index[rows - 1]), settings).model
 
 
 @cache

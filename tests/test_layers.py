@@ -11,10 +11,12 @@ import weatherbp
 LAYERS = [
     {"errors", "text", "yaml_text", "variables", "degrees", "settings", "config"},
     {"files", "locks", "parallel", "workers", "cluster"},
+    {"nn"},
     {"stations"},
+    {"guidance"},
     {"features"},
-    {"network"},
-    {"forecasting"},
+    {"models", "postprocess", "pipeline"},
+    {"products"},
     {"verification"},
     {"reports"},
     {"api", "__init__"},
@@ -47,7 +49,7 @@ def test_imports_run_one_way(part):
 
 def test_the_network_knows_no_weather():
     foreign = ("pandas", "weatherbp.variables", "weatherbp.stations", "weatherbp.features")
-    assert [(file, name) for file, name in imports("network") if name.startswith(foreign)] == []
+    assert [(file, name) for file, name in imports("nn") if name.startswith(foreign)] == []
 
 
 def test_only_the_command_line_has_the_means_to_print_or_exit():

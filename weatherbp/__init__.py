@@ -7,7 +7,7 @@ from weatherbp.errors import WeatherbpError
 
 if TYPE_CHECKING:
     from weatherbp.api import crossval, forecast, read, scores, train
-    from weatherbp.forecasting.storage import load_model, save_model
+    from weatherbp.models.storage import load_model, save_model
 
 __all__ = ["WeatherbpError", "crossval", "forecast", "load_model", "read", "save_model", "scores", "train"]
 
@@ -16,4 +16,4 @@ def __getattr__(name: str) -> Any:
     """The functions are imported on first use, so that the command line loads only what it needs."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("weatherbp.forecasting.storage" if name.endswith("_model") else "weatherbp.api"), name)
+    return getattr(import_module("weatherbp.models.storage" if name.endswith("_model") else "weatherbp.api"), name)

@@ -13,17 +13,17 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from weatherbp import pipeline
 from weatherbp.config import BUILTIN, changes, defaults, override
 from weatherbp.errors import UsageError
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.issuing import issue
-from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.storage import load_model
+from weatherbp.models.model import Model
+from weatherbp.models.storage import load_model
+from weatherbp.products.issuing import issue
 from weatherbp.reports.outputs import forecast_frame
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.verification import crossval as cross
-from weatherbp.verification import training
+from weatherbp.verification import holdout
 
 Data: TypeAlias = pd.DataFrame | pd.Series | str | Path | list[str] | list[Path]
 
@@ -37,14 +37,14 @@ def read(data: Data, *, config: str | Path | None = None, **settings: Any) -> pd
 def train(data: Data, *, until: object = None, config: str | Path | None = None, **settings: Any) -> Model:
     """A model fitted to `data`, or to its rows up to and including the time `until`."""
     record, chosen = _gather(data, config, settings, until=until)
-    return training.train(record, chosen).model
+    return holdout.train_and_score(record, chosen).model
 
 
 def scores(model: Model | str | Path) -> pd.DataFrame:
     """The model's held-out MAE, RMSE, bias and Q², in metric units, with a row for each variable and lead."""
     model = _model(model)
-    layout = model.forecaster.layout
-    levels = {"variable": layout.variables, "lead_hours": layout.leads * layout.step_seconds / 3600}
+    spec = model.forecaster.spec
+    levels = {"variable": spec.variables, "lead_hours": spec.leads * spec.step_seconds / 3600}
     table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
     found = {name: model.skill[name].T.ravel() if model.skill else np.nan for name in ("mae", "rmse", "bias", "q2")}
     return table.assign(**found)

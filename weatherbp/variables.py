@@ -3,10 +3,14 @@
 Inside weatherbp every value is in the unit that its column name carries. Conversion happens at the edges.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+
+HOUR = 3600  # seconds
+DAY = 24 * HOUR
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,39 @@ UNITS = {
 }
 
 
+# Functions that make a skewed, non-negative variable about symmetric. Models store their names, so none may change.
+TRANSFORMS: dict[str, Callable[[Any], Any]] = {
+    "identity": lambda values: values,
+    "sqrt": lambda values: np.sqrt(np.maximum(values, 0)),
+    "log": lambda values: np.log1p(2 * np.maximum(values, 0)),  # linear up to about 0.5 mm, which is drizzle
+}
+
+
 @dataclass(frozen=True)
 class Variable:
-    """Something that a station observes. `bounds` hold by definition, so forecasts are clipped to them."""
+    """Something that a station observes.
+
+    `metric` and `imperial` are keys of UNITS. `bounds` hold by definition, so forecasts are clipped to them.
+
+    `use` says what a model does with it. A `target` is forecast, a `daily_target` only from daily rows, a `covariate`
+    is only an input, and a `derived` variable is computed from others.
+
+    `distribution` is the form of its forecast: a median with a width on each side (`two_piece`), the chance that it
+    is above zero (`mass_at_zero`), or an angle (`circular`). `transform` is a key of TRANSFORMS.
+
+    `typical_change` is a target's mean absolute change in an hour and in a day at a mid-latitude station, in round
+    figures. It stands in until a record shows its own.
+    """
 
     name: str
     label: str
     metric: str
     imperial: str
+    use: Literal["target", "daily_target", "covariate", "derived"]
     bounds: tuple[float, float] = (-np.inf, np.inf)
+    distribution: Literal["two_piece", "mass_at_zero", "circular"] = "two_piece"
+    transform: str = "identity"
+    typical_change: tuple[float, float] = (0.5, 2.0)
 
     @property
     def column(self) -> str:
@@ -77,23 +105,50 @@ class Variable:
 VARIABLES = {
     variable.column: variable
     for variable in (
-        Variable("temperature", "temperature", "c", "f"),
-        Variable("humidity", "humidity", "pct", "pct", (0.0, 100.0)),
-        Variable("pressure", "pressure", "hpa", "inhg"),
-        Variable("dewpoint", "dew point", "c", "f"),
-        Variable("temperature_min", "minimum temperature", "c", "f"),
-        Variable("temperature_max", "maximum temperature", "c", "f"),
-        Variable("wind_speed", "wind speed", "ms", "mph", (0.0, np.inf)),
-        Variable("wind_direction", "wind direction", "deg", "deg", (0.0, 360.0)),
-        Variable("precipitation", "rain", "mm", "in", (0.0, np.inf)),
+        Variable("temperature", "temperature", "c", "f", "target"),
+        Variable("humidity", "humidity", "pct", "pct", "target", bounds=(0.0, 100.0), typical_change=(3.0, 9.0)),
+        Variable("pressure", "pressure", "hpa", "inhg", "target", typical_change=(0.3, 2.5)),
+        Variable("dewpoint", "dew point", "c", "f", "derived"),
+        Variable("temperature_min", "minimum temperature", "c", "f", "daily_target"),
+        Variable("temperature_max", "maximum temperature", "c", "f", "daily_target"),
+        Variable("wind_speed", "wind speed", "ms", "mph", "covariate", bounds=(0.0, np.inf), transform="sqrt"),
+        Variable(
+            "wind_direction", "wind direction", "deg", "deg", "covariate", bounds=(0.0, 360.0), distribution="circular"
+        ),
+        Variable(
+            "precipitation",
+            "rain",
+            "mm",
+            "in",
+            "covariate",
+            bounds=(0.0, np.inf),
+            distribution="mass_at_zero",
+            transform="log",
+        ),
     )
 }
-TEMPERATURE, HUMIDITY, PRESSURE, DEWPOINT, MINIMUM, MAXIMUM, WIND_SPEED, WIND_DIRECTION, RAIN = VARIABLES
-FORECAST = (TEMPERATURE, HUMIDITY, PRESSURE, MINIMUM, MAXIMUM)  # the last two only of daily records
+TEMPERATURE = "temperature_c"
+HUMIDITY = "humidity_pct"
+PRESSURE = "pressure_hpa"
+DEWPOINT = "dewpoint_c"
+MINIMUM = "temperature_min_c"
+MAXIMUM = "temperature_max_c"
+WIND_SPEED = "wind_speed_ms"
+WIND_DIRECTION = "wind_direction_deg"
+RAIN = "precipitation_mm"
+
+
+def columns_used_as(*uses: str) -> tuple[str, ...]:
+    """The columns of the variables that have one of these uses, in the table's order."""
+    return tuple(column for column, variable in VARIABLES.items() if variable.use in uses)
+
+
+TARGETS = columns_used_as("target", "daily_target")
 PRESSURE_KINDS = ("station", "sea_level", "altimeter")
 
 # The Magnus formula over water, with the constants of Alduchov and Eskridge (1996).
-_MAGNUS_A, _MAGNUS_B = 17.625, 243.04
+_MAGNUS_A = 17.625
+_MAGNUS_B = 243.04  # °C
 
 
 def _log_saturation(temperature: Any) -> Any:

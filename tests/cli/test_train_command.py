@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from tests.verification.weather import COLUMNS, FLAGS, weather
-from weatherbp.forecasting.storage import load_model
 from weatherbp.locks import locked
+from weatherbp.models.storage import load_model
 
 TRAIN = f"train station.csv {FLAGS}"
 REPORT = {"report.html", "scores.csv", "pairs.csv", "summary.json"}
@@ -49,7 +49,7 @@ def test_the_shortest_records_get_a_whole_report(cli, command, days, hours, colu
     assert "nan" not in page
     assert ("scores are rough" in page) == (days == 14)
     assert list(json.loads(Path("out/summary.json").read_bytes())["variables"]) == list(columns)
-    assert command == "crossval" or load_model("model.npz").forecaster.layout.annual_harmonics == 0
+    assert command == "crossval" or load_model("model.npz").forecaster.spec.annual_harmonics == 0
 
 
 @pytest.mark.parametrize(("days", "hours", "needed"), [(10, 1, "14 days"), (60, 24, "89 days")])

@@ -18,9 +18,9 @@ from tests.backyard import TINY, contents, install, save, set_clock, weather
 from weatherbp.cli import delivery
 from weatherbp.cli.main import main
 from weatherbp.config import packaged
-from weatherbp.forecasting.recall import read_forecasts
-from weatherbp.forecasting.storage import load_model
 from weatherbp.locks import locked
+from weatherbp.models.storage import load_model
+from weatherbp.products.recall import read_forecasts
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 

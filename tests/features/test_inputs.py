@@ -9,7 +9,7 @@ from tests.verification.weather import small, weather
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.features.cases import Cases, ahead
 from weatherbp.features.history import History
-from weatherbp.features.layout import interpolate, plan
+from weatherbp.features.spec import interpolate, plan
 
 
 def table(days, hours=1, **options):

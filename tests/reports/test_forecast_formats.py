@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from jinja2 import Environment
 
 from tests.backyard import fit, save, set_clock, weather
-from weatherbp.forecasting.storage import save_model
+from weatherbp.models.storage import save_model
 from weatherbp.reports.outputs import delimited, frames
 from weatherbp.reports.outputs.bulletin import chance
 from weatherbp.reports.outputs.wording import Words, phrases

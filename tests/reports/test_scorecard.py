@@ -14,10 +14,10 @@ from msgspec import structs
 from tests.verification.weather import record_of, small, weather
 from weatherbp.reports import scorecard
 from weatherbp.reports.scorecard.charts import Axis
+from weatherbp.verification.bootstrap import Interval
 from weatherbp.verification.crossval import crossval
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.significance import Interval
-from weatherbp.verification.trial import Trial, outcomes
+from weatherbp.verification.pairs import MatchedPairs, outcomes
 
 RECORD, SETTINGS = record_of(weather(70, 3, ["temperature_c"])), small(crossval__folds=2)
 
@@ -28,7 +28,9 @@ def missing_by(**errors):
     observed = outcomes(RECORD.table, variables, rows, np.zeros((500, 24, 1)))
     medians = {method: observed + np.float32(error)[..., None] for method, error in errors.items()}
     issued, hours = RECORD.table.index[rows], np.arange(3, 73, 3)
-    return Evaluation("verify", Trial(issued, rows, 0 * rows, RECORD.step, hours, variables, observed, medians, {}))
+    return Evaluation(
+        "verify", MatchedPairs(issued, rows, 0 * rows, RECORD.step, hours, variables, observed, medians, {})
+    )
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_a_make_is_read(name):
 
 
 def test_every_known_format_has_a_make():
-    files = (sources.load(Path(write(export(make, 3)[1]))) for make in MAKES.values())
+    files = (sources.load_file(Path(write(export(make, 3)[1]))) for make in MAKES.values())
     assert {sheets.from_file(file, defaults().read).format.name for file in files} == {"generic", *formats()}
 
 

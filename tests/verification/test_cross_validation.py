@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.verification.weather import record_of, small, weather
-from weatherbp.features.layout import plan
-from weatherbp.forecasting import pipeline
+from weatherbp import pipeline
+from weatherbp.features.spec import plan
 from weatherbp.verification import folds, references
 from weatherbp.verification.crossval import crossval
-from weatherbp.verification.training import train
+from weatherbp.verification.holdout import train_and_score
 
 RECORD = record_of(weather(60, 3))
 
@@ -47,9 +47,9 @@ def test_nothing_is_fitted_on_the_fold_being_scored(scheme):
     fold = split(settings)[1]
     table = RECORD.table.copy()
     table.iloc[fold.scored[0] + 1 :] += 7
-    trials = [crossval(record, settings).trial for record in (RECORD, replace(RECORD, table=table))]
+    trials = [crossval(record, settings).pairs for record in (RECORD, replace(RECORD, table=table))]
     first = np.flatnonzero(trials[0].rows == fold.scored[0])[0]
-    before, after = (trial.medians | trial.quantiles for trial in trials)
+    before, after = (pairs.medians | pairs.quantiles for pairs in trials)
     assert len(before) == 9
     for name in before:
         np.testing.assert_array_equal(before[name][first], after[name][first], err_msg=str(name))
@@ -58,7 +58,7 @@ def test_nothing_is_fitted_on_the_fold_being_scored(scheme):
 
 def test_q2_is_near_zero_on_noise():
     record, settings = record_of(weather(200, 3, ["temperature_c"], memory=0, cycles=False)), small(horizon="12h")
-    for evaluation in (train(record, settings).evaluation, crossval(record, settings)):
+    for evaluation in (train_and_score(record, settings).evaluation, crossval(record, settings)):
         assert -0.1 < evaluation.pooled("q2").min() <= evaluation.pooled("q2").max() < 0.02
         assert evaluation.pooled("q2", "persistence") == pytest.approx(-1, abs=0.15)  # twice the variance
 
@@ -108,9 +108,9 @@ def test_a_fold_scores_the_forecast_that_users_would_get(gappy):
     record, evaluation = gappy
     settings = small(crossval__folds=3, horizon="24h")
     fold = split(settings, record)[1]
-    forecast = pipeline.predict(train(fold.visible(record), settings).model, record, fold.scored)
+    forecast = pipeline.forecast(train_and_score(fold.visible(record), settings).model, record, fold.scored)
     np.testing.assert_allclose(
-        evaluation.trial.medians["weatherbp"][evaluation.trial.folds == 2], forecast.median, 1e-6
+        evaluation.pairs.medians["weatherbp"][evaluation.pairs.folds == 2], forecast.median, 1e-6
     )
 
 

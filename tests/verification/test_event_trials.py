@@ -8,23 +8,23 @@ from weatherbp.config import load_settings
 from weatherbp.verification import events
 
 
-def trial(probability, outcome, climatology=0.5):
+def pairs(probability, outcome, climatology=0.5):
     ones = np.ones(len(outcome), int)
-    return events.EventTrial("frost", None, ones, np.array(probability), np.array(outcome, float), ones * climatology)
+    return events.EventPairs("frost", None, ones, np.array(probability), np.array(outcome, float), ones * climatology)
 
 
 def test_the_brier_score_by_hand():
-    (day,) = trial([0.9, 0.2, 0.2, 1.0], [1, 0, 1, 1]).by_day().itertuples()
+    (day,) = pairs([0.9, 0.2, 0.2, 1.0], [1, 0, 1, 1]).by_day().itertuples()
     brier = (0.01 + 0.04 + 0.64 + 0) / 4
     assert (day.n, day.frequency, day.brier, day.skill) == pytest.approx((4, 0.75, brier, 1 - brier / 0.25))
 
 
 def test_what_never_happens_has_no_skill():
-    assert trial([0.0, 0.0], [0, 0], climatology=0.0).by_day().skill.isna().all()
+    assert pairs([0.0, 0.0], [0, 0], climatology=0.0).by_day().skill.isna().all()
 
 
 def test_reliability_by_hand():
-    bins = trial([0.9, 0.2, 0.24, 1.0], [1, 0, 1, 1]).reliability()
+    bins = pairs([0.9, 0.2, 0.24, 1.0], [1, 0, 1, 1]).reliability()
     assert bins.to_numpy() == pytest.approx(np.array([[0.22, 0.5, 2], [0.95, 1, 2]]))
 
 
@@ -51,5 +51,5 @@ def test_climatology_is_the_months_frequency_where_the_model_was_fitted():
 
 
 def test_folds_are_joined_by_event():
-    (joined,) = events.join([[trial([0.1], [0])], [trial([], [])], [trial([0.8], [1])]])
+    (joined,) = events.join([[pairs([0.1], [0])], [pairs([], [])], [pairs([0.8], [1])]])
     assert (joined.probability.tolist(), joined.outcome.tolist()) == ([0.1, 0.8], [0, 1])

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weatherbp.verification import scores, significance
+from weatherbp.verification import bootstrap, scores
 
 OBSERVED, FORECAST = np.array([1.0, 2.0, 3.0, 6.0]), np.array([2.0, 2.0, 1.0, 5.0])
 
@@ -61,16 +61,16 @@ def test_groups_score_as_their_cases_would_alone(seed):
 @pytest.mark.parametrize("blocks", [6, 40])
 def test_the_bootstrap_interval_holds_about_95_times_in_100(blocks):
     top, bottom = np.random.default_rng(0).gamma(20, size=(2, blocks, 500))  # the true ratio is 1
-    found = significance.ratio_interval(top, bottom, seed=0)
+    found = bootstrap.ratio_interval(top, bottom, seed=0)
     assert 0.91 < np.mean((found.low < 1) & (found.high > 1)) < 0.99
 
 
 def test_a_few_blocks_give_no_interval():
-    found = significance.ratio_interval(np.ones((4, 1)), np.full((4, 1), 2.0), seed=0)
+    found = bootstrap.ratio_interval(np.ones((4, 1)), np.full((4, 1), 2.0), seed=0)
     assert found.value == 0.5
     assert np.isnan([found.low, found.high]).all()
 
 
 def test_blocks_are_two_weeks_and_never_shorter_than_the_horizon():
-    assert set(np.diff(significance.block_starts(np.arange(8760), 72, 24))) == {14 * 24}
-    assert set(np.diff(significance.block_starts(np.arange(400), 72, 24))) == {72}
+    assert set(np.diff(bootstrap.block_starts(np.arange(8760), 72, 24))) == {14 * 24}
+    assert set(np.diff(bootstrap.block_starts(np.arange(400), 72, 24))) == {72}

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
+from weatherbp import pipeline
 from weatherbp.config import load_settings
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.storage import load_model
+from weatherbp.models.storage import load_model
 from weatherbp.reports.tuning import best_config, summary
 from weatherbp.verification import tuning
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from weatherbp import pipeline
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
-from weatherbp.forecasting import pipeline
 from weatherbp.verification.crossval import crossval as cross_validate
 
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import click
 from msgspec import structs
 
+from weatherbp import pipeline
 from weatherbp.cli.options import Run
 from weatherbp.errors import UsageError, WeatherbpError
 from weatherbp.files import identity, refuse_overwrite, replacing, writing
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.issuing import Issued
 from weatherbp.locks import PATIENCE, locked
+from weatherbp.products.issuing import Issued
 from weatherbp.reports.outputs import format_for, render
 from weatherbp.settings import Format, Output
-from weatherbp.stations.sources import would_list
+from weatherbp.stations import would_list
 
 STDOUT = "-"
 
@@ -60,7 +60,7 @@ def deliver(issued: Issued, outputs: list[Output]) -> None:
     """Write the archive and every output. One that fails does not hold up the rest."""
     jobs: list[Callable[[], None]] = [partial(_write, issued, one) for one in outputs]
     if issued.live and issued.settings.archive:
-        from weatherbp.forecasting.archive import keep
+        from weatherbp.products.archive import keep
 
         jobs.insert(0, partial(keep, issued.settings.archive, issued))
     attempt_all(jobs)

@@ -10,7 +10,7 @@ from weatherbp.cli.forecast import forecast
 from weatherbp.cli.train import train
 from weatherbp.config import packaged
 from weatherbp.files import replacing
-from weatherbp.reports.scorecard.contents import PAGE
+from weatherbp.reports.scorecard import PAGE
 
 FOLDER, RECORD = Path("weatherbp-demo"), "beijing.csv.gz"
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from weatherbp.errors import UsageError
-from weatherbp.stations.tables import station_key
+from weatherbp.stations import station_key
 
 DEFAULT_FOLDER = "models"
 _PLAIN = re.compile(r"\w([\w .-]*\w)?")

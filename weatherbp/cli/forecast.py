@@ -8,12 +8,12 @@ from typing import Any, get_args
 import click
 from msgspec import structs
 
+from weatherbp import pipeline
 from weatherbp.cli import delivery
 from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.issuing import check_request, issue
-from weatherbp.forecasting.storage import BUILTIN_PATH, load_model
+from weatherbp.models.storage import BUILTIN_PATH, load_model
+from weatherbp.products.issuing import check_request, issue
 from weatherbp.settings import Format
 
 _HEADED = ("table", "text")  # open with the notice on old data, which a terminal need not show twice

@@ -10,9 +10,7 @@ from weatherbp import files
 from weatherbp.cli.options import Run, shared
 from weatherbp.errors import UsageError
 from weatherbp.reports.records import details, observations_csv
-from weatherbp.stations import Record, input_paths, read_record
-from weatherbp.stations.reading import read_rows, to_record
-from weatherbp.stations.record import zone_notices
+from weatherbp.stations import Record, input_paths, read_record, read_rows, to_record, zone_notices
 
 
 @click.command()

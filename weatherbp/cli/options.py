@@ -12,7 +12,7 @@ import click
 from weatherbp import config
 from weatherbp.cli.folders import DEFAULT_FOLDER, Models
 from weatherbp.errors import UsageError
-from weatherbp.forecasting.storage import DEFAULT_MODEL
+from weatherbp.models.storage import DEFAULT_MODEL
 from weatherbp.settings import Settings
 from weatherbp.yaml_text import parse_yaml
 

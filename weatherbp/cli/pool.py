@@ -8,11 +8,11 @@ from weatherbp import config
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.errors import UsageError
-from weatherbp.forecasting import pooling
-from weatherbp.forecasting.storage import save_model
 from weatherbp.locks import locked
+from weatherbp.models import pooling
+from weatherbp.models.storage import save_model
+from weatherbp.pipeline import require_enough
 from weatherbp.stations import read_record, split_stations
-from weatherbp.verification.training import require_enough
 
 DEFAULT_POOLED = "pooled.npz"
 

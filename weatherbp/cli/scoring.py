@@ -7,17 +7,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from weatherbp import pipeline
 from weatherbp.cli.options import Run
 from weatherbp.errors import DataError, UsageError, WriteError
 from weatherbp.files import refuse_overwrite
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.fitting import Progress
-from weatherbp.forecasting.storage import load_model
+from weatherbp.models.fitting import Progress
+from weatherbp.models.storage import load_model
 from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
-from weatherbp.stations import Record
-from weatherbp.stations.sources import would_list
+from weatherbp.stations import Record, would_list
 from weatherbp.verification.evaluation import Evaluation
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
+from weatherbp import pipeline
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
 from weatherbp.errors import DataError, UsageError
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.storage import save_model
 from weatherbp.locks import locked
-from weatherbp.verification import training
+from weatherbp.models.storage import save_model
+from weatherbp.verification import holdout
 
 
 @click.command()
@@ -47,9 +47,9 @@ def train_one(run: Run, until: str | None = None) -> Path:
         scoring.protect(folder, [*inputs, path])
         scoring.introduce(run, record)
         with scoring.progress_bar(run, "Training") as progress:
-            trained = training.train(record, settings, progress)
+            trained = holdout.train_and_score(record, settings, progress)
         evaluation = trained.evaluation
-        if setback := training.setback(trained.model, path):
+        if setback := holdout.setback(trained.model, path):
             notice = f"This model was not saved, since the one in {path} does not lose to climatology."
             evaluation = replace(evaluation, notices=(*evaluation.notices, notice))
         else:

@@ -4,11 +4,11 @@ import shlex
 
 import click
 
+from weatherbp import pipeline
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.errors import UsageError
 from weatherbp.files import refuse_overwrite, replacing
-from weatherbp.forecasting import pipeline
 from weatherbp.reports.tuning import best_config, summary
 from weatherbp.verification import tuning
 

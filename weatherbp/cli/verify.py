@@ -5,16 +5,15 @@ from pathlib import Path
 import click
 import pandas as pd
 
+from weatherbp import pipeline
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.errors import DataError, UsageError
-from weatherbp.forecasting import checks, pipeline
-from weatherbp.forecasting.recall import read_forecasts
-from weatherbp.forecasting.storage import load_model
-from weatherbp.reports.scorecard.verdict import alarms
-from weatherbp.stations import Record, input_paths
-from weatherbp.stations.columns import some
-from weatherbp.stations.tables import station_key
+from weatherbp.models.storage import load_model
+from weatherbp.products import checks
+from weatherbp.products.recall import read_forecasts
+from weatherbp.reports.scorecard import alarms
+from weatherbp.stations import Record, input_paths, some, station_key
 from weatherbp.verification.verify import verify as score_forecasts
 
 

@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from weatherbp.features.layout import DAY, Layout, standard_offset
+from weatherbp.features.spec import DAY, FeatureSpec, standard_offset
 
 YEAR = 365.2425 * DAY
 
 
-def clock(times: pd.DatetimeIndex, layout: Layout) -> np.ndarray:
+def clock(times: pd.DatetimeIndex, spec: FeatureSpec) -> np.ndarray:
     """Seconds since 1970 in the station's standard time, which follows the sun through a summer-time change."""
     offset = standard_offset(times)
-    if offset is not None and layout.utc_offset is not None:
-        offset = layout.utc_offset
+    if offset is not None and spec.utc_offset is not None:
+        offset = spec.utc_offset
     return times.as_unit("s").asi8 + (offset or 0)
 
 
@@ -24,7 +24,7 @@ def waves(seconds: np.ndarray, cycle: float, order: int) -> np.ndarray:
     )
 
 
-def harmonics(seconds: np.ndarray, layout: Layout) -> np.ndarray:
+def harmonics(seconds: np.ndarray, spec: FeatureSpec) -> np.ndarray:
     """(n, terms): every product of an annual and a daily harmonic. The first column is the constant."""
-    year, day = waves(seconds, YEAR, layout.annual_harmonics), waves(seconds, DAY, layout.daily_harmonics)
+    year, day = waves(seconds, YEAR, spec.annual_harmonics), waves(seconds, DAY, spec.daily_harmonics)
     return (year[:, :, None] * day[:, None, :]).reshape(len(seconds), year.shape[1] * day.shape[1])

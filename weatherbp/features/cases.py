@@ -8,14 +8,14 @@ import numpy as np
 from weatherbp.features.character import courses
 from weatherbp.features.history import History
 from weatherbp.features.inputs import build_inputs
-from weatherbp.features.layout import Layout
+from weatherbp.features.spec import FeatureSpec
 
 
 @dataclass(frozen=True)
 class Cases:
     """`rows` are positions in the history. Results are (case, lead, variable), in the precision of `inputs`.
 
-    `shift` and `width`, at the layout's knots, are the built-in model's change to the baseline and the
+    `shift` and `width`, at the spec's knots, are the built-in model's change to the baseline and the
     distance from its median to its 10 and 90% quantiles (case, knot, variable, side).
     """
 
@@ -25,22 +25,22 @@ class Cases:
     groups: list[str]  # of each input
     shift: np.ndarray | None = None
     width: np.ndarray | None = None
-    courses: np.ndarray | None = None  # of a pooled layout
+    courses: np.ndarray | None = None  # of a pooled spec
 
     @classmethod
     def at(cls, history: History, rows: np.ndarray, dtype: type = np.float32) -> "Cases":
         inputs, groups = build_inputs(history, rows)
-        found = courses(history, rows) if history.layout.pooled else None
+        found = courses(history, rows) if history.spec.pooled else None
         return cls(history, rows, inputs.astype(dtype, copy=False), groups, courses=found)
 
     @property
-    def layout(self) -> Layout:
-        return self.history.layout
+    def spec(self) -> FeatureSpec:
+        return self.history.spec
 
     @property
     def days(self) -> int:
         """About how many days the cases cover."""
-        return len(np.unique(self.rows // self.layout.period))
+        return len(np.unique(self.rows // self.spec.period))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -51,13 +51,13 @@ class Cases:
 
     def baseline(self, leads: np.ndarray) -> np.ndarray:
         """The first guess that a method improves on; zero where the values themselves are learnt."""
-        if not self.layout.anomalies:
+        if not self.spec.anomalies:
             return np.zeros((len(self), len(leads), self.history.count), self.inputs.dtype)
         return self.history.baseline(self.rows, leads).astype(self.inputs.dtype, copy=False)
 
     def unit(self, leads: np.ndarray) -> np.ndarray | float:
         """What departures from the baseline are measured in."""
-        return self.history.spread(self.rows, leads)[..., : self.history.count] if self.layout.pooled else 1.0
+        return self.history.spread(self.rows, leads)[..., : self.history.count] if self.spec.pooled else 1.0
 
     def outcomes(self, leads: np.ndarray) -> np.ndarray:
         """What was then observed, NaN where nothing was. Only for fitting."""

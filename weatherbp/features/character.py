@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.features.history import History, by_hour, earlier, trailing
-from weatherbp.features.layout import CYCLE_DAYS
+from weatherbp.features.spec import CYCLE_DAYS
 
 
 def character(history: History, rows: np.ndarray) -> Iterator[np.ndarray]:
     """Inputs, each (row, n, variable)."""
-    count, period = history.count, history.layout.period
+    count, period = history.count, history.spec.period
     spread, series = history.day_spread[rows, :count], history.series.iloc[:, :count]
     daily = series.diff(period)  # which the daily cycle drops out of
 
@@ -47,7 +47,7 @@ def courses(history: History, rows: np.ndarray) -> np.ndarray:
     cycle, how that has changed of late, yesterday over again, today's departure, and the same departure at the hours
     that have been more or less changeable than this one.
     """
-    count, period, knots = history.count, history.layout.period, history.layout.knots
+    count, period, knots = history.count, history.spec.period, history.spec.knots
     unit, spread = history.spread(rows, knots)[..., :count], history.day_spread[:, :count]
     change = history.day_change.to_numpy()[:, :count]
     total, weight = by_hour(np.nan_to_num(change), ~np.isnan(change), 0.96, CYCLE_DAYS, period)

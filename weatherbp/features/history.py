@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.features.calendar import clock
-from weatherbp.features.layout import CYCLE_DAYS, DAY, MEMORY_DAYS, Layout
+from weatherbp.features.spec import CYCLE_DAYS, DAY, MEMORY_DAYS, FeatureSpec
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, VARIABLES, dewpoint
 
 CYCLE_DECAY = 0.93  # a day
@@ -19,18 +19,18 @@ TYPICAL_CHANGE = {"temperature": (0.5, 2.0), "humidity": (3.0, 9.0), "pressure":
 class History:
     """Series with a row for each row of the table, none of which uses a later row.
 
-    The arrays are (time, series). The series are the layout's variables, then dew point where it can be derived.
+    The arrays are (time, series). The series are the spec's variables, then dew point where it can be derived.
     """
 
-    def __init__(self, table: pd.DataFrame, layout: Layout) -> None:
-        self.layout, self.times, period = layout, table.index, layout.period
-        self.seconds = clock(table.index, layout)
-        self.table = table.reindex(columns=layout.variables + layout.drivers).reset_index(drop=True)
-        series = self.table[layout.variables]
+    def __init__(self, table: pd.DataFrame, spec: FeatureSpec) -> None:
+        self.spec, self.times, period = spec, table.index, spec.period
+        self.seconds = clock(table.index, spec)
+        self.table = table.reindex(columns=spec.variables + spec.drivers).reset_index(drop=True)
+        series = self.table[spec.variables]
         if TEMPERATURE in series and HUMIDITY in series:
             series = series.assign(**{DEWPOINT: dewpoint(series[TEMPERATURE], series[HUMIDITY])})
         self.series, self.observed = series, series.to_numpy()
-        self.count = len(layout.variables)
+        self.count = len(spec.variables)
         seen = series.notna()
 
         # The daily cycle is the weighted mean, at each hour, of what the last 24 hours' mean leaves.
@@ -63,12 +63,12 @@ class History:
         return self._mean_cycle(LATE_DECAY, LATE_DAYS) - self.cycle
 
     def _mean_cycle(self, decay: float, days: int) -> np.ndarray:
-        swing, trust = by_hour(self._swing, self._trust, decay, days, self.layout.period)
+        swing, trust = by_hour(self._swing, self._trust, decay, days, self.spec.period)
         return swing / (trust + 0.1)
 
     def cycle_ahead(self, rows: np.ndarray, leads: np.ndarray, cycle: np.ndarray | None = None) -> np.ndarray:
         """(row, lead, variable) in float32: the daily cycle as known at `rows`, relative to its value then."""
-        period, cycle = self.layout.period, self.cycle if cycle is None else cycle
+        period, cycle = self.spec.period, self.cycle if cycle is None else cycle
         padded = np.vstack([np.zeros((period, self.count)), cycle[:, : self.count]], dtype=np.float32)
         start, end, phase = padded[rows], padded[rows + period], leads % period
         total = padded.take(rows[:, None] + phase, 0)
@@ -79,19 +79,19 @@ class History:
         """(row, lead, variable) in float32: the level and the daily cycle, plus today's departure as it fades."""
         level, now, swing = (part[rows, : self.count] for part in (self.level, self.now, self._expected))
         total = self.cycle_ahead(rows, leads)
-        total += _over_leads(level + swing, now - level, fading(leads, self.layout))
+        total += _over_leads(level + swing, now - level, fading(leads, self.spec))
         return total
 
     def spread(self, rows: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """(row, span, series): about how much each series has lately changed over so many steps."""
-        reach = np.minimum(np.log(spans) / np.log(max(self.layout.period, 2)), 1)
+        reach = np.minimum(np.log(spans) / np.log(max(self.spec.period, 2)), 1)
         day, step = np.log(self.day_spread[rows]), np.log(self.step_spread[rows])
         return np.exp(_over_leads(step, day - step, reach))
 
 
-def fading(leads: np.ndarray, layout: Layout) -> np.ndarray:
+def fading(leads: np.ndarray, spec: FeatureSpec) -> np.ndarray:
     """The share of today's departure that a baseline keeps at each lead."""
-    return np.exp(-leads * layout.step_seconds / (FADE_DAYS * DAY))
+    return np.exp(-leads * spec.step_seconds / (FADE_DAYS * DAY))
 
 
 def trailing(series: pd.DataFrame | np.ndarray, steps: int, *, total: bool = False) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from weatherbp.features.layout import Layout
+from weatherbp.features.spec import FeatureSpec
 from weatherbp.variables import (
     DEWPOINT,
     HUMIDITY,
@@ -22,33 +22,33 @@ LEVEL_DAYS, CONTRAST_DAYS = 14, 28
 LEAST_DAYS, LEAST_READINGS = 10, 30  # for a column to be learnt from
 
 
-def usable_columns(table: pd.DataFrame, layout: Layout) -> list[str]:
+def usable_columns(table: pd.DataFrame, spec: FeatureSpec) -> list[str]:
     """The columns of a station's table that have readings enough to learn from."""
     counts = table.count()
-    return [column for column in COLUMNS if counts.get(column, 0) >= max(LEAST_DAYS * layout.period, LEAST_READINGS)]
+    return [column for column in COLUMNS if counts.get(column, 0) >= max(LEAST_DAYS * spec.period, LEAST_READINGS)]
 
 
-def present(theirs: pd.DataFrame, ours: pd.DataFrame, layout: Layout) -> np.ndarray:
+def present(theirs: pd.DataFrame, ours: pd.DataFrame, spec: FeatureSpec) -> np.ndarray:
     """For each of our rows, whether the other station has a reading."""
     theirs = theirs.reindex(ours.index)
-    return theirs[usable_columns(theirs, layout)].notna().to_numpy().any(axis=1)
+    return theirs[usable_columns(theirs, spec)].notna().to_numpy().any(axis=1)
 
 
-def seen_from(ours: pd.DataFrame, theirs: pd.DataFrame, rows: np.ndarray, layout: Layout) -> np.ndarray:
+def seen_from(ours: pd.DataFrame, theirs: pd.DataFrame, rows: np.ndarray, spec: FeatureSpec) -> np.ndarray:
     """(row, input): another station's recent weather, and how much more than usual it differs from ours."""
     shared = [column for column in SERIES if column in ours and column in theirs]
-    contrast, within = _recent(theirs[shared] - ours[shared], rows, layout)
-    usual = _mean(contrast, CONTRAST_DAYS * layout.period, within, LEAST_DAYS / CONTRAST_DAYS / 2)
-    lately = [_mean(contrast, steps, within) - usual for steps in sorted({1, max(layout.period // 2, 1)})]
-    return np.hstack([recent_weather(theirs, rows, layout), *lately], dtype=np.float32)
+    contrast, within = _recent(theirs[shared] - ours[shared], rows, spec)
+    usual = _mean(contrast, CONTRAST_DAYS * spec.period, within, LEAST_DAYS / CONTRAST_DAYS / 2)
+    lately = [_mean(contrast, steps, within) - usual for steps in sorted({1, max(spec.period // 2, 1)})]
+    return np.hstack([recent_weather(theirs, rows, spec), *lately], dtype=np.float32)
 
 
-def recent_weather(table: pd.DataFrame, rows: np.ndarray, layout: Layout) -> np.ndarray:
+def recent_weather(table: pd.DataFrame, rows: np.ndarray, spec: FeatureSpec) -> np.ndarray:
     """(row, input) from those rows and earlier ones, with NaN for what is unknown.
 
     A change is taken between each lag and the next, so a station that is late loses only the newest ones.
     """
-    period, (table, rows) = layout.period, _recent(table, rows, layout)
+    period, (table, rows) = spec.period, _recent(table, rows, spec)
     series = table[[column for column in SERIES if column in table]]
     lags = np.unique([0, 1, 2, *(hours * period // 24 for hours in LAG_HOURS)])
     past = np.vstack([series.to_numpy(), np.full(series.shape[1], np.nan)])[np.maximum(rows[:, None] - lags, -1)]
@@ -64,9 +64,9 @@ def recent_weather(table: pd.DataFrame, rows: np.ndarray, layout: Layout) -> np.
     return np.hstack(parts, dtype=np.float32)
 
 
-def _recent(table: pd.DataFrame, rows: np.ndarray, layout: Layout) -> tuple[pd.DataFrame, np.ndarray]:
+def _recent(table: pd.DataFrame, rows: np.ndarray, spec: FeatureSpec) -> tuple[pd.DataFrame, np.ndarray]:
     """The part of `table` that forecasts from `rows` depend on, and their positions in it."""
-    start = max(int(rows.min()) + 1 - layout.memory, 0)
+    start = max(int(rows.min()) + 1 - spec.memory, 0)
     return table.iloc[start : rows.max() + 1], rows - start
 
 

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.settings import Duration, Units
-from weatherbp.stations import Record, shortfall
-from weatherbp.stations.clocks import iso
+from weatherbp.stations import Record, iso, shortfall
 from weatherbp.text import aligned
 from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, TEMPERATURE, UNITS, VARIABLES
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 from weatherbp.files import writing
-from weatherbp.forecasting.archive import STATION
+from weatherbp.products.archive import STATION
 from weatherbp.text import aligned_parts, csv_lines, inert
 
 

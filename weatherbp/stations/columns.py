@@ -17,7 +17,7 @@ from weatherbp.stations.sheets import Sheet
 from weatherbp.stations.sources import NoTableError
 from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES
 
-FORECAST = tuple(VARIABLES[column].name for column in variables.FORECAST)
+TARGETS = tuple(VARIABLES[column].name for column in variables.TARGETS)
 _CHOSEN, _REMEMBERED, _KNOWN = -200, -100, -50  # the doubt of the user's, the model's and a format's column
 _KINDS = (*PRESSURE_KINDS, "amount", "hourly", "total")
 
@@ -121,7 +121,7 @@ def some(names: list[str], most: int) -> str:
 
 def refuse_tie(name: str, column: Column, rival: Column) -> None:
     """Raise if two differing columns have an equal claim to a variable that is forecast."""
-    if column.role in FORECAST and column.doubt == rival.doubt and column.units == rival.units:
+    if column.role in TARGETS and column.doubt == rival.doubt and column.units == rival.units:
         raise DataError(
             f"{name} has both {column.header!r} and {rival.header!r}; "
             f"choose the outdoor one with --set read.columns.{column.role}=NAME."

@@ -22,13 +22,13 @@ from weatherbp.stations.times import DAY, HOUR
 from weatherbp.stations.values import refuse_unit_change
 from weatherbp.variables import (
     DEWPOINT,
-    FORECAST,
     HUMIDITY,
     MAXIMUM,
     MINIMUM,
     PRESSURE,
     PRESSURE_KINDS,
     RAIN,
+    TARGETS,
     TEMPERATURE,
     VARIABLES,
 )
@@ -91,7 +91,7 @@ def join(parts: list[Part], settings: Settings, like: Origin | None) -> Rows:
     if cadence < _DAILY:
         values = {column: series for column, series in values.items() if column not in (MINIMUM, MAXIMUM)}
     values = {column: series for column, series in values.items() if not np.isnan(series).all()}
-    if not values.keys() & set(FORECAST):
+    if not values.keys() & set(TARGETS):
         raise no_weather(name, [one.column.header for one in sources.values()])
     for column, series in values.items() if settings.read.checks else ():
         refuse_unit_change(name, column, seconds, series)

@@ -12,9 +12,8 @@ from weatherbp.errors import DataError
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations.alignment import hours_behind
 from weatherbp.stations.reading import read_rows, to_record
-from weatherbp.stations.record import Origin, Record
+from weatherbp.stations.record import Neighbour, Origin, Record
 from weatherbp.stations.selection import Bundle, input_paths, merged, split_stations
-from weatherbp.stations.surroundings import Neighbour
 from weatherbp.stations.times import DAY
 from weatherbp.variables import TEMPERATURE
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading, Settings
 from weatherbp.stations import clocks, columns
-from weatherbp.stations.columns import FORECAST, Column
+from weatherbp.stations.columns import TARGETS, Column
 from weatherbp.stations.names import role_of
 from weatherbp.stations.record import Origin, n_rows
 from weatherbp.stations.series import Series, read_series
@@ -53,7 +53,7 @@ def read_parts(table: Table, settings: Settings, like: Origin | None, order: str
         with suppress(NoTableError):
             rows, values = table.take(entries == column.index), replace(column, index=table.labels["value"])
             parts[column.role, column.kind] = column, _part(rows, [values], settings, like, order)
-    if not any(role in FORECAST for role, _ in parts):
+    if not any(role in TARGETS for role, _ in parts):
         raise columns.no_weather(table.sheet.name, table.names())
     end = max(part.seconds.max() for _, part in parts.values())
     return [_held(part, end) if table.sheet.format.holds and not part.days else part for _, part in parts.values()]

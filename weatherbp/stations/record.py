@@ -12,7 +12,7 @@ from weatherbp.errors import DataError
 from weatherbp.settings import Settings
 from weatherbp.stations.clocks import parse_time
 from weatherbp.stations.times import DAY
-from weatherbp.variables import FORECAST
+from weatherbp.variables import TARGETS
 
 MIN_DAYS, MIN_DAILY_DAYS = 14, 89
 
@@ -71,6 +71,15 @@ class Record:
         return self.head(index.get_loc(last) + 1)
 
 
+class Neighbour(Struct, frozen=True):
+    """Another station's observations on this station's steps. No value is from later than its row."""
+
+    name: str
+    table: pd.DataFrame
+    origin: Origin
+    paths: tuple[Path, ...] = ()
+
+
 def zone_notices(record: Record, settings: Settings) -> list[str]:
     """Unix and UTC times do not say when the station's night is, which matters for every daily figure."""
     if settings.timezone or record.origin.timezone != "UTC" or record.step.days:
@@ -93,7 +102,7 @@ def shortfall(record: Record) -> str | None:
     per_day = DAY / record.origin.step_seconds
     needed = MIN_DAYS if per_day > 1 else MIN_DAILY_DAYS
     counts = record.table.count()
-    days = max(counts.get(column, 0) for column in FORECAST) / per_day
+    days = max(counts.get(column, 0) for column in TARGETS) / per_day
     if days >= 0.9 * needed and len(record.table) / per_day >= needed - 0.25:
         return None
     return (

@@ -104,7 +104,7 @@ def _bundle(name: str, items: list[Any]) -> Bundle:
 
 def _load(path: Path, member: bool) -> File | WeatherbpError:
     try:
-        return sources.load(path, member)
+        return sources.load_file(path, member)
     except WeatherbpError as error:
         return error
 

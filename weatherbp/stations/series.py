@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from weatherbp.errors import DataError
 from weatherbp.settings import Reading
 from weatherbp.stations import values
-from weatherbp.stations.columns import FORECAST, Column, refuse_tie
+from weatherbp.stations.columns import TARGETS, Column, refuse_tie
 from weatherbp.stations.formats import positions
 from weatherbp.stations.names import COLUMNS
 from weatherbp.stations.record import Origin
@@ -62,7 +62,7 @@ def read_series(
 
 def _best(table: Table, found: list[Column], reading: Reading) -> list[Series]:
     best: dict[tuple[str, str | None], Series] = {}
-    decisive = FORECAST[:3] if any(column.role == "temperature" for column in found) else FORECAST
+    decisive = TARGETS[:3] if any(column.role == "temperature" for column in found) else TARGETS
     for column in found:
         key = (column.role, column.kind if column.role == "pressure" else None)
         if key in best and best[key].column.doubt < column.doubt:
@@ -89,7 +89,7 @@ def _numbers(table: Table, column: Column, reading: Reading) -> Series:
     numbers, unit, counts = values.numbers(cells, column, sheet.decimal, reading.missing + markers)
     if (
         counts["suspect"] > 3 + len(numbers) / 20
-        and column.role in FORECAST
+        and column.role in TARGETS
         and not (column.pattern or column.doubt > 0.5)
     ):
         row = next(row for row in np.flatnonzero(np.isnan(numbers)) if any(map(str.isdigit, str(cells[row]))))

@@ -61,7 +61,7 @@ def would_list(source: str, path: Path) -> bool:
     return any(path.match(_glob(str(pattern)).replace("/**", "/*" * depth)) for depth in range(len(path.parts)))
 
 
-def load(path: Path, member: bool = False) -> File:
+def load_file(path: Path, member: bool = False) -> File:
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size

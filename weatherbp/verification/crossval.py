@@ -9,20 +9,20 @@ import pandas as pd
 from joblib import cpu_count
 from msgspec import structs
 
-from weatherbp.features.layout import plan
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.fitting import MOST_CASES, Progress
-from weatherbp.forecasting.forecaster import prepare
-from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.splits import thin
-from weatherbp.network.descent import Log
+from weatherbp import pipeline
+from weatherbp.features.spec import plan
+from weatherbp.models.fitting import MOST_CASES, Progress
+from weatherbp.models.forecaster import prepare
+from weatherbp.models.model import Model
+from weatherbp.models.splits import thin
+from weatherbp.nn.trainer import Log
 from weatherbp.parallel import threads
+from weatherbp.pipeline import require_enough
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
-from weatherbp.verification import events, folds, importance, references, significance
+from weatherbp.verification import bootstrap, events, folds, importance, references
 from weatherbp.verification.evaluation import Evaluation, logs_of
-from weatherbp.verification.training import require_enough
-from weatherbp.verification.trial import Trial
+from weatherbp.verification.pairs import MatchedPairs
 
 # A long record is scored at evenly spread issue times, since neighbouring hours add little but work.
 MOST_VALUES, LEAST_ISSUES, MOST_A_DAY = 1_500_000, 2000, 6
@@ -32,20 +32,20 @@ EVENT_ISSUES = 1000  # or one a day if that is more, since a day's forecasts sha
 
 @dataclass(frozen=True)
 class _Result:
-    trial: Trial
+    pairs: MatchedPairs
     logs: list[Log]
     shuffled: pd.DataFrame | None
     seasonal: bool
-    events: list[events.EventTrial]
+    events: list[events.EventPairs]
     notices: tuple[str, ...]
 
 
 def crossval(record: Record, settings: Settings, progress: Progress | None = None) -> Evaluation:
     """Scores by fold and pooled, by the scheme in `settings.crossval`."""
     require_enough(record)
-    layout = plan(record.table, record.origin.step_seconds, settings)
-    parts, cores = folds.split(record, layout, settings), settings.jobs or cpu_count()
-    most = min(MOST_VALUES // (layout.horizon * len(layout.variables)), MOST_A_DAY * len(record.table) // layout.period)
+    spec = plan(record.table, record.origin.step_seconds, settings)
+    parts, cores = folds.split(record, spec, settings), settings.jobs or cpu_count()
+    most = min(MOST_VALUES // (spec.horizon * len(spec.variables)), MOST_A_DAY * len(record.table) // spec.period)
     issues = max(most, LEAST_ISSUES)
     epochs = count(1)
 
@@ -61,23 +61,23 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
 
     with threads(cores) as mapper:
         results: list[_Result] = list(mapper(judge, parts))
-    trial = Trial.join([result.trial for result in results], layout.variables)
-    skill, by_lead = significance.skill_intervals(trial, settings.seed)
+    pairs = MatchedPairs.join([result.pairs for result in results], spec.variables)
+    skill, by_lead = bootstrap.skill_intervals(pairs, settings.seed)
     shuffled = [result.shuffled for result in results if result.shuffled is not None]
 
-    notices, gap = [], Duration.parse(folds.gap_steps(layout, settings) * record.step)
-    if settings.crossval.gap is not None and settings.crossval.gap < layout.horizon * record.step:
+    notices, gap = [], Duration.parse(folds.gap_steps(spec, settings) * record.step)
+    if settings.crossval.gap is not None and settings.crossval.gap < spec.horizon * record.step:
         notices.append(f"The gap was widened to the horizon, {gap}, so that no scored value was fitted.")
     for notice, times in Counter(notice for result in results for notice in result.notices).items():
         notices.append(f"In {times} of {len(parts)} folds: {notice}")
-    if lacking := sum(not result.seasonal for result in results) if layout.annual_harmonics else 0:
+    if lacking := sum(not result.seasonal for result in results) if spec.annual_harmonics else 0:
         notices.append(
             f"{lacking} of {len(parts)} folds left under a year to fit on, so their models and their climatology "
             "know no seasons. That makes climatology easier to beat."
         )
     return Evaluation(
         "crossval",
-        trial,
+        pairs,
         settings.crossval.scheme,
         tuple(notices),
         logs=[log for result in results for log in result.logs],
@@ -90,23 +90,23 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
 
 def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Settings, progress: Progress) -> _Result:
     model, notices = _fit(fold, record, settings, progress)
-    forecaster, layout = model.forecaster, model.forecaster.layout
-    forecast = pipeline.predict(model, record, rows)
+    forecaster, spec = model.forecaster, model.forecaster.spec
+    forecast = pipeline.forecast(model, record, rows)
 
     visible = fold.visible(record)
-    fitted = prepare(visible.table, thin(fold.fitted, MOST_CASES), layout)
-    scored = prepare(record.table, rows, layout)
-    others = references.forecasts(references.applicable(layout), fitted, scored, settings)
-    trial = Trial.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
+    fitted = prepare(visible.table, thin(fold.fitted, MOST_CASES), spec)
+    scored = prepare(record.table, rows, spec)
+    others = references.forecasts(references.applicable(spec), fitted, scored, settings)
+    pairs = MatchedPairs.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
 
     shuffled = None
     if settings.method in ("network", "linear"):
         some = scored[thin(np.arange(len(rows)), SHUFFLED_ISSUES // settings.crossval.folds)]
         some = forecaster.parent.advise(some) if forecaster.parent else some
         shuffled = importance.shuffled_errors(forecaster, some, np.random.default_rng([settings.seed, fold.number]))
-    wanted = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // layout.period)
+    wanted = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // spec.period)
     chances = events.trials(forecast[thin(np.arange(len(rows)), wanted)], record, visible, settings)
-    return _Result(trial, logs_of(forecaster), shuffled, layout.annual_harmonics > 0, chances, notices)
+    return _Result(pairs, logs_of(forecaster), shuffled, spec.annual_harmonics > 0, chances, notices)
 
 
 def _fit(fold: folds.Fold, record: Record, settings: Settings, progress: Progress) -> tuple[Model, tuple[str, ...]]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.verification import scores
+from weatherbp.verification.bootstrap import block_starts, by_block, ratio_interval
+from weatherbp.verification.pairs import MatchedPairs
 from weatherbp.verification.scores import Scores
-from weatherbp.verification.significance import block_starts, by_block, ratio_interval
-from weatherbp.verification.trial import Trial
 
 SEASONS = ("dec_feb", "mar_may", "jun_aug", "sep_nov")
 LEAST_SEASON_DAYS = 45  # of held-out forecasts, for a season to have a promise of its own
@@ -37,10 +37,10 @@ def season_of(times: pd.DatetimeIndex) -> np.ndarray:
     return times.month.to_numpy() % 12 // 3
 
 
-def promise(trial: Trial) -> Scores:
-    """The MAE (lead, variable) of each season that the trial has enough of, since winter is harder than summer."""
-    groups, days = scores.members(season_of(trial.issued), np.arange(4)), trial.issued.day_of_year.to_numpy()
-    errors = scores.mean(trial.misses(), groups)
+def promise(pairs: MatchedPairs) -> Scores:
+    """The MAE (lead, variable) of each season that the pairs has enough of, since winter is harder than summer."""
+    groups, days = scores.members(season_of(pairs.issued), np.arange(4)), pairs.issued.day_of_year.to_numpy()
+    errors = scores.mean(pairs.absolute_errors(), groups)
     return {
         f"mae_{season}": error
         for season, error, cases in zip(SEASONS, errors, groups, strict=True)
@@ -48,24 +48,24 @@ def promise(trial: Trial) -> Scores:
     }
 
 
-def measure(trial: Trial, skill: Scores, variables: list[str], seed: int) -> list[Drift]:
-    """Errors beside a model's `skill` for its `variables`: over the whole trial and, in a long one, lately."""
-    common = [variable for variable in trial.variables if variable in variables]
-    leads = min(len(trial.lead_hours), len(skill["mae"]))
+def measure(pairs: MatchedPairs, skill: Scores, variables: list[str], seed: int) -> list[Drift]:
+    """Errors beside a model's `skill` for its `variables`: over the whole pairs and, in a long one, lately."""
+    common = [variable for variable in pairs.variables if variable in variables]
+    leads = min(len(pairs.lead_hours), len(skill["mae"]))
     promised = np.stack([skill.get(f"mae_{season}", skill["mae"]) for season in SEASONS])
     promised = promised[:, :leads, [variables.index(variable) for variable in common]]
-    misses = trial.misses()[:, :leads, [trial.variables.index(variable) for variable in common]]
-    relative = scores.ratio(misses, promised.astype(np.float32)[season_of(trial.issued)])
+    misses = pairs.absolute_errors()[:, :leads, [pairs.variables.index(variable) for variable in common]]
+    relative = scores.ratio(misses, promised.astype(np.float32)[season_of(pairs.issued)])
 
-    period = 86400 / trial.step.total_seconds()
+    period = 86400 / pairs.step.total_seconds()
     recent_days = max(RECENT_DAYS, round(10 * leads / period))
-    first_recent = int(np.searchsorted(trial.rows, trial.rows[-1] - recent_days * period, "right"))
+    first_recent = int(np.searchsorted(pairs.rows, pairs.rows[-1] - recent_days * period, "right"))
     periods = {"the whole period": 0}
-    if trial.rows[-1] - trial.rows[0] > 1.5 * recent_days * period:
+    if pairs.rows[-1] - pairs.rows[0] > 1.5 * recent_days * period:
         periods[f"the last {recent_days} days"] = first_recent
     found = []
     for name, first in periods.items():
-        starts, part = block_starts(trial.rows[first:], leads, period), relative[first:]
+        starts, part = block_starts(pairs.rows[first:], leads, period), relative[first:]
         sums, counts = (by_block(values, starts).sum(1) for values in (part, ~np.isnan(part)))
         ratio = ratio_interval(sums, counts, seed, CONFIDENCE)
         for variable, *figures in zip(common, ratio.value, ratio.low, ratio.high, strict=True):

@@ -7,59 +7,59 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.forecaster import Forecaster
-from weatherbp.forecasting.learner import Learner
-from weatherbp.network.descent import Log
+from weatherbp.models.forecaster import Forecaster
+from weatherbp.models.learner import Learner
+from weatherbp.nn.trainer import Log
 from weatherbp.verification import scores
+from weatherbp.verification.bootstrap import Interval
 from weatherbp.verification.drift import Drift
-from weatherbp.verification.events import EventTrial
+from weatherbp.verification.events import EventPairs
+from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs
 from weatherbp.verification.scores import Scores
-from weatherbp.verification.significance import Interval
-from weatherbp.verification.trial import GUIDANCE, OURS, Trial
 
 BASELINES = ("climatology", "persistence")  # that every report has, and every method's skill is given against
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A trial with its scores. The parts after `logs` are slow, and only some commands fill them."""
+    """A pairs with its scores. The parts after `logs` are slow, and only some commands fill them."""
 
     command: Literal["train", "crossval", "verify"]
-    trial: Trial
+    pairs: MatchedPairs
     scheme: str | None = None
     notices: tuple[str, ...] = ()
     logs: list[Log] = field(default_factory=list)  # of each network that was trained
     skill: dict[str, Interval] = field(default_factory=dict)  # against each reference, (variable,), over all leads
     skill_by_lead: Interval | None = None  # against climatology, (lead, variable)
     importance: dict[str, dict[str, float]] = field(default_factory=dict)  # by variable, then by group of inputs
-    events: list[EventTrial] = field(default_factory=list)
+    events: list[EventPairs] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
 
     @cached_property
     def folds(self) -> list[str]:
         """`all`, then each fold's number."""
-        return ["all", *(str(fold) for fold in np.unique(self.trial.folds) if fold)]
+        return ["all", *(str(fold) for fold in np.unique(self.pairs.folds) if fold)]
 
     @cached_property
     def scores(self) -> dict[str, Scores]:
         """By method and then by name, each (fold, lead, variable). Only weatherbp has `coverage` and `pinball`."""
-        trial = self.trial
-        groups = np.array([(trial.folds.astype(str) == fold) | (fold == "all") for fold in self.folds])
-        found = {name: scores.point_scores(cube, trial.observed, groups=groups) for name, cube in trial.medians.items()}
-        if trial.band:
-            low, high = (trial.quantiles[level] for level in trial.band)
-            found[OURS]["coverage"] = scores.coverage(low, high, trial.observed, groups=groups)
-        losses = [scores.pinball(cube, trial.observed, level=q, groups=groups) for q, cube in trial.quantiles.items()]
+        pairs = self.pairs
+        groups = np.array([(pairs.folds.astype(str) == fold) | (fold == "all") for fold in self.folds])
+        found = {name: scores.point_scores(cube, pairs.observed, groups=groups) for name, cube in pairs.medians.items()}
+        if pairs.band:
+            low, high = (pairs.quantiles[level] for level in pairs.band)
+            found[OURS]["coverage"] = scores.coverage(low, high, pairs.observed, groups=groups)
+        losses = [scores.pinball(cube, pairs.observed, level=q, groups=groups) for q, cube in pairs.quantiles.items()]
         if losses:
             found[OURS]["pinball"] = np.mean(losses, axis=0)
         for baseline in BASELINES:
             for name, own in found.items():
                 theirs = found[baseline]["mae"]
                 if name == GUIDANCE:
-                    theirs = scores.mean(trial.guided_misses(baseline), groups)
+                    theirs = scores.mean(pairs.guided_errors(baseline), groups)
                 own[f"skill_{baseline}"] = scores.skill(own["mae"], theirs)
         if GUIDANCE in found:
-            guided = scores.mean(trial.guided_misses(), groups)
+            guided = scores.mean(pairs.guided_errors(), groups)
             found[OURS]["skill_guidance"] = scores.skill(guided, found[GUIDANCE]["mae"])
         return found
 
@@ -74,7 +74,7 @@ class Evaluation:
     def frame(self) -> pd.DataFrame:
         """One row per fold, method, variable and lead that had anything to score."""
         levels = {"fold": self.folds, "method": list(self.scores)}
-        levels |= {"variable": self.trial.variables, "lead_hours": list(self.trial.lead_hours)}
+        levels |= {"variable": self.pairs.variables, "lead_hours": list(self.pairs.lead_hours)}
         table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
         absent = np.full_like(self.scores[OURS]["mae"], np.nan)
         for name in self.scores[OURS]:
@@ -94,10 +94,10 @@ def logs_of(forecaster: Forecaster) -> list[Log]:
     return [learner.regressor.log for learner in learners if learner.regressor.log]
 
 
-def error_by(trial: Trial, labels: np.ndarray, count: int, method: str) -> np.ndarray:
+def error_by(pairs: MatchedPairs, labels: np.ndarray, count: int, method: str) -> np.ndarray:
     """(label, variable): the MAE over the first leads, whose labels (case, lead) run from 0 to `count` − 1."""
     first = slice(labels.shape[1])
-    misses = np.abs(trial.medians[method][:, first] - trial.observed[:, first]).reshape(labels.size, -1)
+    misses = np.abs(pairs.medians[method][:, first] - pairs.observed[:, first]).reshape(labels.size, -1)
     seen, flat = ~np.isnan(misses), labels.ravel()
     sums, counts = ([np.bincount(flat, one, count) for one in part.T] for part in (np.where(seen, misses, 0), seen))
     return scores.ratio(np.transpose(sums), np.transpose(counts))

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.forecast import Forecast
-from weatherbp.forecasting.outlook import thresholds
-from weatherbp.forecasting.outlook.days import outlooks
-from weatherbp.forecasting.outlook.windows import Windows, local_dates, observed
+from weatherbp.models.forecast import Forecast
+from weatherbp.products import thresholds
+from weatherbp.products.days import outlooks
+from weatherbp.products.windows import Windows, local_dates, observed
 from weatherbp.settings import Event, Settings
 from weatherbp.stations import Record
 from weatherbp.variables import RAIN
@@ -22,7 +22,7 @@ _ARRAYS = ("days_ahead", "probability", "outcome", "climatology")
 
 
 @dataclass(frozen=True)
-class EventTrial:
+class EventPairs:
     """One event's forecasts, a value for each issue time and day. `event` is None for rain."""
 
     name: str
@@ -58,8 +58,8 @@ class EventTrial:
         return groups.mean().assign(n=groups.size()).reset_index(drop=True)
 
 
-def trials(forecast: Forecast, record: Record, fitted: Record, settings: Settings) -> list[EventTrial]:
-    """Each event's trial for forecasts from `record`. `fitted` is that record, blank where the model did not see it."""
+def trials(forecast: Forecast, record: Record, fitted: Record, settings: Settings) -> list[EventPairs]:
+    """Each event's pairs for forecasts from `record`. `fitted` is that record, blank where the model did not see it."""
     events: dict[str, Event | None] = {event.name: event for event in thresholds.events(forecast, settings)}
     events |= {thresholds.WET: None} if forecast.rain is not None else {}
     parts = [
@@ -75,17 +75,17 @@ def trials(forecast: Forecast, record: Record, fitted: Record, settings: Setting
         outcome = outcomes(event, calendar, record, settings)[day]
         usual = _monthly(outcomes(event, calendar, fitted, settings), months)[months[day]]
         kept = (ahead > 0) & ~np.isnan(outcome + probability + usual)
-        found.append(EventTrial(name, event, ahead[kept], probability[kept], outcome[kept], usual[kept]))
+        found.append(EventPairs(name, event, ahead[kept], probability[kept], outcome[kept], usual[kept]))
     return found
 
 
-def join(folds: Sequence[Sequence[EventTrial]]) -> list[EventTrial]:
-    """One trial for each event that had a day to score, from those of all the folds."""
-    by_name: dict[str, list[EventTrial]] = {}
-    for trial in (trial for fold in folds for trial in fold if len(trial.outcome)):
-        by_name.setdefault(trial.name, []).append(trial)
+def join(folds: Sequence[Sequence[EventPairs]]) -> list[EventPairs]:
+    """One pairs for each event that had a day to score, from those of all the folds."""
+    by_name: dict[str, list[EventPairs]] = {}
+    for pairs in (pairs for fold in folds for pairs in fold if len(pairs.outcome)):
+        by_name.setdefault(pairs.name, []).append(pairs)
     return [
-        EventTrial(name, parts[0].event, *(np.concatenate([getattr(one, key) for one in parts]) for key in _ARRAYS))
+        EventPairs(name, parts[0].event, *(np.concatenate([getattr(one, key) for one in parts]) for key in _ARRAYS))
         for name, parts in by_name.items()
     ]
 

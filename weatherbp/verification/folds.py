@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from weatherbp import pipeline
 from weatherbp.errors import DataError
-from weatherbp.features.layout import LEAST_DAYS, Layout
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.fitting import LEAST_CASES, Progress, issue_rows
+from weatherbp.features.spec import LEAST_DAYS, FeatureSpec
+from weatherbp.models.fitting import LEAST_CASES, Progress, issue_rows
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 
@@ -36,7 +36,7 @@ class Fold:
         """A model fitted as `train` would, to what this fold leaves."""
         rows = self.fitted if self.hidden is None else None
         try:
-            return pipeline.fit(self.visible(record), settings, rows=rows, progress=progress)
+            return pipeline.train(self.visible(record), settings, rows=rows, progress=progress)
         except DataError:
             days = len(self.fitted) * record.origin.step_seconds / 86400
             if days > 3 * LEAST_DAYS and len(self.fitted) >= LEAST_CASES:  # so some variable has enough
@@ -47,17 +47,17 @@ class Fold:
             ) from None
 
 
-def gap_steps(layout: Layout, settings: Settings) -> int:
+def gap_steps(spec: FeatureSpec, settings: Settings) -> int:
     """The gap is never below the horizon, so no value that a fold's forecasts are scored on is fitted."""
     asked = settings.crossval.gap.total_seconds() if settings.crossval.gap else 0
-    return max(layout.horizon, -int(-asked // layout.step_seconds))
+    return max(spec.horizon, -int(-asked // spec.step_seconds))
 
 
-def split(record: Record, layout: Layout, settings: Settings) -> list[Fold]:
+def split(record: Record, spec: FeatureSpec, settings: Settings) -> list[Fold]:
     """The folds that `settings.crossval` asks for, numbered from 1, with equal numbers of observations."""
-    count, scheme, gap = settings.crossval.folds, settings.crossval.scheme, gap_steps(layout, settings)
-    rows = issue_rows(record.table, layout)
-    least = gap + 2 * max(LEAST_DAYS * layout.period, LEAST_CASES)
+    count, scheme, gap = settings.crossval.folds, settings.crossval.scheme, gap_steps(spec, settings)
+    rows = issue_rows(record.table, spec)
+    least = gap + 2 * max(LEAST_DAYS * spec.period, LEAST_CASES)
     pool = rows[max(len(rows) // (count + 1), least) :] if scheme == "rolling" else rows
     if len(pool) < 2 * count:
         raise DataError(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.features.cases import Cases
-from weatherbp.forecasting.forecaster import Forecaster, bounded
+from weatherbp.models.forecaster import Forecaster, bounded
 
 
 def shuffled_errors(forecaster: Forecaster, cases: Cases, rng: np.random.Generator) -> pd.DataFrame:
@@ -14,18 +14,18 @@ def shuffled_errors(forecaster: Forecaster, cases: Cases, rng: np.random.Generat
 
     Only the first day counts. Inputs say little about later leads, which would dilute the differences.
     """
-    leads = cases.layout.leads[: cases.layout.period]
+    leads = cases.spec.leads[: cases.spec.period]
     observed, groups = cases.outcomes(leads), np.array(cases.groups)
     others = cases.inputs[rng.permutation(len(cases))]
 
     def error(inputs: np.ndarray) -> np.ndarray:
-        median = bounded(forecaster.median(replace(cases, inputs=inputs))[:, : len(leads)], cases.layout.variables)
+        median = bounded(forecaster.median(replace(cases, inputs=inputs))[:, : len(leads)], cases.spec.variables)
         return np.nansum(np.abs(median - observed), axis=(0, 1), dtype=float)
 
     names = list(dict.fromkeys(cases.groups))
     shuffled = [error(np.where(groups == name, others, cases.inputs)) for name in names]
     columns = {"shuffled": np.concatenate(shuffled), "intact": np.tile(error(cases.inputs), len(names))}
-    return pd.DataFrame(columns, pd.MultiIndex.from_product([names, cases.layout.variables]))
+    return pd.DataFrame(columns, pd.MultiIndex.from_product([names, cases.spec.variables]))
 
 
 def rises(folds: list[pd.DataFrame]) -> dict[str, dict[str, float]]:

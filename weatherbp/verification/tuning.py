@@ -13,19 +13,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from weatherbp import pipeline
 from weatherbp.config import override, to_plain
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.features.layout import plan
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.fitting import issue_rows
-from weatherbp.forecasting.splits import thin
+from weatherbp.features.spec import plan
+from weatherbp.models.fitting import issue_rows
+from weatherbp.models.splits import thin
+from weatherbp.pipeline import require_enough
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.verification import scores
 from weatherbp.verification.evaluation import BASELINES
 from weatherbp.verification.folds import Fold, gap_steps, split
-from weatherbp.verification.training import require_enough
-from weatherbp.verification.trial import OURS, Trial
+from weatherbp.verification.pairs import OURS, MatchedPairs
 
 TEST_SHARE = 0.2
 PATIENCE = 2  # sizes in a row without a gain that end the growth, since one can be chance
@@ -45,8 +45,8 @@ class Score:
     mae: np.ndarray  # (variable,)
 
     @classmethod
-    def of(cls, trial: Trial) -> "Score":
-        found = scores.point_scores(trial.medians[OURS], trial.observed)
+    def of(cls, pairs: MatchedPairs) -> "Score":
+        found = scores.point_scores(pairs.medians[OURS], pairs.observed)
         return cls(float(scores.mean(found["q2"].ravel())), scores.mean(found["mae"]))
 
 
@@ -89,21 +89,23 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
     if not sizes and not grid:
         raise ConfigError(f"The method {settings.method} has no hidden layer to grow; list settings in tune.search.")
     require_enough(record)
-    layout = plan(record.table, record.origin.step_seconds, settings)
-    rows = issue_rows(record.table, layout)
+    spec = plan(record.table, record.origin.step_seconds, settings)
+    rows = issue_rows(record.table, spec)
     last = rows[-max(round(TEST_SHARE * len(rows)), 2) :]
-    start = max(last[0] - gap_steps(layout, settings), 0)
+    start = max(last[0] - gap_steps(spec, settings), 0)
     test = Fold(0, last, rows[rows < start], slice(start, len(record.table)))
     earlier = test.visible(record)
     blocked = override(settings, {"crossval.folds": settings.tune.folds, "crossval.scheme": "blocked"})
-    folds = split(earlier, layout, blocked)
+    folds = split(earlier, spec, blocked)
 
     references: list[Changes] = [{"method": name} for name in BASELINES]
     most = (1 + len(references) + len(sizes) + len(grid)) * len(folds) + 2 + len(references)
     workers = min(settings.jobs or cpu_count(), max(PATIENCE, len(grid)) * len(folds))
     done = 0
 
-    def fitted(source: Record, parts: list[Fold], listed: list[Changes]) -> Iterator[tuple[Trial, Trial] | str]:
+    def fitted(
+        source: Record, parts: list[Fold], listed: list[Changes]
+    ) -> Iterator[tuple[MatchedPairs, MatchedPairs] | str]:
         nonlocal done
         tasks = (
             delayed(_try)(source, fold, override(settings, changes | {"jobs": 1}))
@@ -119,7 +121,7 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
     def judge(listed: list[Changes], source: Record = earlier, parts: list[Fold] = folds) -> list[Candidate]:
         results = fitted(source, parts, listed)  # each candidate's folds in turn
         by_candidate = zip(*[results] * len(parts), strict=True)  # so take them that many at a time
-        return [_pooled(*pair, layout.variables) for pair in zip(listed, by_candidate, strict=True)]
+        return [_pooled(*pair, spec.variables) for pair in zip(listed, by_candidate, strict=True)]
 
     given, *baselines = judge([{}, *references])
     grown, best_size, levelled_off = _grow(sizes, judge, settings.tune.tolerance)
@@ -139,7 +141,7 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
     if failure := tested[WINNER].failure:
         raise ConfigError(f"The best settings, {winner.changes}, failed on more data. {failure}")
     return Tuning(
-        variables=layout.variables,
+        variables=spec.variables,
         given=given,
         baselines=dict(zip(BASELINES, baselines, strict=True)),
         sizes=grown,
@@ -207,7 +209,7 @@ def _best(candidates: list[Candidate]) -> Candidate:
     return max(candidates, key=lambda candidate: candidate.q2)
 
 
-def _try(record: Record, fold: Fold, settings: Settings) -> tuple[Trial, Trial] | str:
+def _try(record: Record, fold: Fold, settings: Settings) -> tuple[MatchedPairs, MatchedPairs] | str:
     """Forecasts of cases that were fitted on and of the fold's own, or why the settings cannot be trained."""
     try:
         model = fold.fit(record, settings).model
@@ -220,16 +222,18 @@ def _try(record: Record, fold: Fold, settings: Settings) -> tuple[Trial, Trial] 
             f"{days:.1f} days are left to fit on. Give more data, or set a shorter horizon or more tune.folds."
         ) from None
 
-    def trial(source: Record, rows: np.ndarray) -> Trial:
-        return Trial.of(pipeline.predict(model, source, rows), source.table, {}, (), np.full(len(rows), fold.number))
+    def pairs(source: Record, rows: np.ndarray) -> MatchedPairs:
+        return MatchedPairs.of(
+            pipeline.forecast(model, source, rows), source.table, {}, (), np.full(len(rows), fold.number)
+        )
 
-    training = trial(fold.visible(record), thin(fold.fitted, TRAINING_CASES))
-    return training, trial(record, thin(fold.scored, SCORED_CASES))
+    training = pairs(fold.visible(record), thin(fold.fitted, TRAINING_CASES))
+    return training, pairs(record, thin(fold.scored, SCORED_CASES))
 
 
 def _pooled(changes: Changes, results: Sequence[Any], variables: list[str]) -> Candidate:
     """One candidate from what `_try` gave for each fold."""
     if failure := next((result for result in results if isinstance(result, str)), None):
         return Candidate(changes, failure=failure)
-    training, held_out = (Score.of(Trial.join(trials, variables)) for trials in zip(*results, strict=True))
+    training, held_out = (Score.of(MatchedPairs.join(trials, variables)) for trials in zip(*results, strict=True))
     return Candidate(changes, training, held_out)

@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from weatherbp import pipeline
 from weatherbp.errors import DataError
-from weatherbp.features.layout import MAX_LEADS, Layout, plan
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.fitting import issue_rows
-from weatherbp.forecasting.forecast import in_hours
-from weatherbp.forecasting.forecaster import bounded, prepare
-from weatherbp.forecasting.model import Model
+from weatherbp.features.spec import MAX_LEADS, FeatureSpec, plan
+from weatherbp.models.fitting import issue_rows
+from weatherbp.models.forecast import in_hours
+from weatherbp.models.forecaster import bounded, prepare
+from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
-from weatherbp.variables import FORECAST, MAXIMUM, MINIMUM
-from weatherbp.verification import drift, references, significance
+from weatherbp.variables import MAXIMUM, MINIMUM, TARGETS
+from weatherbp.verification import bootstrap, drift, references
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.trial import GUIDANCE, OURS, Trial, complete, outcomes
+from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, complete, outcomes
 
 
 def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: Model | None = None) -> Evaluation:
@@ -30,7 +30,7 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
     """
     notices: list[str] = []
     forecasts = _out_of_sample(forecasts, notices)
-    variables = [column for column in FORECAST if column in forecasts and column in record.table]
+    variables = [column for column in TARGETS if column in forecasts and column in record.table]
     row, lead = _positions(forecasts, record)
     inside = (row >= 0) & (row + lead < len(record.table))
     seen = record.table[variables].notna().to_numpy()[np.where(inside, row + lead, 0)]
@@ -46,8 +46,8 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
     if waiting := len(np.unique(row)) - len(rows):
         notices.append(f"{_count(waiting)} not scored, since the data does not cover the time.")
     leads = int(lead[due].max())
-    layout, others = _references(record, rows, leads, variables, settings, model, notices)
-    variables = [column for column in variables if column in layout.variables]
+    spec, others = _references(record, rows, leads, variables, settings, model, notices)
+    variables = [column for column in variables if column in spec.variables]
 
     def cube(suffix: str) -> np.ndarray:
         values = np.full((len(rows), leads, len(variables)), np.nan, np.float32)
@@ -55,12 +55,12 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
         values[case, lead[due] - 1] = columns.to_numpy(np.float32)[due]
         return values
 
-    medians = {OURS: cube("")} | complete({name: _part(v, layout.variables, variables) for name, v in others.items()})
+    medians = {OURS: cube("")} | complete({name: _part(v, spec.variables, variables) for name, v in others.items()})
     if model and model.numerical and settings.guidance:
-        made = pipeline.predict(model, record, rows).up_to(leads)
+        made = pipeline.forecast(model, record, rows).up_to(leads)
         if made.guidance is not None and len(made.leads) == leads and set(variables) <= set(made.variables):
             medians[GUIDANCE] = _part(made.guidance, made.variables, variables)
-    trial = Trial(
+    pairs = MatchedPairs(
         issued=record.table.index[rows],
         rows=rows,
         folds=np.zeros(len(rows), int),
@@ -74,11 +74,11 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
 
     drifts = []
     if model and model.origin and "mae" in model.skill:
-        drifts = drift.measure(trial, model.skill, model.forecaster.layout.variables, settings.seed)
+        drifts = drift.measure(pairs, model.skill, model.forecaster.spec.variables, settings.seed)
     else:
         notices.append("Drift was not judged, since that needs the station's trained model; name it with --model.")
-    skill, by_lead = significance.skill_intervals(trial, settings.seed)
-    return Evaluation("verify", trial, notices=tuple(notices), skill=skill, skill_by_lead=by_lead, drift=drifts)
+    skill, by_lead = bootstrap.skill_intervals(pairs, settings.seed)
+    return Evaluation("verify", pairs, notices=tuple(notices), skill=skill, skill_by_lead=by_lead, drift=drifts)
 
 
 def _out_of_sample(forecasts: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
@@ -119,7 +119,7 @@ def _positions(forecasts: pd.DataFrame, record: Record) -> tuple[np.ndarray, np.
 
 def _levels(forecasts: pd.DataFrame) -> list[tuple[float, str]]:
     """The level of each quantile that the table has, rising, with its columns' suffix."""
-    found = (re.fullmatch(rf"(?:{'|'.join(FORECAST)})(_q(\d\d?(?:\.\d+)?))", column) for column in forecasts)
+    found = (re.fullmatch(rf"(?:{'|'.join(TARGETS)})(_q(\d\d?(?:\.\d+)?))", column) for column in forecasts)
     return sorted({(float(match[2]) / 100, match[1]) for match in found if match})
 
 
@@ -135,7 +135,7 @@ def _references(
     settings: Settings,
     model: Model | None,
     notices: list[str],
-) -> tuple[Layout, dict[str, np.ndarray]]:
+) -> tuple[FeatureSpec, dict[str, np.ndarray]]:
     """The reference forecasts, fitted on what came before the first of `rows` if that knows the seasons.
 
     Otherwise climatology is the model's, or else the whole record's, and the other fitted references are left out.
@@ -143,26 +143,26 @@ def _references(
     table, step = record.table, record.origin.step_seconds
     settings = structs.replace(settings, horizon=Duration(seconds=leads * step))
 
-    def fitted_on(known: pd.DataFrame, layout: Layout, names: list[str]) -> dict[str, np.ndarray]:
-        fitted = prepare(known, issue_rows(known, layout), layout)
-        return references.forecasts(names, fitted, prepare(table, rows, layout), settings)
+    def fitted_on(known: pd.DataFrame, spec: FeatureSpec, names: list[str]) -> dict[str, np.ndarray]:
+        fitted = prepare(known, issue_rows(known, spec), spec)
+        return references.forecasts(names, fitted, prepare(table, rows, spec), settings)
 
     before = table.iloc[: rows[0] + 1]
     with suppress(DataError):
-        layout = plan(before, step, settings)
-        if layout.annual_harmonics and set(variables) <= set(layout.variables):
-            return layout, fitted_on(before, layout, references.applicable(layout))
+        spec = plan(before, step, settings)
+        if spec.annual_harmonics and set(variables) <= set(spec.variables):
+            return spec, fitted_on(before, spec, references.applicable(spec))
 
     usual = model.forecaster.climatology if model else None
-    layout = structs.replace(model.forecaster.layout, horizon=leads) if model and usual else plan(table, step, settings)
-    found = fitted_on(table, layout, [name for name in references.applicable(layout) if name not in references.LEARNT])
+    spec = structs.replace(model.forecaster.spec, horizon=leads) if model and usual else plan(table, step, settings)
+    found = fitted_on(table, spec, [name for name in references.applicable(spec) if name not in references.LEARNT])
     if model and usual:
-        cases = prepare(table, rows, layout)
-        found["climatology"] = bounded(usual.predict(cases, layout.leads), layout.variables)
+        cases = prepare(table, rows, spec)
+        found["climatology"] = bounded(usual.predict(cases, spec.leads), spec.variables)
         if pd.Timestamp(str(model.end)).tz_localize(None) <= table.index[rows[0]].tz_localize(None):
-            return layout, found
+            return spec, found
     notices.append(
         "There is under a year of data before the first forecast, so climatology was fitted on data that includes "
         "the scored period. That makes it harder to beat."
     )
-    return layout, found
+    return spec, found

@@ -11,16 +11,13 @@ from joblib import cpu_count
 from msgspec import structs
 from threadpoolctl import threadpool_limits
 
+from weatherbp import pipeline
 from weatherbp.cli.options import Run
 from weatherbp.cli.scoring import progress_bar
 from weatherbp.errors import DataError, NotFoundError, RetryError, WeatherbpError
-from weatherbp.forecasting import pipeline
-from weatherbp.forecasting.model import Model
+from weatherbp.models.model import Model
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths, sources
-from weatherbp.stations.columns import some
-from weatherbp.stations.selection import Bundle, find_stations
-from weatherbp.stations.tables import station_key
+from weatherbp.stations import Bundle, File, Record, find_stations, input_paths, load_file, some, station_key, stem
 from weatherbp.text import printable
 from weatherbp.workers import Processes, Workers, each
 
@@ -32,7 +29,7 @@ class Inputs:
     """All that one station's run reads, in memory."""
 
     data: Bundle
-    guidance: list[sources.File] | None
+    guidance: list[File] | None
     nearby: list[list[Bundle]]
 
     def gather(self, settings: Settings, model: Model | None = None, until: str | None = None) -> Record:
@@ -59,7 +56,7 @@ class Batch:
                 self.nearby.append(nearby_stations(source, settings))
         self.own_guidance: dict[str, list[Path]] = {}
         for path in self.guidance:
-            self.own_guidance.setdefault(station_key(sources.stem(path)), []).append(path)
+            self.own_guidance.setdefault(station_key(stem(path)), []).append(path)
         self.guided_apart = any(station_key(name) in self.own_guidance for name in self.stations)
         cores = settings.jobs or cpu_count()
         self.processes = min(cores, len(self.stations))
@@ -72,7 +69,7 @@ class Batch:
             paths = self.own_guidance.get(station_key(name), []) if self.guided_apart else self.guidance
             if self.guidance and not paths:
                 raise NotFoundError(f"{self.run.settings.guidance} has files for other stations only; add this one's.")
-            guidance = [sources.load(path) for path in paths] or None
+            guidance = [load_file(path) for path in paths] or None
         return Inputs(self.stations[name](), guidance, self.nearby)
 
     def own(self, name: str) -> dict[str, Any]:

@@ -14,13 +14,13 @@ from weatherbp.cli.networks.batch import Batch, Inputs
 from weatherbp.cli.options import Run
 from weatherbp.config import BUILTIN
 from weatherbp.errors import NotFoundError, UsageError, WeatherbpError
-from weatherbp.forecasting import archive
-from weatherbp.forecasting.issuing import Issued, issue
-from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.storage import BUILTIN_PATH, load_model
+from weatherbp.models.model import Model
+from weatherbp.models.storage import BUILTIN_PATH, load_model
+from weatherbp.products import archive
+from weatherbp.products.issuing import Issued, issue
 from weatherbp.reports.stack import Stack
 from weatherbp.settings import Format, Output, Settings
-from weatherbp.stations.columns import some
+from weatherbp.stations import some
 from weatherbp.text import printable
 
 EACH = "{station}"  # in an output's path, this asks for a file for each station

@@ -20,15 +20,15 @@ from weatherbp.cli.options import Run
 from weatherbp.config import override, to_plain
 from weatherbp.errors import DataError
 from weatherbp.files import refuse_overwrite, replacing, write_text
-from weatherbp.forecasting.model import Model
-from weatherbp.forecasting.storage import save_model
 from weatherbp.locks import locked
+from weatherbp.models.model import Model
+from weatherbp.models.storage import save_model
 from weatherbp.reports import ranking, scorecard
-from weatherbp.reports.scorecard.contents import PAGE, SCORES, SUMMARY
+from weatherbp.reports.scorecard import PAGE, SCORES, SUMMARY
 from weatherbp.reports.stack import Stack
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths, sources
-from weatherbp.verification import training
+from weatherbp.stations import Record, input_paths, load_file, stem
+from weatherbp.verification import holdout
 from weatherbp.verification.crossval import crossval
 
 RECEIPT = ".receipt"
@@ -67,7 +67,7 @@ def _learn_all(run: Run, models: Models | None, until: str | None) -> None:
         for name, home in homes.items()
     }
     _protect(run, folder, [path for paths in written.values() for path in paths])
-    nearby = _digest(sources.load(path).data for source in settings.nearby for path in input_paths(source))
+    nearby = _digest(load_file(path).data for source in settings.nearby for path in input_paths(source))
     context = json.dumps([metadata.version("weatherbp"), command, nearby])
     kept: list[str] = []
 
@@ -80,7 +80,7 @@ def _learn_all(run: Run, models: Models | None, until: str | None) -> None:
             return kept.append(name)
         page = scorecard.write_report(homes[name], learnt.files)
         if models and learnt.model:
-            if setback := training.setback(learnt.model, models.path(name)):
+            if setback := holdout.setback(learnt.model, models.path(name)):
                 raise DataError(f"{setback} Its report is {page}")
             save_model(learnt.model, models.path(name))
         write_text(homes[name] / RECEIPT, f"{learnt.fingerprint} {_contents(written[name])}\n")
@@ -111,7 +111,7 @@ def _learn(
     if fingerprint == earlier:
         return _Learnt(fingerprint)
     if command == "train":
-        trained = training.train(record, settings)
+        trained = holdout.train_and_score(record, settings)
         model, evaluation = trained.model, trained.evaluation
     else:
         model, evaluation = None, crossval(record, settings)
@@ -148,7 +148,7 @@ def _earlier(home: Path, written: list[Path]) -> str | None:
 def _name(data: list[str]) -> str:
     """What to call the network: its one file, or the folder of its files."""
     first, *others = input_paths(data)
-    return sources.stem(first.absolute().parent if others else first)
+    return stem(first.absolute().parent if others else first)
 
 
 def _protect(run: Run, folder: Path, written: list[Path]) -> None:

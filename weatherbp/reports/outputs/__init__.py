@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from weatherbp.errors import UsageError
-from weatherbp.forecasting.issuing import Issued
+from weatherbp.products.issuing import Issued
 from weatherbp.reports.outputs.frames import forecast_frame
 from weatherbp.settings import Format
 

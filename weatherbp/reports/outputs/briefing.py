@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from weatherbp.forecasting import freshness
-from weatherbp.forecasting.forecast import quantile_suffix
-from weatherbp.forecasting.issuing import Issued
-from weatherbp.forecasting.outlook import thresholds
-from weatherbp.forecasting.outlook.days import Outlook
-from weatherbp.forecasting.outlook.windows import DAY, Windows
+from weatherbp.models.forecast import quantile_suffix
+from weatherbp.products import freshness, thresholds
+from weatherbp.products.days import Outlook
+from weatherbp.products.issuing import Issued
+from weatherbp.products.windows import DAY, Windows
 from weatherbp.reports.outputs.frames import by_step, with_comfort
 from weatherbp.reports.outputs.wording import Words
 from weatherbp.settings import Language

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.issuing import Issued
-from weatherbp.forecasting.outlook import thresholds
-from weatherbp.forecasting.outlook.thresholds import FROST, WET
-from weatherbp.forecasting.outlook.windows import DAY, Windows, observed
+from weatherbp.products import thresholds
+from weatherbp.products.issuing import Issued
+from weatherbp.products.thresholds import FROST, WET
+from weatherbp.products.windows import DAY, Windows, observed
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.wording import Words, capital
 from weatherbp.text import percent

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.issuing import Issued
+from weatherbp.products.issuing import Issued
 from weatherbp.reports.outputs.frames import forecast_parts
-from weatherbp.stations.clocks import iso
+from weatherbp.stations import iso
 
 
 def csv(issued: Issued, daily: bool) -> Iterator[bytes]:

@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.issuing import Issued
-from weatherbp.forecasting.outlook.thresholds import NIGHT
+from weatherbp.products.issuing import Issued
+from weatherbp.products.thresholds import NIGHT
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.frames import (
     by_day,
@@ -19,7 +19,7 @@ from weatherbp.reports.outputs.frames import (
     skill_of,
     unit_of,
 )
-from weatherbp.stations.clocks import iso
+from weatherbp.stations import iso
 from weatherbp.variables import MINIMUM
 
 

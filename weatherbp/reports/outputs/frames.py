@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.forecasting.issuing import Issued
-from weatherbp.forecasting.outlook.comfort import feels_like
-from weatherbp.forecasting.outlook.days import daily_frame
+from weatherbp.products.comfort import feels_like
+from weatherbp.products.days import daily_frame
+from weatherbp.products.issuing import Issued
 from weatherbp.settings import Duration, Units
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, VARIABLES, Unit, Variable, dewpoint
 
 PART = 1 << 16  # rows of a hindcast that are written at a time
 FEELS_LIKE, RAIN_24H = "feels_like_c", "rain_24h_probability"
-SHOWN = VARIABLES | {FEELS_LIKE: Variable("feels_like", "feels like", "c", "f")}
+SHOWN = VARIABLES | {FEELS_LIKE: Variable("feels_like", "feels like", "c", "f", "derived")}
 
 
 def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
@@ -75,7 +75,7 @@ def skill_of(issued: Issued) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     model, leads = issued.model, len(issued.forecast.leads)
     if model.origin is None or "mae" not in model.skill:
         return {}
-    places = {column: model.forecaster.layout.variables.index(column) for column in issued.forecast.variables}
+    places = {column: model.forecaster.spec.variables.index(column) for column in issued.forecast.variables}
     return {column: (model.skill["mae"][:leads, i], model.skill["q2"][:leads, i]) for column, i in places.items()}
 
 

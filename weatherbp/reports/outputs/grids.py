@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from weatherbp.forecasting.outlook.thresholds import FROST, WET
+from weatherbp.products.thresholds import FROST, WET
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.frames import FEELS_LIKE, skill_of
 from weatherbp.reports.outputs.wording import capital

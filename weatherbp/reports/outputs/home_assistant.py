@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.issuing import Issued
+from weatherbp.products.issuing import Issued
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.document import encoded, status
 from weatherbp.reports.outputs.frames import FEELS_LIKE, unit_of

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from weatherbp.forecasting.issuing import Issued
-from weatherbp.forecasting.outlook.thresholds import FROST, WET
-from weatherbp.forecasting.outlook.windows import DAY, Windows, local_dates
+from weatherbp.products.issuing import Issued
+from weatherbp.products.thresholds import FROST, WET
+from weatherbp.products.windows import DAY, Windows, local_dates
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.bulletin import REMOTE
 from weatherbp.reports.outputs.frames import unit_of

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from weatherbp.forecasting.issuing import Issued
+from weatherbp.products.issuing import Issued
 from weatherbp.reports.outputs import bulletin
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.grids import day_grid

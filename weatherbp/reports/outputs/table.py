@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from weatherbp.forecasting.issuing import Issued
+from weatherbp.products.issuing import Issued
 from weatherbp.reports.outputs import bulletin, delimited
 from weatherbp.reports.outputs.briefing import Briefing
 from weatherbp.reports.outputs.frames import require_days, skill_of

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from weatherbp.forecasting.outlook import thresholds
-from weatherbp.forecasting.outlook.windows import DAY
+from weatherbp.products import thresholds
+from weatherbp.products.windows import DAY
 from weatherbp.reports.outputs.frames import SHOWN, unit_of
 from weatherbp.settings import Event, Language, Units
 from weatherbp.text import number, with_symbol

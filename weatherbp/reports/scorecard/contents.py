@@ -9,10 +9,9 @@ from weatherbp.files import write_text
 from weatherbp.reports.scorecard.page import page_html
 from weatherbp.reports.scorecard.summary import summary_json
 from weatherbp.settings import Settings
-from weatherbp.stations import Record
-from weatherbp.stations.clocks import iso
+from weatherbp.stations import Record, iso
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.trial import OURS, Trial
+from weatherbp.verification.pairs import OURS, MatchedPairs
 
 NAMES = SCORES, PAIRS, SUMMARY, PAGE = "scores.csv", "pairs.csv", "summary.json", "report.html"
 
@@ -21,7 +20,7 @@ def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> 
     """The text of each file, by its name. Only the page follows the `units` setting."""
     return {
         SCORES: evaluation.frame().round(6).to_csv(index=False, lineterminator="\n"),
-        PAIRS: _pairs_csv(evaluation.trial),
+        PAIRS: _pairs_csv(evaluation.pairs),
         SUMMARY: summary_json(evaluation, record, settings),
         PAGE: page_html(evaluation, record, settings),
     }
@@ -34,15 +33,15 @@ def write_report(folder: str | Path, files: Mapping[str, str]) -> Path:
     return Path(folder, PAGE)
 
 
-def _pairs_csv(trial: Trial) -> str:
+def _pairs_csv(pairs: MatchedPairs) -> str:
     """What was observed and forecast at the verdict's lead, from which its scores can be worked out by hand."""
-    lead, sides = trial.tomorrow, {"observed": trial.observed, "forecast": trial.medians[OURS]}
+    lead, sides = pairs.tomorrow, {"observed": pairs.observed, "forecast": pairs.medians[OURS]}
     values = {
         f"{variable}_{side}": cube[:, lead, index].astype(float).round(3)
-        for index, variable in enumerate(trial.variables)
+        for index, variable in enumerate(pairs.variables)
         for side, cube in sides.items()
     }
-    cases = {"fold": trial.folds, "issued": iso(trial.issued), "lead_hours": trial.lead_hours[lead]}
+    cases = {"fold": pairs.folds, "issued": iso(pairs.issued), "lead_hours": pairs.lead_hours[lead]}
     table = pd.DataFrame(cases | values)
-    scored = table.dropna(how="all", subset=[f"{variable}_observed" for variable in trial.variables])
+    scored = table.dropna(how="all", subset=[f"{variable}_observed" for variable in pairs.variables])
     return scored.to_csv(index=False, lineterminator="\n")

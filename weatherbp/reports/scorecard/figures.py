@@ -13,7 +13,7 @@ from weatherbp.stations import Record
 from weatherbp.text import percent
 from weatherbp.verification import scores
 from weatherbp.verification.evaluation import Evaluation, error_by
-from weatherbp.verification.trial import OURS, Trial
+from weatherbp.verification.pairs import OURS, MatchedPairs
 
 STRETCH_FORECASTS = 5
 MONTHS = "JFMAMJJASOND"
@@ -34,7 +34,7 @@ def sections(evaluation: Evaluation, record: Record, shown: list[Measure], setti
         *_errors(evaluation, shown),
         *_q2(evaluation, shown),
         *_skill(evaluation, shown),
-        _stretch(evaluation.trial, record, shown),
+        _stretch(evaluation.pairs, record, shown),
         *_intervals(evaluation, shown),
         *reliability_sections(evaluation),
         *_calendar(evaluation, shown),
@@ -44,15 +44,15 @@ def sections(evaluation: Evaluation, record: Record, shown: list[Measure], setti
     return [section for section in found if section.figures]
 
 
-def _lead_chart(trial: Trial, title: str, y: Axis) -> tuple[Chart, np.ndarray]:
-    leads = trial.lead_hours / (1 if trial.hourly else 24)
-    strides, suffix = ((1, 2, 3, 6, 12, 24, 48, 120, 240), " h") if trial.hourly else ((1, 2, 7, 14, 28), " d")
-    start = 0 if trial.hourly or len(leads) == 1 else leads[0]
+def _lead_chart(pairs: MatchedPairs, title: str, y: Axis) -> tuple[Chart, np.ndarray]:
+    leads = pairs.lead_hours / (1 if pairs.hourly else 24)
+    strides, suffix = ((1, 2, 3, 6, 12, 24, 48, 120, 240), " h") if pairs.hourly else ((1, 2, 7, 14, 28), " d")
+    start = 0 if pairs.hourly or len(leads) == 1 else leads[0]
     return Chart(title, Axis.every(start, leads[-1], strides, suffix), y), leads
 
 
-def _by_method(trial: Trial, title: str, y: Axis, series: dict[str, np.ndarray]) -> Chart:
-    chart, leads = _lead_chart(trial, title, y)
+def _by_method(pairs: MatchedPairs, title: str, y: Axis, series: dict[str, np.ndarray]) -> Chart:
+    chart, leads = _lead_chart(pairs, title, y)
     for method, values in reversed(series.items()):
         chart.line(method, leads, values)
     return chart
@@ -64,7 +64,7 @@ def _errors(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
         series = {method: measure.errors(evaluation.pooled("mae", method)) for method in evaluation.scores}
         ceiling = 1.6 * np.fmax.reduce(np.fmax(series[OURS], series["climatology"]))
         y = Axis.around([0, *(np.minimum(values, ceiling) for values in series.values())])
-        charts.append(_by_method(evaluation.trial, measure.title, y, series))
+        charts.append(_by_method(evaluation.pairs, measure.title, y, series))
     caption = "The mean absolute error, by how far ahead the forecast looks. Lower is better. "
     caption += " ".join(_IDEAS[method] for method in evaluation.scores if method in _IDEAS)
     yield Section("Error by lead", caption, charts, {method: method for method in evaluation.scores})
@@ -76,7 +76,7 @@ def _q2(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
         series = {method: evaluation.pooled("q2", method)[:, measure.index] for method in evaluation.scores}
         floor = 1 - 2 * (1 - np.fmin.reduce(np.fmin(series[OURS], series["climatology"])))
         y = Axis.around([1, *(np.maximum(values, floor) for values in series.values())])
-        charts.append(_by_method(evaluation.trial, measure.name, y, series))
+        charts.append(_by_method(evaluation.pairs, measure.name, y, series))
     caption = (
         "The share of the variation that the forecast explains; 1 is perfect. The seasons alone earn a high Q², so "
         "what counts is the distance above climatology."
@@ -90,7 +90,7 @@ def _skill(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
     charts, rankings = [], []
     for measure in shown:
         value, low, high = (part[:, measure.index] for part in (interval.value, interval.low, interval.high))
-        chart, leads = _lead_chart(evaluation.trial, measure.name, Axis.around([0, value, low, high], shares=True))
+        chart, leads = _lead_chart(evaluation.pairs, measure.name, Axis.around([0, value, low, high], shares=True))
         chart.band(OURS, leads, low, high)
         chart.level(0)
         chart.line(OURS, leads, value)
@@ -125,32 +125,32 @@ def _margin(gain: np.ndarray) -> str:
     return "" if np.isnan(gain[0]) else f"±{50 * (gain[1] - gain[0]):.1f}"
 
 
-def _stretch(trial: Trial, record: Record, shown: list[Measure]) -> Section:
+def _stretch(pairs: MatchedPairs, record: Record, shown: list[Measure]) -> Section:
     """The latest forecasts that follow one another without overlap, whatever their errors."""
-    horizon, table = len(trial.lead_hours), record.table
-    seen = (~np.isnan(trial.observed)).mean((1, 2))
+    horizon, table = len(pairs.lead_hours), record.table
+    seen = (~np.isnan(pairs.observed)).mean((1, 2))
     usable = np.flatnonzero(seen >= 0.9 * seen.max())
     chosen = [usable[-1]]
-    earliest = trial.rows[chosen[0]] - (STRETCH_FORECASTS - 0.3) * horizon
-    while (before := np.searchsorted(trial.rows[usable], trial.rows[chosen[0]] - horizon, "right")) and (
-        trial.rows[usable[before - 1]] >= earliest
+    earliest = pairs.rows[chosen[0]] - (STRETCH_FORECASTS - 0.3) * horizon
+    while (before := np.searchsorted(pairs.rows[usable], pairs.rows[chosen[0]] - horizon, "right")) and (
+        pairs.rows[usable[before - 1]] >= earliest
     ):
         chosen.insert(0, usable[before - 1])
     rows = np.arange(
-        max(trial.rows[chosen[0]] - horizon // 6, 0), min(trial.rows[chosen[-1]] + horizon + 1, len(table))
+        max(pairs.rows[chosen[0]] - horizon // 6, 0), min(pairs.rows[chosen[-1]] + horizon + 1, len(table))
     )
-    times, readings = table.index[rows], table.iloc[rows].reindex(columns=trial.variables).to_numpy()
+    times, readings = table.index[rows], table.iloc[rows].reindex(columns=pairs.variables).to_numpy()
     midnights = np.flatnonzero(np.diff(times.day)) + 1
     midnights = midnights[len(midnights) // 10 :: len(midnights) // 5 + 1]
     x = Axis(rows[0], rows[-1], [(rows[i], f"{times[i].day} {calendar.month_abbr[times[i].month]}") for i in midnights])
 
     charts = []
     for measure in shown:
-        observed, median = measure.readings(readings), measure.readings(trial.medians[OURS][chosen])
-        bounds = [measure.readings(trial.quantiles[level][chosen]) for level in trial.band or ()]
+        observed, median = measure.readings(readings), measure.readings(pairs.medians[OURS][chosen])
+        bounds = [measure.readings(pairs.quantiles[level][chosen]) for level in pairs.band or ()]
         chart = Chart(measure.title, x, Axis.hugging([observed, median, *bounds]))
         chart.line("observed", rows, observed)
-        for number, row in enumerate(trial.rows[chosen]):
+        for number, row in enumerate(pairs.rows[chosen]):
             ahead, start = row + np.arange(horizon + 1), observed[row - rows[0]]
             chart.line(OURS, ahead, np.r_[start, median[number]])
             if bounds:
@@ -158,21 +158,21 @@ def _stretch(trial: Trial, record: Record, shown: list[Measure]) -> Section:
             chart.dot("issue", row, start, 3.5, f"Issued {table.index[row]:%Y-%m-%d %H:%M}")
         charts.append(chart)
     legend = {"observed": "observed", OURS: "forecast"}
-    legend |= {"shade": f"{percent(trial.band[1] - trial.band[0])} band"} if trial.band else {}
+    legend |= {"shade": f"{percent(pairs.band[1] - pairs.band[0])} band"} if pairs.band else {}
     caption = (
         f"The last forecasts that were scored, from {times[0]:%Y-%m-%d} to {times[-1]:%Y-%m-%d}. Each starts at a dot "
-        f"and runs {lead(trial.lead_hours[-1], trial.hourly)} ahead with no further readings."
+        f"and runs {lead(pairs.lead_hours[-1], pairs.hourly)} ahead with no further readings."
     )
     return Section("Forecasts and what happened", caption, charts, legend, wide=True)
 
 
 def _intervals(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
-    trial = evaluation.trial
-    if trial.band:
-        promised, held, charts = trial.band[1] - trial.band[0], evaluation.pooled("coverage"), []
+    pairs = evaluation.pairs
+    if pairs.band:
+        promised, held, charts = pairs.band[1] - pairs.band[0], evaluation.pooled("coverage"), []
         y = Axis.around([held, max(promised - 0.2, 0), min(promised + 0.2, 1)], shares=True)
         for measure in shown:
-            chart = _by_method(trial, measure.name, y, {OURS: held[:, measure.index]})
+            chart = _by_method(pairs, measure.name, y, {OURS: held[:, measure.index]})
             chart.level(promised)
             chart.note = f"{percent(evaluation.overall('coverage')[0, measure.index])} overall"
             charts.append(chart)
@@ -183,10 +183,10 @@ def _intervals(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section
         if evaluation.command == "train":
             caption += " The band was set on these same errors, so crossval is the fairer test."
         yield Section("Does the band hold?", caption, charts, {OURS: "held", "target": "promised"})
-    if trial.quantiles:
+    if pairs.quantiles:
         losses = [measure.errors(evaluation.pooled("pinball")) for measure in shown]
         charts = [
-            _by_method(trial, measure.title, Axis.around([0, loss]), {OURS: loss})
+            _by_method(pairs, measure.title, Axis.around([0, loss]), {OURS: loss})
             for measure, loss in zip(shown, losses, strict=True)
         ]
         caption = "One score for the quantiles, which is lowest when the band is both narrow and right."
@@ -194,10 +194,10 @@ def _intervals(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section
 
 
 def _calendar(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]:
-    trial, methods = evaluation.trial, ("climatology", OURS)
-    first_day = trial.lead_hours[: trial.tomorrow + 1]
-    hours = (trial.issued.hour.to_numpy()[:, None] + first_day).astype(int) % 24
-    months = np.broadcast_to(trial.issued.month.to_numpy()[:, None] - 1, hours.shape)
+    pairs, methods = evaluation.pairs, ("climatology", OURS)
+    first_day = pairs.lead_hours[: pairs.tomorrow + 1]
+    hours = (pairs.issued.hour.to_numpy()[:, None] + first_day).astype(int) % 24
+    months = np.broadcast_to(pairs.issued.month.to_numpy()[:, None] - 1, hours.shape)
     views = {
         "hour of the day": (hours, 24, Axis(0, 24, [(hour, f"{hour:02}:00") for hour in (0, 6, 12, 18)])),
         "season": (months, 12, Axis(-0.5, 11.5, list(enumerate(MONTHS)))),
@@ -207,14 +207,14 @@ def _calendar(evaluation: Evaluation, shown: list[Measure]) -> Iterator[Section]
         if len(present) < 2:
             continue
         at = present if count == 24 else np.arange(count)
-        errors, charts = {method: error_by(trial, labels, count, method)[at] for method in methods}, []
+        errors, charts = {method: error_by(pairs, labels, count, method)[at] for method in methods}, []
         for measure in shown:
             chart = Chart(measure.title, x, Axis.around([0, *map(measure.errors, errors.values())]))
             for method in methods:
                 chart.line(method, at, measure.errors(errors[method]))
             charts.append(chart)
         split_by = "the station's time that was forecast" if count == 24 else "the month of issue"
-        caption = f"The mean absolute error up to {lead(first_day[-1], trial.hourly)} ahead, by {split_by}."
+        caption = f"The mean absolute error up to {lead(first_day[-1], pairs.hourly)} ahead, by {split_by}."
         yield Section(f"Error by {name}", caption, charts, {method: method for method in reversed(methods)})
 
 

@@ -12,7 +12,7 @@ from weatherbp.variables import VARIABLES, Unit
 
 @dataclass(frozen=True)
 class Measure:
-    """A scored variable, its position in a trial's arrays, and the unit that it is shown in."""
+    """A scored variable, its position in a pairs's arrays, and the unit that it is shown in."""
 
     index: int
     column: str

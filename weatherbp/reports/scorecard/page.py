@@ -15,8 +15,8 @@ _KINDS = {"train": "Training report", "crossval": "Cross-validation report", "ve
 
 
 def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str:
-    trial = evaluation.trial
-    findings = verdict.findings(evaluation, measures(trial.variables, settings.units))
+    pairs = evaluation.pairs
+    findings = verdict.findings(evaluation, measures(pairs.variables, settings.units))
     shown = [finding.measure for finding in findings]
     listed = [tables.by_lead(evaluation, measure) for measure in shown]
     if evaluation.command == "crossval":
@@ -26,7 +26,7 @@ def page_html(evaluation: Evaluation, record: Record, settings: Settings) -> str
         "scorecard/page.html",
         kind=_KINDS[evaluation.command],
         name=record.name,
-        trial=trial,
+        pairs=pairs,
         optimistic=optimistic,
         findings=findings,
         basis=verdict.basis(evaluation),

@@ -8,15 +8,15 @@ from weatherbp.reports.scorecard.measures import lead
 from weatherbp.reports.scorecard.tables import Table, titled
 from weatherbp.text import number, percent
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.events import EventTrial
-from weatherbp.verification.trial import OURS
+from weatherbp.verification.events import EventPairs
+from weatherbp.verification.pairs import OURS
 
 SHOWN_DAYS = 7
 
 
-def _judged(evaluation: Evaluation) -> list[EventTrial]:
+def _judged(evaluation: Evaluation) -> list[EventPairs]:
     """An event that always or never happened, such as frost in the tropics, has no skill to show."""
-    return [trial for trial in evaluation.events if 0 < trial.outcome.mean() < 1]
+    return [pairs for pairs in evaluation.events if 0 < pairs.outcome.mean() < 1]
 
 
 def _shown(days: pd.DataFrame) -> pd.DataFrame:
@@ -27,15 +27,15 @@ def _shown(days: pd.DataFrame) -> pd.DataFrame:
 def brier_tables(evaluation: Evaluation) -> list[Table]:
     rows = [
         [
-            f"{trial.name}, {lead(24 * day.days_ahead, hourly=False)}",
+            f"{pairs.name}, {lead(24 * day.days_ahead, hourly=False)}",
             f"{day.n:,}",
             percent(day.frequency),
             number(day.brier, ".3f"),
             percent(day.skill, "+"),
             number(day.brier_climatology, ".3f"),
         ]
-        for trial in _judged(evaluation)
-        for day in _shown(trial.by_day()).itertuples()
+        for pairs in _judged(evaluation)
+        for day in _shown(pairs.by_day()).itertuples()
     ]
     groups = [("observed", 2), (OURS, 2), ("climatology", 1)]
     header = ["event, ahead", "n", "happened", "Brier", "skill", "Brier"]
@@ -44,11 +44,11 @@ def brier_tables(evaluation: Evaluation) -> list[Table]:
 
 def reliability_sections(evaluation: Evaluation) -> list[Section]:
     charts, axis = [], Axis(0, 1, [(share, percent(share)) for share in np.linspace(0, 1, 5)])
-    for trial in _judged(evaluation):
-        first = next(trial.by_day().itertuples())
-        bins = trial.reliability(first.days_ahead)
+    for pairs in _judged(evaluation):
+        first = next(pairs.by_day().itertuples())
+        bins = pairs.reliability(first.days_ahead)
         when = "tomorrow" if first.days_ahead == 1 else f"in {first.days_ahead} days"
-        title = f"{trial.name.replace('_', ' ').capitalize()} {when}"
+        title = f"{pairs.name.replace('_', ' ').capitalize()} {when}"
         chart = Chart(title, axis, axis, f"Brier skill {percent(first.skill, '+')}")
         chart.line("target", [0, 1], [0, 1])
         chart.line(OURS, bins.probability, bins.frequency)

@@ -15,8 +15,8 @@ from weatherbp.verification.evaluation import Evaluation
 
 
 def summary_json(evaluation: Evaluation, record: Record, settings: Settings) -> str:
-    trial = evaluation.trial
-    findings = verdict.findings(evaluation, measures(trial.variables, "metric"))
+    pairs = evaluation.pairs
+    findings = verdict.findings(evaluation, measures(pairs.variables, "metric"))
     means = {
         method: {name: evaluation.overall(name, method)[0] for name in scores if name != "n"}
         for method, scores in evaluation.scores.items()
@@ -40,9 +40,9 @@ def summary_json(evaluation: Evaluation, record: Record, settings: Settings) -> 
         "scheme": evaluation.scheme,
         "optimistic": evaluation.scheme == "random",
         "folds": len(evaluation.folds) - 1,
-        "forecasts": len(trial.rows),
-        "first_issued": trial.issued[0].isoformat(),
-        "last_issued": trial.issued[-1].isoformat(),
+        "forecasts": len(pairs.rows),
+        "first_issued": pairs.issued[0].isoformat(),
+        "last_issued": pairs.issued[-1].isoformat(),
         "verdict": " ".join(finding.sentence for finding in findings),
         "notices": [*verdict.alarms(evaluation), *evaluation.notices],
         "variables": variables,

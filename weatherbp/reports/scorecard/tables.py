@@ -7,7 +7,7 @@ import numpy as np
 from weatherbp.reports.scorecard.measures import Measure, lead
 from weatherbp.text import number, percent
 from weatherbp.verification.evaluation import BASELINES, Evaluation
-from weatherbp.verification.trial import GUIDANCE, OURS
+from weatherbp.verification.pairs import GUIDANCE, OURS
 
 SHOWN_HOURS = (1, 3, 6, 12, 24, 48, 72, 120, 168, 240, 336)
 
@@ -24,15 +24,15 @@ class Table:
 
 def shown_leads(evaluation: Evaluation) -> np.ndarray:
     """The positions of a few round leads, with the first and the last."""
-    hours = evaluation.trial.lead_hours
+    hours = evaluation.pairs.lead_hours
     if len(hours) <= 8:
         return np.arange(len(hours))
     return np.unique([0, *np.flatnonzero(np.isin(hours, SHOWN_HOURS)), len(hours) - 1])
 
 
 def by_lead(evaluation: Evaluation, measure: Measure) -> Table:
-    trial, leads = evaluation.trial, shown_leads(evaluation)
-    labels = [lead(hours, trial.hourly) for hours in trial.lead_hours[leads]]
+    pairs, leads = evaluation.pairs, shown_leads(evaluation)
+    labels = [lead(hours, pairs.hourly) for hours in pairs.lead_hours[leads]]
     values = {
         method: {name: cube[0, leads] for name, cube in found.items()} for method, found in evaluation.scores.items()
     }
@@ -72,7 +72,7 @@ def _table(
 
     ours = {"MAE": errors(OURS, "mae"), "RMSE": errors(OURS, "rmse"), "bias": errors(OURS, "bias", "+"), "Q²": q2(OURS)}
     groups = {OURS: ours}
-    if band := evaluation.trial.band:
+    if band := evaluation.pairs.band:
         held = [percent(share) for share in values[OURS]["coverage"][:, measure.index]]
         groups[f"{percent(band[1] - band[0])} band"] = {"held": held, "pinball": errors(OURS, "pinball")}
     groups |= {method: {"MAE": errors(method, "mae"), "Q²": q2(method)} for method in BASELINES}

@@ -11,7 +11,7 @@ GAP = 2  # spaces between columns, and one more between groups
 
 def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
     """The tables and then the verdict, which is what stays on the screen."""
-    shown = measures(evaluation.trial.variables, settings.units)
+    shown = measures(evaluation.pairs.variables, settings.units)
     found = [tables.by_lead(evaluation, measure) for measure in shown]
     if evaluation.command == "crossval":
         found += [tables.by_fold(evaluation, measure) for measure in shown] + [tables.by_method(evaluation, shown)]

@@ -11,8 +11,8 @@ from weatherbp.text import percent
 from weatherbp.variables import VARIABLES
 from weatherbp.verification.drift import TOLERANCE
 from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.pairs import GUIDANCE, OURS
 from weatherbp.verification.scores import mean
-from weatherbp.verification.trial import GUIDANCE, OURS
 
 LEAST_SKILL = 0.02  # that counts as beating climatology
 LEAST_DAYS = 7  # with forecasts, under which no method is said to beat another
@@ -68,7 +68,7 @@ class Finding:
 
 def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
     """One for each variable that had anything to score."""
-    trial, found = evaluation.trial, []
+    pairs, found = evaluation.pairs, []
     scores = {name: values[0] for name, values in evaluation.scores[OURS].items()}
     better = scores["skill_climatology"] >= LEAST_SKILL
     if evaluation.skill_by_lead:
@@ -77,21 +77,21 @@ def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
         scored = np.flatnonzero(scores["n"][:, measure.index])
         if not len(scored):
             continue
-        at = scored[np.abs(trial.lead_hours[scored] - 24).argmin()]
+        at = scored[np.abs(pairs.lead_hours[scored] - 24).argmin()]
         cell = {name: float(values[at, measure.index]) for name, values in scores.items()}
         # The lead that best divides wins from losses, so that one stray lead does not move it.
         reach = int(np.argmax(np.cumsum([0, *np.where(better[scored, measure.index], 1, -1)])))
-        hours = float(trial.lead_hours[scored[reach - 1]]) if reach else 0.0
+        hours = float(pairs.lead_hours[scored[reach - 1]]) if reach else 0.0
         found.append(
             Finding(
                 measure,
-                when=lead(trial.lead_hours[at], trial.hourly),
+                when=lead(pairs.lead_hours[at], pairs.hourly),
                 error=cell["mae"] / measure.unit.factor,
                 against_persistence=cell["skill_persistence"],
                 against_climatology=cell["skill_climatology"],
                 coverage=cell.get("coverage", np.nan),
                 reach_hours=hours,
-                reach=lead(hours, trial.hourly),
+                reach=lead(hours, pairs.hourly),
                 judged=_days(evaluation) >= LEAST_DAYS,
                 throughout=reach == len(scored),
                 unproven=bool(
@@ -103,7 +103,7 @@ def findings(evaluation: Evaluation, shown: list[Measure]) -> list[Finding]:
 
 
 def _days(evaluation: Evaluation) -> int:
-    return len(np.unique(evaluation.trial.issued.tz_localize(None).normalize()))
+    return len(np.unique(evaluation.pairs.issued.tz_localize(None).normalize()))
 
 
 def basis(evaluation: Evaluation) -> str:
@@ -123,10 +123,10 @@ def remarks(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
 
 def _beside_guidance(evaluation: Evaluation, shown: list[Measure]) -> list[str]:
     """How weatherbp fared against raw guidance, on the values that both forecast."""
-    trial, parts = evaluation.trial, []
-    if GUIDANCE not in trial.medians:
+    pairs, parts = evaluation.pairs, []
+    if GUIDANCE not in pairs.medians:
         return []
-    raw, ours = (mean(trial.guided_misses(method).reshape(-1, len(trial.variables))) for method in (GUIDANCE, OURS))
+    raw, ours = (mean(pairs.guided_errors(method).reshape(-1, len(pairs.variables))) for method in (GUIDANCE, OURS))
     for measure in (measure for measure in shown if np.isfinite(raw[measure.index])):
         errors = (measure.cell(measure.errors(error)) for error in (ours, raw))
         parts.append(f"{measure.label} {' against '.join(errors)} {measure.unit.symbol}")

@@ -1,0 +1,71 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import weatherbp
+from tests import backyard
+from tests.models.stored_cases import ZONE, airport, inputs
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_a_saved_model_gives_the_same_forecast(tmp_path):
+    weatherbp.save_model(backyard.model(), tmp_path / "model.npz")
+    before, after = (
+        weatherbp.forecast(backyard.weather(), model) for model in (backyard.model(), tmp_path / "model.npz")
+    )
+    pd.testing.assert_frame_equal(before, after, check_exact=True)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.npz")), ids=lambda path: path.stem)
+def test_models_of_every_released_format_give_the_forecasts_they_gave(path):
+    """These files are never made again. A change that fails here needs a new format version and a migration."""
+    keywords = inputs(path.stem.partition("-")[2])
+    for expected_path in STORED.glob(f"{path.stem}*.csv"):
+        expected = pd.read_csv(expected_path).select_dtypes("number")
+        found = weatherbp.forecast(model=path, daily=expected_path.stem.endswith("-days"), **keywords)
+        np.testing.assert_allclose(found[expected.columns], expected, atol=0.002)
+
+
+def test_a_released_archive_is_scored_and_added_to(cli):
+    shutil.copy(STORED / "1-archive.csv", "archive.csv")
+    stored = pd.read_csv("archive.csv")
+    airport("JFK", timezone=ZONE)[:"2013-11-08 07:00"].assign(station="JFK").to_csv("station.csv")
+
+    cli("verify archive.csv station.csv --report out")
+    scored = pd.read_csv("out/scores.csv").query("method == 'weatherbp' and variable == 'temperature_c'")
+    assert scored.n.sum() == len(stored) - 1  # JFK has no temperature at one of the times
+
+    cli("forecast station.csv --set archive=archive.csv --model", STORED / "1-linear.npz")
+    grown = pd.read_csv("archive.csv")
+    assert len(grown) == len(stored) + 12
+    pd.testing.assert_frame_equal(grown[stored.columns].head(len(stored)), stored)
+
+
+def rewritten(**changes):
+    with np.load("model.npz") as file:
+        arrays = dict(file)
+    metadata = json.dumps(json.loads(bytes(arrays["metadata"])) | changes)
+    np.savez("model.npz", **arrays | {"metadata": np.frombuffer(metadata.encode(), np.uint8)})
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:2000]), "cut short"),
+        (lambda path: path.write_bytes(b""), "not a weatherbp model"),
+        (lambda path: np.savez(path, weights=np.ones(3)), "not a weatherbp model"),
+        (lambda path: np.savez(path, metadata=np.array([{}])), "not a weatherbp model"),  # a pickle
+        (lambda path: rewritten(format="other"), "not a weatherbp model"),
+        (lambda path: rewritten(version=99), "upgrade weatherbp"),
+    ],
+)
+def test_a_damaged_or_foreign_model_gets_one_sentence(cli, spoil, cause):
+    backyard.install()
+    spoil(Path("model.npz"))
+    message = cli("forecast station.csv", code=65).stderr
+    assert cause in message and message.count("\n") == 1

@@ -1,0 +1,98 @@
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.verification.weather import record_of, small, weather
+from weatherbp import pipeline
+from weatherbp.models.blending import parent_share
+from weatherbp.models.storage import load_model
+
+FRAME = weather(200)
+RECORD, PAST = record_of(FRAME), record_of(FRAME[: 120 * 24])
+LATER = np.arange(120 * 24, 197 * 24, 5)
+
+
+@cache
+def model(builtin=True):
+    return pipeline.train(PAST, small(features__builtin=builtin, network__hidden=[16])).model
+
+
+def observed(record, rows, leads=72):
+    return record.table[model().forecaster.spec.variables].to_numpy()[rows[:, None] + np.arange(1, leads + 1)]
+
+
+@given(st.integers(3 * 24, len(FRAME) - 2), st.sampled_from(["trained", "builtin"]))
+def test_later_rows_never_change_a_forecast(row, which):
+    chosen, rows = model() if which == "trained" else load_model("builtin"), np.array([row])
+    spoilt = FRAME.copy()
+    spoilt.loc[row + 1 :, "temperature_c"] += 9
+    whole = pipeline.forecast(chosen, RECORD, np.array([5, row, len(FRAME) - 1]))[1:2]
+    for other in (FRAME[: row + 1], spoilt):
+        alone = pipeline.forecast(chosen, record_of(other), rows)
+        for level in (0.1, 0.5, 0.9):
+            np.testing.assert_allclose(alone.quantile(level), whole.quantile(level), atol=1e-4)
+
+
+def test_the_seed_and_not_the_number_of_cores_decides_the_forecast():
+    short = record_of(FRAME[: 20 * 24])
+    first, again, other = (
+        pipeline.forecast(pipeline.train(short, small(seed=seed, jobs=jobs)).model, RECORD, LATER[:3]).median
+        for seed, jobs in [(1, 1), (1, 2), (2, 1)]
+    )
+    np.testing.assert_array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize("builtin", [True, False])
+def test_later_forecasts_beat_persistence_and_their_bands_hold(builtin):
+    forecast, truth = pipeline.forecast(model(builtin), RECORD, LATER), observed(RECORD, LATER)
+    persistence = RECORD.table[forecast.variables].to_numpy()[LATER, None]
+    assert np.abs(forecast.median - truth)[..., 0].mean() < 0.8 * np.abs(persistence - truth)[..., 0].mean()
+    assert 0.72 < ((forecast.quantile(0.1) <= truth) & (truth <= forecast.quantile(0.9))).mean() < 0.88
+
+
+def test_quantiles_never_cross_and_humidity_stays_in_bounds():
+    damp = record_of(FRAME.assign(humidity_pct=(FRAME.humidity_pct + 38).clip(upper=100)))
+    forecast = pipeline.forecast(model(), damp, LATER)
+    levels = np.stack([forecast.quantile(level) for level in (0.001, 0.1, 0.25, 0.5, 0.75, 0.9, 0.999)])
+    assert (np.diff(levels, axis=0) >= 0).all()
+    assert levels[..., 1].max() == 100
+
+
+def test_bands_widen_in_unsettled_weather():
+    rough = FRAME.copy()
+    rough.loc[3950:4000, "temperature_c"] += np.random.default_rng(0).normal(0, 2, 51)
+    calm, wild = (pipeline.forecast(model(), one, np.array([4000])) for one in (RECORD, record_of(rough)))
+    assert (wild.below + wild.above)[0, 0, 0] > 1.5 * (calm.below + calm.above)[0, 0, 0]
+
+
+def test_a_sensor_that_reads_whole_numbers_gets_a_whole_median():
+    coarse = record_of(FRAME.assign(pressure_hpa=FRAME.pressure_hpa.round()))
+    forecast = pipeline.forecast(model(), coarse, LATER)
+    assert (forecast.median[..., 2] % 1 == 0).all()
+    assert (forecast.median[..., 0] % 1 != 0).mean() > 0.99
+    assert (forecast.quantile(0.1) <= forecast.median).all() and (forecast.median <= forecast.quantile(0.9)).all()
+
+
+@pytest.mark.parametrize(
+    ("days", "hours", "columns"),
+    [(14, 1, ["temperature_c", "pressure_hpa"]), (30, 1, ["humidity_pct"]), (30, 3, None), (90, 24, None)],
+)
+def test_short_coarse_and_partial_records_give_whole_forecasts(days, hours, columns):
+    frame = weather(days, hours, **{"columns": columns} if columns else {})
+    record = record_of(frame.drop(index=range(20, 26)))
+    fitted = pipeline.train(record, small(features__builtin=True)).model
+    forecast = pipeline.forecast(fitted, record, np.array([0, 26, len(frame) - 1]))
+    assert forecast.variables == list(frame.columns[1:])
+    assert np.isfinite(forecast.quantile(0.9)).all()
+    assert fitted.forecaster.spec.annual_harmonics == 0
+
+
+def test_the_built_in_models_share_follows_the_evidence():
+    good, bad = np.random.default_rng(0).normal(size=(2, 2000, 5, 1)) * np.reshape([1, 10], (2, 1, 1, 1))
+    assert parent_share(good, bad, days=4000).max() < 0.1
+    assert parent_share(bad, good, days=4000).min() > 0.85
+    assert parent_share(good, bad, days=14).min() > 0.8  # a fortnight proves little

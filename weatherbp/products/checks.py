@@ -1,0 +1,149 @@
+"""Whether a record suits a model. What is provably not the model's own is refused; what is only unusual is noted."""
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.errors import DataError
+from weatherbp.features.calendar import clock, harmonics
+from weatherbp.features.spec import MEMORY_DAYS
+from weatherbp.models.model import Model
+from weatherbp.settings import Duration, Settings, Units
+from weatherbp.stations import Record, given, recognise, station_key
+from weatherbp.variables import PRESSURE, TEMPERATURE, UNITS, VARIABLES
+
+DAY = pd.Timedelta(days=1)
+LEAST_DAYS = 3  # of history, for a forecast to know the daily cycle
+THIN_HOURS = 48  # of recent readings, below which a forecast gets a notice
+FAR = 0.05  # of a variable's range in training: how far beyond it a value must be to get a notice
+# How far a week's median pressure can lie beyond the range of training, in hPa, if that was a year or more or if it
+# was less. The deepest storms go further, but not for half a week.
+PRESSURE_SLACK = {True: 15, False: 50}
+# A week this many °C from its normal, which would be this close to it in the other degrees, is in the other degrees.
+OFF_NORMAL, NEAR_NORMAL = 18, 5
+_KINDS = {"station": "station pressure", "sea_level": "sea-level pressure", "altimeter": "the altimeter setting"}
+
+
+def require_own(model: Model, record: Record, settings: Settings) -> None:
+    """Raise if the record is from another station than the model's, or is another kind of measurement."""
+    step = Duration(seconds=model.forecaster.spec.step_seconds)
+    if record.step != step:
+        whose = "a pooled model such as the built-in one" if model.origin is None else "the model"
+        raise DataError(
+            f"{source(record)} has a step of {Duration.parse(record.step)}, and {whose} has a step of {step}; "
+            "give data at least that fine and leave the setting step unset, or train a model on this data."
+        )
+    if model.origin is None:
+        return
+    own, ours = model.origin, record.origin
+    if own.station and ours.station and station_key(own.station) != station_key(ours.station):
+        raise _foreign(record, f"gives station {ours.station}, and the model was trained on station {own.station}")
+    if own.pressure and ours.pressure and own.pressure != ours.pressure:
+        raise _foreign(record, f"has {_KINDS[ours.pressure]}, and the model was trained on {_KINDS[own.pressure]}")
+    stated = given(settings.read.units, "units")
+    for column in model.forecaster.spec.variables:
+        variable, was, now = VARIABLES[column], own.units.get(column), ours.units.get(column)
+        if was and now and was != now and variable.name not in stated:
+            raise _other_unit(record, column, f"has {variable.label} in {UNITS[now].symbol}", was, now)
+    _require_own_pressure(model, record)
+    if "temperature" not in stated:
+        _require_own_degrees(model, record)
+
+
+def forecastable(model: Model, record: Record, *, live: bool) -> list[str]:
+    """The model's variables that the station has. A pooled model knows only what its recent readings tell."""
+    wanted = model.forecaster.spec.variables
+    counts = (_recent(record, MEMORY_DAYS) if live and model.origin is None else record.table).count()
+    variables = [column for column in wanted if counts.get(column, 0)]
+    if not variables:
+        labels = " or ".join(VARIABLES[column].label for column in wanted)
+        raise DataError(f"{source(record)} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
+    days = len(record.table) * record.step / DAY
+    if live and model.origin is None and days < LEAST_DAYS - 0.25:
+        raise DataError(
+            f"{source(record)} has {days:.2g} days of readings, and forecasting untrained needs {LEAST_DAYS} days; "
+            "try again when the station has logged more."
+        )
+    return variables
+
+
+def unusual(model: Model, record: Record, variables: list[str], units: Units) -> dict[str, str]:
+    """A notice for each variable that has been far outside the model's experience in the last day."""
+    notices, last_day = {}, _recent(record, 1)
+    for column in filter(model.ranges.__contains__, variables):
+        (low, high), variable, readings = model.ranges[column], VARIABLES[column], last_day[column].dropna()
+        beyond = np.maximum(low - readings, readings - high)
+        if beyond.max() > FAR * (high - low):
+            unit = variable.unit_in(units)
+            now, least, most = (
+                f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.idxmax()], low, high)
+            )
+            notices[column] = (
+                f"The {variable.label} has reached {now} {unit.symbol} in the last day, far outside the {least} to "
+                f"{most} that the model was trained on, so its errors may be larger than usual."
+            )
+    return notices
+
+
+def thin_history(record: Record, variables: list[str]) -> list[str]:
+    hours = _recent(record, MEMORY_DAYS)[variables].count().max() * record.step / DAY * 24
+    notice = f"The last {MEMORY_DAYS} days hold only {hours:.0f} hours of readings, which is little to go on."
+    return [notice] if hours < THIN_HOURS else []
+
+
+def source(record: Record) -> str:
+    """What a message calls the data: its file, if there is just one."""
+    return str(record.paths[0]) if len(record.paths) == 1 else record.name
+
+
+def _recent(record: Record, days: int) -> pd.DataFrame:
+    return record.table.iloc[-(days * DAY // record.step) :]
+
+
+def _week(record: Record, column: str) -> pd.Series | None:
+    """A variable's readings in the last week, if there are enough for weather to have evened out."""
+    readings = _recent(record, 7)[column].dropna() if column in record.table else ()
+    return readings if len(readings) * record.step >= LEAST_DAYS * DAY else None
+
+
+def _require_own_pressure(model: Model, record: Record) -> None:
+    """Most files do not say what kind of pressure they hold, but its level tells."""
+    week = _week(record, PRESSURE)
+    if week is None or PRESSURE not in model.ranges:
+        return
+    (low, high), slack = model.ranges[PRESSURE], PRESSURE_SLACK[model.forecaster.spec.annual_harmonics > 0]
+    if not low - slack <= week.median() <= high + slack:
+        raise _foreign(
+            record,
+            f"has had a pressure of about {week.median():.0f} hPa for days, and the model was trained on {low:.0f} to "
+            f"{high:.0f}, so it is another kind of pressure or from another altitude",
+        )
+
+
+def _require_own_degrees(model: Model, record: Record) -> None:
+    """Where a header names no unit, a cool week in °F passes for a hot one in °C."""
+    spec, climatology, week = model.forecaster.spec, model.forecaster.climatology, _week(record, TEMPERATURE)
+    unit = record.origin.units.get(TEMPERATURE)
+    if week is None or climatology is None or TEMPERATURE not in spec.variables or unit not in ("c", "f"):
+        return
+    since_training = week.index[-1].tz_localize(None) - pd.Timestamp(model.end).tz_localize(None)
+    if getattr(recognise(record.origin.columns[TEMPERATURE]), "unit", None) or (
+        not spec.annual_harmonics and abs(since_training) > MEMORY_DAYS * DAY
+    ):
+        return
+    normals = harmonics(clock(week.index, spec), spec) @ climatology.weights
+    normal, other = normals[:, spec.variables.index(TEMPERATURE)].mean(), "f" if unit == "c" else "c"
+    written = UNITS[unit].from_metric(week.mean())
+    if abs(week.mean() - normal) > OFF_NORMAL and abs(UNITS[other].to_metric(written) - normal) < NEAR_NORMAL:
+        finding = f"has had a temperature of about {written:.0f} for days, which suits the season only as"
+        raise _other_unit(record, TEMPERATURE, f"{finding} {UNITS[other].symbol}", unit, other)
+
+
+def _other_unit(record: Record, column: str, finding: str, was: str, now: str) -> DataError:
+    return DataError(
+        f"{source(record)} {finding}, and the model was trained in {UNITS[was].symbol}. If the station is the same, "
+        f"confirm the unit with --set read.units.{VARIABLES[column].name}={now}; otherwise train a model on this data."
+    )
+
+
+def _foreign(record: Record, finding: str) -> DataError:
+    return DataError(f"{source(record)} {finding}; give the model its own data, or train a model on this data.")

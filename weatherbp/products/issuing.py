@@ -1,0 +1,182 @@
+"""Issuing forecasts: from the latest observation, from an earlier time, or from many (a hindcast)."""
+
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+
+from weatherbp import pipeline
+from weatherbp.errors import ConfigError, DataError, UsageError
+from weatherbp.models import analog
+from weatherbp.models.forecast import ErrorShape, Forecast
+from weatherbp.models.model import Model
+from weatherbp.products import checks, freshness, thresholds
+from weatherbp.products.checks import source
+from weatherbp.settings import Duration, Settings
+from weatherbp.stations import Record, parse_time, zone_notices
+
+MAX_ROWS = 10_000_000  # issue times by leads: 15 years of hourly forecasts
+
+
+@dataclass(frozen=True)
+class Issued:
+    """Forecasts, with all that an output says of them. `record` ends at the last issue time."""
+
+    forecast: Forecast
+    record: Record
+    model: Model
+    settings: Settings
+    notices: tuple[str, ...]  # the most pressing first; that on old data leads
+    hindcast: bool  # whether a range of issue times was asked for
+    in_sample: np.ndarray  # by issue time: whether the model was trained on what followed it
+    live: bool = False  # whether it starts from the latest observation. Only then is the data's age judged
+    age: pd.Timedelta | None = None  # of the latest usable reading; None where the zone is unknown
+    stale: bool = False  # whether the data is known to be old
+    current: bool = False  # whether it is known to be new. Only then may an output say "today" or "tomorrow"
+    silent: dict[str, pd.Timestamp | None] = field(default_factory=dict)  # dead or stuck sensors' last good readings
+    unusual: tuple[str, ...] = ()  # the variables that have lately been far outside the model's experience
+
+
+def issue(
+    model: Model,
+    record: Record,
+    settings: Settings,
+    *,
+    at: object = None,
+    start: object = None,
+    end: object = None,
+    every: str | timedelta | None = None,
+) -> Issued:
+    """The forecast from the latest observation, or from the latest `at` a time, or one `every` so often from `start`.
+
+    Times with no offset are on the station's clock. A hindcast includes `end` and skips times with no observation.
+    """
+    interval = check_request(at, start, end, every)
+    live, notices = at is None and start is None, list[str]()
+    if interval:
+        rows = _hindcast_rows(record, start, end, interval)
+    else:
+        rows = np.array([len(record.table) - 1 if live else _row_at(record, at, notices)])
+    record = record.head(rows[-1] + 1)
+    checks.require_own(model, record, settings)
+    variables = checks.forecastable(model, record, live=live)
+    age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()
+    leads = _leads(model, settings)
+    if len(rows) * leads > MAX_ROWS:
+        raise UsageError(
+            f"This hindcast has {len(rows) * leads:,} rows, and the limit is {MAX_ROWS:,}; "
+            "make it in parts with --from and --to, or give a longer --every."
+        )
+    forecast = _only(pipeline.forecast(model, record, rows).up_to(leads), variables)
+    in_sample = _in_sample(model, forecast.issued)
+    if in_sample.any():
+        which = f"{in_sample.sum():,} of the {len(rows):,} forecasts are" if interval else "The forecast is"
+        notices.append(
+            f"{which} in-sample: the model was trained on data up to {model.end}, so it has seen what followed."
+        )
+    silent = {} if interval else freshness.silent_sensors(record, model)
+    unusual = {} if interval else checks.unusual(model, record, variables, settings.units)
+    if not interval:
+        notices += [*checks.thin_history(record, variables), *analog.notices(model.forecaster, record.table, rows[0])]
+    notices += [*zone_notices(record, settings), *thresholds.notices(forecast, settings, model.wet_from)]
+    pressing = [*age.notices, *freshness.silence_notices(record, silent), *unusual.values()]
+    return Issued(
+        forecast=forecast,
+        record=record,
+        model=model,
+        settings=settings,
+        notices=tuple(dict.fromkeys([*pressing, *notices, *forecast.notices, *record.notices])),
+        hindcast=bool(interval),
+        in_sample=in_sample,
+        live=live,
+        age=age.span,
+        stale=age.stale,
+        current=age.current,
+        silent=silent,
+        unusual=tuple(unusual),
+    )
+
+
+def check_request(at: object, start: object, end: object, every: str | timedelta | None) -> Duration | None:
+    """The interval of a hindcast, or None for one forecast. Raises if the four do not go together."""
+    if at is not None and any(value is not None for value in (start, end, every)):
+        raise UsageError("--at issues one forecast and --from, --to and --every issue many; give one or the other.")
+    if start is None and end is None and every is None:
+        return None
+    if start is None or every is None:
+        raise UsageError("A hindcast needs both --from and --every, as in --from 2024-03-01 --every 25h.")
+    try:
+        if interval := Duration.parse(every):
+            return interval
+    except ValueError:
+        pass
+    raise UsageError(f"--every cannot be {str(every)!r}; give a duration such as 6h, 25h or 7d.")
+
+
+def _row_at(record: Record, at: object, notices: list[str]) -> int:
+    """The last step with an observation at or before a time, as if the data ended there."""
+    index = record.table.index
+    time = parse_time(at, index.tz)
+    if not index[0] <= time < index[-1] + record.step:
+        raise DataError(f"{_extent(record)}; give --at a time within that, not {at}.")
+    step = (time - index[0]) // record.step
+    row = int(np.flatnonzero(record.reported[: step + 1])[-1])
+    if row < step:
+        notices.append(f"There is no observation at {at}, so the forecast starts from {index[row].isoformat()}.")
+    return row
+
+
+def _hindcast_rows(record: Record, start: object, end: object, interval: Duration) -> np.ndarray:
+    index, step = record.table.index, record.step
+    stride, rest = divmod(pd.Timedelta(interval), step)
+    if rest:
+        raise UsageError(f"--every {interval} falls between the steps; give a multiple of {Duration.parse(step)}.")
+    since, until = parse_time(start, index.tz), index[-1] if end is None else parse_time(end, index.tz)
+    if end is not None and until < since:
+        raise UsageError(f"--to {end} is before --from {start}; swap them.")
+    first, last = -((index[0] - since) // step), min((until - index[0]) // step, len(index) - 1)
+    rows = np.arange(first if first >= 0 else first % stride, last + 1, stride)
+    rows = rows[record.reported[rows]]
+    if not len(rows):
+        raise DataError(f"{_extent(record)}, with no observation at any issue time; check --from, --to and --every.")
+    return rows
+
+
+def _extent(record: Record) -> str:
+    first, last = record.table.index[[0, -1]]
+    return f"{source(record)} runs from {first.isoformat()} to {last.isoformat()}"
+
+
+def _leads(model: Model, settings: Settings) -> int:
+    spec = model.forecaster.spec
+    if settings.horizon is None:
+        return spec.horizon
+    leads = -int(-settings.horizon.total_seconds() // spec.step_seconds)
+    if leads > spec.horizon:
+        reach = Duration(seconds=spec.horizon * spec.step_seconds)
+        raise ConfigError(
+            f"The setting horizon cannot be {settings.horizon}, since the model forecasts {reach} ahead; "
+            "set a shorter one, or train a model with this horizon."
+        )
+    return leads
+
+
+def _only(forecast: Forecast, variables: list[str]) -> Forecast:
+    """`forecast` without the variables that the station lacks."""
+    if variables == forecast.variables:
+        return forecast
+    kept = [forecast.variables.index(variable) for variable in variables]
+    cubes = {name: part[..., kept] for name, part in vars(forecast).items() if getattr(part, "ndim", 0) == 3}
+    shape = ErrorShape(forecast.shape.quantiles[..., kept], forecast.shape.ranks[..., kept])
+    return replace(forecast, variables=variables, shape=shape, **cubes)
+
+
+def _in_sample(model: Model, issued: pd.DatetimeIndex) -> np.ndarray:
+    """Where only one of the two knows its zone, both are read on the station's clock."""
+    if model.end is None:
+        return np.zeros(len(issued), bool)
+    end = pd.Timestamp(model.end)
+    if end.tz is None or issued.tz is None:
+        end, issued = end.tz_localize(None), issued.tz_localize(None)
+    return np.asarray(issued < end)

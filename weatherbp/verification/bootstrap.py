@@ -1,0 +1,61 @@
+"""Confidence intervals by the block bootstrap. One spell of weather spoils many forecasts, so days are not drawn
+singly: the period is cut into blocks, and whole blocks are drawn with replacement."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from weatherbp.verification import scores
+from weatherbp.verification.pairs import OURS, MatchedPairs
+
+CONFIDENCE = 0.95
+RESAMPLES = 1000
+BLOCK_DAYS = 14  # or the horizon if that is longer; a short period gets shorter blocks, down to the horizon
+WANTED_BLOCKS, LEAST_BLOCKS = 20, 5
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and its bounds, which are NaN where there are too few blocks to tell."""
+
+    value: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+def block_starts(rows: np.ndarray, horizon: int, period: float) -> np.ndarray:
+    """Where each block starts among rising `rows`. `horizon` and `period`, the steps in a day, are in rows."""
+    length = max(horizon, period, min(BLOCK_DAYS * period, (rows[-1] - rows[0] + 1) / WANTED_BLOCKS))
+    return np.unique((rows - rows[0]) // length, return_index=True)[1]
+
+
+def by_block(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each block's sum, in which NaN counts for nothing."""
+    return np.add.reduceat(np.where(np.isnan(values), 0, values), starts).astype(np.float64)
+
+
+def ratio_interval(top: np.ndarray, bottom: np.ndarray, seed: int, confidence: float = CONFIDENCE) -> Interval:
+    """Σ`top` / Σ`bottom`, from their sums by block (block, ...). Both are drawn together, so the test is paired."""
+    count = len(top)
+    draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+    value = scores.ratio(top.sum(0), bottom.sum(0))
+    ratios = scores.ratio(scores.total(top, draws), scores.total(bottom, draws))
+    low, high = np.quantile(np.where(np.isnan(ratios), value, ratios), [(1 - confidence) / 2, (1 + confidence) / 2], 0)
+
+    # Resampling a few blocks understates their spread. This is close to Student's t over the normal quantile.
+    used = (bottom > 0).sum(0)
+    stretch = np.where(used >= LEAST_BLOCKS, used / np.maximum(used - 1.8, 1), np.nan)
+    return Interval(value, value - (value - low) * stretch, value + (high - value) * stretch)
+
+
+def skill_intervals(pairs: MatchedPairs, seed: int) -> tuple[dict[str, Interval], Interval]:
+    """The skill of weatherbp against each other method over all leads, and against climatology by lead."""
+    starts = block_starts(pairs.rows, len(pairs.lead_hours), 86400 / pairs.step.total_seconds())
+    ours, overall = pairs.absolute_errors(), {}
+    for method in (method for method in pairs.medians if method != OURS):
+        theirs = pairs.absolute_errors(method)
+        gain, error = by_block(theirs - ours, starts), by_block(theirs, starts)
+        overall[method] = ratio_interval(gain.sum(1), error.sum(1), seed)
+        if method == "climatology":
+            by_lead = ratio_interval(gain, error, seed)
+    return overall, by_lead
