@@ -9,8 +9,8 @@ import weatherbp
 
 # A module imports only from its own layer and from those before it.
 LAYERS = [
-    {"errors", "text", "yaml_text", "variables", "degrees", "settings", "config"},
-    {"files", "locks", "parallel", "workers", "cluster"},
+    {"errors", "text", "variables", "settings", "config"},
+    {"files", "parallel", "workers", "cluster"},
     {"nn"},
     {"stations"},
     {"guidance"},

@@ -1,25 +1,32 @@
-"""YAML files and overrides to typed, checked settings."""
+"""YAML files and overrides to typed, checked settings, with a plain message for each mistake.
+
+A *dotted key* names a setting with its section, as in `training.rate`. *Plain* values are the dictionaries, lists and
+scalars that YAML and JSON can hold.
+"""
 
 import re
 import zoneinfo
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import yaml
 
-from weatherbp.degrees import to_celsius
 from weatherbp.errors import ConfigError, NotFoundError
 from weatherbp.settings import Duration, Section, Settings
-from weatherbp.yaml_text import parse_yaml
+from weatherbp.variables import UNITS
 
-BUILTIN = "builtin"
-NAMED = ("textbook", "bayesian")  # packaged configs, which need no path
-MAX_BYTES = 1_000_000
-PATHS = ("data", "model", "report", "guidance", "nearby", "archive")
+BUILTIN = "builtin"  # the word that names the shipped model in place of a path
+NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
+PATHS = ("data", "model", "report", "guidance", "nearby", "archive")  # the settings that name files
+# These settings are lists, and a single value stands for a list of one.
 _LISTS = ("data", "nearby", "quantiles", "missing", "hidden", "lags", "windows")
+# No real config comes near these limits. They stop a wrong file before it fills the memory.
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
 
 
 def packaged(name: str) -> Path:
@@ -29,7 +36,7 @@ def packaged(name: str) -> Path:
 
 
 def load_settings(config: str | Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
-    """The defaults, changed by a YAML file, then by overrides with dotted keys such as `training.rate`."""
+    """The defaults, changed by a YAML file and then by overrides."""
     return override(defaults(), changes(config, overrides))
 
 
@@ -40,8 +47,10 @@ def defaults() -> Settings:
 
 def changes(config: str | Path | None, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Only what a config file and overrides set, by dotted key, with the file's paths made absolute."""
-    config = packaged(f"configs/{config}.yaml") if config in NAMED else config
-    return (_read(Path(config)) if config else {}) | _dotted(overrides or {})
+    if config in NAMED:
+        config = packaged(f"configs/{config}.yaml")
+    from_file = _read_config(Path(config)) if config else {}
+    return from_file | _dotted(overrides or {})
 
 
 def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
@@ -49,30 +58,37 @@ def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
     if not overrides:
         return settings
     tree = to_plain(settings)
+    known = _dotted_defaults()
     for key, value in _dotted(overrides).items():
-        *path, last = key.split(".", 2)
-        if key not in _flat_defaults() and _flat_defaults().get(".".join(path)) != {}:
-            raise ConfigError(_unknown(key, value))
-        branch = tree
-        for part in path:
-            branch = branch[part]
-        if last in _LISTS and not isinstance(value, list | tuple):
+        *parents, name = key.split(".", 2)
+        in_open_mapping = known.get(".".join(parents)) == {}  # such as read.columns, whose keys are the user's
+        if key not in known and not in_open_mapping:
+            raise ConfigError(_unknown_key(key, value))
+        if name in _LISTS and not isinstance(value, list | tuple):
             value = [] if value is None else [value]
-        branch[last] = to_plain(Duration.parse(value) if isinstance(value, timedelta) else value)
-    to_celsius(tree, overrides)
+        if isinstance(value, timedelta):
+            value = Duration.parse(value)
+        branch = tree
+        for parent in parents:
+            branch = branch[parent]
+        branch[name] = to_plain(value)
+    _convert_thresholds(tree, overrides)
     return from_plain(tree)
 
 
 def to_plain(settings: Any) -> Any:
-    """Settings as the dictionaries, lists and scalars that YAML and JSON can hold."""
-    return msgspec.to_builtins(settings, enc_hook=lambda value: getattr(value, "tolist", value.__str__)())
+    """Settings as plain values. NumPy values become Python's, and durations and paths become text."""
+    return msgspec.to_builtins(
+        settings, enc_hook=lambda value: value.tolist() if hasattr(value, "tolist") else str(value)
+    )
 
 
 def from_plain(tree: Any) -> Settings:
+    """Checked settings from a whole tree of plain values."""
     try:
         settings = msgspec.convert(tree, Settings, strict=False, dec_hook=lambda _, text: Duration.parse(text))
     except msgspec.ValidationError as error:
-        raise ConfigError(_explain(str(error), tree)) from None
+        raise ConfigError(_invalid_value(str(error), tree)) from None
     for key in ("step", "horizon"):
         if getattr(settings, key) == Duration():
             raise ConfigError(f"The setting {key} cannot be zero; give a duration such as 24h.")
@@ -83,42 +99,10 @@ def from_plain(tree: Any) -> Settings:
             hint = _nearest(settings.timezone, zoneinfo.available_timezones())
             raise ConfigError(f"The setting timezone cannot be {settings.timezone!r}. {hint}") from None
     try:
-        "a".encode(settings.read.encoding or "utf-8")
+        "a".encode(settings.read.encoding or "utf-8")  # codecs.lookup would also accept base64 and its like
     except (LookupError, ValueError):
         raise ConfigError(f"The setting read.encoding cannot be {settings.read.encoding!r}; try cp1252.") from None
     return settings
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            text = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        remedy = f"Check the path, or name {' or '.join(NAMED)}"
-        raise NotFoundError(f"Cannot read the config {path}: {error.strerror}. {remedy}.") from None
-    if len(text) > MAX_BYTES:
-        raise ConfigError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a config. Check the path.")
-    tree = parse_yaml(text, str(path)) or {}
-    if not isinstance(tree, dict):
-        raise ConfigError(f"{path} is not a config: it should hold lines such as 'horizon: 48h'.")
-
-    def anchored(value: Any) -> Any:
-        if isinstance(value, list):
-            return [anchored(item) for item in value]
-        if isinstance(value, dict) and "path" in value:
-            return value | {"path": anchored(value["path"])}
-        if isinstance(value, str) and value != BUILTIN:
-            return str(path.absolute().parent / Path(value).expanduser())
-        return value
-
-    if isinstance(tree.get("outputs"), list):
-        tree["outputs"] = [{"path": item} if isinstance(item, str) else item for item in tree["outputs"]]
-    found = _dotted(tree | {key: anchored(tree[key]) for key in (*PATHS, "outputs") if key in tree})
-    try:
-        override(defaults(), found)
-    except ConfigError as error:
-        raise ConfigError(f"{path}: {error}") from None
-    return found
 
 
 @cache
@@ -127,7 +111,7 @@ def _sections() -> set[str]:
 
 
 @cache
-def _flat_defaults() -> dict[str, Any]:
+def _dotted_defaults() -> dict[str, Any]:
     return _dotted(to_plain(defaults()))
 
 
@@ -141,61 +125,128 @@ def _dotted(tree: Mapping[Any, Any]) -> dict[str, Any]:
     return flat
 
 
-def _unknown(key: str, value: Any) -> str:
-    if key in _sections() and isinstance(value, str) and re.match(r"\w+[:=]\S|\w+ =", value):
-        return f"{key} cannot be {value!r}; write each of its settings as 'name: value', with a space after the colon."
-    if key in _sections():
-        example = next(name for name in _flat_defaults() if name.startswith(f"{key}."))
-        return f"{key} is a group of settings and cannot be {value!r}; set one of its keys, such as {example}."
-    group, _, leaf = key.rpartition(".")
-    if group and leaf in _sections():
-        return f"{leaf} is a group of its own and not part of {group}; start its line with no indent."
-    same_leaf = [name for name in _flat_defaults() if name.endswith(f".{leaf}")]
-    known = _sections() if isinstance(value, dict) else _flat_defaults()
-    indent = " In a config, indent it under its group." if same_leaf and not group else ""
-    return f"There is no setting {key!r}. {_nearest(key, same_leaf or known)}{indent}"
+# Reading YAML
 
 
-def _nearest(word: object, valid: Iterable[str]) -> str:
-    from difflib import SequenceMatcher
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Leaves numbers as text for the schema to type. YAML's own rules turn 21:00 into 1260 and 03772 into 2042."""
 
-    def likeness(name: str) -> float:
-        forms = (name, re.split("[./]", name)[-1])
-        return max(SequenceMatcher(None, str(word)[:100].lower(), form.lower()).ratio() for form in forms)
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in rules if tag.endswith((":null", ":bool"))]
+        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
 
-    return f"The nearest valid one is {max(sorted(valid), key=likeness)!r}."
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        """Refuse a repeated key. PyYAML would keep only the last, and so could drop a whole section unseen."""
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return mapping
 
 
-def _explain(message: str, tree: Any) -> str:
-    """msgspec's complaint as a sentence that names the key, its value and the nearest valid one."""
-    from msgspec import inspect
+def parse_yaml(text: str | bytes, source: str) -> Any:
+    """YAML with its numbers left as text. Aliases and deep nesting are refused, since both can exhaust memory."""
+    try:
+        depth = 0
+        for event in yaml.parse(text, _Loader):
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
+            if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
+                raise ConfigError(f"{source} uses an alias or nests deeper than {MAX_DEPTH} levels; write values out.")
+        return yaml.load(text, _Loader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" at line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or "it is not UTF-8 text"
+        raise ConfigError(
+            f"{source} is not valid YAML{place}: {problem}. "
+            "Check its keys and quotes, indent evenly with spaces and not tabs, and quote a glob that starts with *."
+        ) from None
 
-    problem, _, place = message.partition(" - at `$.")
-    key = place.rstrip("`").partition("[...]")[0]
-    value = tree
-    kind: Any = inspect.type_info(Settings)
-    for part in re.findall(r"\w+", key):
-        if part.isdigit():
-            value, kind = value[int(part)], kind.item_type
-        else:
-            value, kind = value[part], next(field.type for field in kind.fields if field.name == part)
-        kind = kind.types[0] if isinstance(kind, inspect.UnionType) else kind
-    if isinstance(kind, inspect.LiteralType):
-        remedy = f"{_nearest(value, map(str, kind.values))} The choices are {', '.join(map(str, kind.values))}"
-    elif unknown := re.search(r"unknown field `(.*)`", problem):
-        return f"There is no setting {unknown[1]!r} in {key}. {_nearest(unknown[1], (f.name for f in kind.fields))}"
-    else:
-        remedy = re.sub(r", got .*", "", problem).replace(" | null", "")
-        for word, plain in _TYPE_WORDS.items():
-            remedy = remedy.replace(f"`{word}`", plain)
-        if " | null" in problem and str(value).lower() in ("none", "off", "false", "0"):
-            remedy += ", or null to leave it unset"
-        elif re.fullmatch(r"-?\d+(, ?\d+)+", str(value)):
-            remedy += (
-                f"; write a list in brackets, as [{value}]" if key.endswith("]") else ", with a point for decimals"
-            )
-    return f"The setting {key} cannot be {str(value)[:80]!r}. {remedy}."
 
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            text = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise NotFoundError(
+            f"Cannot read the config {path}: {error.strerror}. Check the path, or name {' or '.join(NAMED)}."
+        ) from None
+    if len(text) > MAX_BYTES:
+        raise ConfigError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a config. Check the path.")
+    tree = parse_yaml(text, str(path)) or {}
+    if not isinstance(tree, dict):
+        raise ConfigError(f"{path} is not a config: it should hold lines such as 'horizon: 48h'.")
+    if isinstance(tree.get("outputs"), list):
+        tree["outputs"] = [{"path": item} if isinstance(item, str) else item for item in tree["outputs"]]
+    for key in tree.keys() & {*PATHS, "outputs"}:
+        tree[key] = _absolute(tree[key], path.absolute().parent)
+    found = _dotted(tree)
+    try:
+        override(defaults(), found)  # checked here so that the message can name the file
+    except ConfigError as error:
+        raise ConfigError(f"{path}: {error}") from None
+    return found
+
+
+def _absolute(value: Any, folder: Path) -> Any:
+    """A setting's value with each path in it taken from `folder`."""
+    if isinstance(value, list):
+        return [_absolute(item, folder) for item in value]
+    if isinstance(value, dict) and "path" in value:
+        return value | {"path": _absolute(value["path"], folder)}
+    if isinstance(value, str) and value != BUILTIN:
+        return str(folder / Path(value).expanduser())
+    return value
+
+
+# Temperature thresholds, which may carry their unit, as in `36F`
+
+# A threshold with no unit is in °C. From these values up it was more likely meant in °F, and is refused.
+_MAX_BARE_FROST = 15  # no frost threshold is this warm in °C
+_MAX_BARE_IMPERIAL_COLD = 20  # an imperial user's `below: 28` is a cold night and not a warm day
+_MAX_BARE_EVENT = 60  # hotter than any air temperature on record
+
+
+def _convert_thresholds(tree: dict[str, Any], changed: Container[str]) -> None:
+    """Convert the `changed` thresholds to °C in place. Malformed values are left for `from_plain` to name."""
+    if "frost_below" in changed:
+        tree["frost_below"] = _celsius(tree["frost_below"], "frost_below", _MAX_BARE_FROST)
+    if "events" not in changed:
+        return
+    imperial = any(part.get("units") == "imperial" for part in (tree, *_mappings(tree["outputs"])))
+    limits = {"below": _MAX_BARE_IMPERIAL_COLD if imperial else _MAX_BARE_EVENT, "above": _MAX_BARE_EVENT}
+    for event in _mappings(tree["events"]):
+        for side, limit in limits.items():
+            if side in event and event.get("variable", "temperature") == "temperature":
+                event[side] = _celsius(event[side], f"{side} of the event {event.get('name')}", limit)
+
+
+def _mappings(items: Any) -> list[dict[str, Any]]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _celsius(value: Any, name: str, bare_limit: float) -> Any:
+    match = re.fullmatch(r"(?P<number>[-+]?\d+(?:\.\d*)?) *°? *(?P<unit>[cf]?)", str(value).strip().lower())
+    if not match:
+        return value
+    number = float(match["number"])
+    if match["unit"]:
+        return round(UNITS[match["unit"]].to_metric(number), 6)
+    if number >= bare_limit:
+        raise ConfigError(
+            f"The setting {name} is {number:g}, which looks like °F but would be taken as °C; "
+            f"write {number:g}F or {number:g}C."
+        )
+    return value
+
+
+# Messages
 
 _TYPE_WORDS = {
     "int": "a whole number",
@@ -205,3 +256,81 @@ _TYPE_WORDS = {
     "array": "a list",
     "object": "a mapping",
 }
+
+
+def unknown_choice(key: str, value: object, choices: Iterable[str]) -> str:
+    """The message for a setting whose value is not one of its `choices`."""
+    names = list(choices)
+    return f"{_cannot_be(key, value)} {_nearest(value, names)} The choices are {', '.join(names)}."
+
+
+def _cannot_be(key: str, value: object) -> str:
+    return f"The setting {key} cannot be {str(value)[:80]!r}."
+
+
+def _nearest(word: object, valid: Iterable[str]) -> str:
+    """A sentence that suggests a name. Its last part counts too, so that `Berlin` finds `Europe/Berlin`."""
+    from difflib import SequenceMatcher
+
+    typed = str(word)[:100].lower()  # the comparison takes quadratic time
+
+    def similarity(name: str) -> float:
+        forms = (name, re.split("[./]", name)[-1])
+        return max(SequenceMatcher(None, typed, form.lower()).ratio() for form in forms)
+
+    return f"The nearest valid one is {max(sorted(valid), key=similarity)!r}."
+
+
+def _unknown_key(key: str, value: Any) -> str:
+    if key in _sections() and isinstance(value, str) and re.match(r"\w+[:=]\S|\w+ =", value):
+        return f"{key} cannot be {value!r}; write each of its settings as 'name: value', with a space after the colon."
+    if key in _sections():
+        example = next(name for name in _dotted_defaults() if name.startswith(f"{key}."))
+        return f"{key} is a group of settings and cannot be {value!r}; set one of its keys, such as {example}."
+    section, _, name = key.rpartition(".")
+    if section and name in _sections():
+        return f"{name} is a group of its own and not part of {section}; start its line with no indent."
+    same_name = [known for known in _dotted_defaults() if known.endswith(f".{name}")]
+    candidates = same_name or (_sections() if isinstance(value, dict) else _dotted_defaults())
+    indent = " In a config, indent it under its group." if same_name and not section else ""
+    return f"There is no setting {key!r}. {_nearest(key, candidates)}{indent}"
+
+
+def _invalid_value(complaint: str, tree: Any) -> str:
+    """Reword msgspec's "Expected `int`, got `str` - at `$.seed`" to name the key, its value and the remedy."""
+    problem, _, place = complaint.partition(" - at `$.")
+    key = place.rstrip("`").partition("[...]")[0]
+    value, kind = _value_and_type(key, tree)
+    if isinstance(kind, msgspec.inspect.LiteralType):
+        return unknown_choice(key, value, map(str, kind.values))
+    unknown = re.search(r"unknown field `(.*)`", problem)
+    if unknown:
+        fields = [field.name for field in kind.fields]
+        return f"There is no setting {unknown[1]!r} in {key}. {_nearest(unknown[1], fields)}"
+    remedy = re.sub(r", got .*", "", problem).replace(" | null", "")
+    for type_name, words in _TYPE_WORDS.items():
+        remedy = remedy.replace(f"`{type_name}`", words)
+    has_commas = re.fullmatch(r"-?\d+(, ?\d+)+", str(value))
+    if " | null" in problem and str(value).lower() in ("none", "off", "false", "0"):
+        remedy += ", or null to leave it unset"
+    elif has_commas and key.endswith("]"):
+        remedy += f"; write a list in brackets, as [{value}]"
+    elif has_commas:
+        remedy += ", with a point for decimals"
+    return f"{_cannot_be(key, value)} {remedy}."
+
+
+def _value_and_type(key: str, tree: Any) -> tuple[Any, Any]:
+    """The value at a key such as `events[0].below`, and msgspec's description of the type that it should have."""
+    value = tree
+    kind: Any = msgspec.inspect.type_info(Settings)
+    for part in re.findall(r"\w+", key):
+        if part.isdigit():
+            value = value[int(part)]
+            kind = kind.item_type
+        else:
+            value = value[part]
+            kind = next(field.type for field in kind.fields if field.name == part)
+        if isinstance(kind, msgspec.inspect.UnionType):
+            kind = kind.types[0]
+    return value, kind

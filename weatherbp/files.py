@@ -1,4 +1,4 @@
-"""Writing files so that a reader, a kill or a full disk never meets half of one."""
+"""Writing files safely: a reader, a kill or a full disk never meets half of one, and two runs never share one."""
 
 import io
 import os
@@ -10,15 +10,16 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from weatherbp.errors import UsageError, WriteError
+from weatherbp.errors import RetryError, UsageError, WriteError
 
-_DRAFT = ".weatherbp-draft"
-_ABANDONED = 86400  # seconds without a change, after which a draft is taken for a killed run's
+PATIENCE = 60.0  # seconds that a forecast waits for another's lock, which is many times what one takes
+_DRAFT = ".weatherbp-draft"  # the suffix of the temporary file that is renamed over its target
+_ABANDONED = 86400  # a draft that has not changed for this many seconds is taken to be a killed run's
 
 
 @contextmanager
 def writing(path: str | Path) -> Iterator[None]:
-    """Turn the system's refusals into a sentence about `path`."""
+    """Turn an `OSError` into a `WriteError` that names `path`."""
     try:
         yield
     except OSError as error:
@@ -35,11 +36,12 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        _sweep(target.parent)
+        _delete_abandoned_drafts(target.parent)
+        # The name is cut so that the draft's stays within the file system's limit of 255 bytes.
         draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}{_DRAFT}")
         try:
             with draft.open("xb") as file:
-                _inherit(draft, target)
+                _copy_permissions(draft, target)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -60,11 +62,33 @@ def append(path: str | Path, content: bytes, size: int) -> None:
         file.seek(size)
         try:
             while content:
-                content = content[file.write(content) :]
+                written = file.write(content)
+                content = content[written:]
             os.fsync(file.fileno())
         except BaseException:
             file.truncate(size)
             raise
+
+
+@contextmanager
+def locked(path: str | Path, wait: float = 0) -> Iterator[None]:
+    """Hold the right to change `path`, or fail after `wait` seconds.
+
+    Readers need no lock, and the system frees that of a killed run.
+    """
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    lock = FileLock(target.parent / f".{target.name}.lock", timeout=wait)
+    with writing(path):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise RetryError(f"Another run is writing {path}; try again when it has finished.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def refuse_overwrite(outputs: Iterable[str | Path], inputs: Iterable[str | Path]) -> None:
@@ -84,7 +108,7 @@ def identity(path: str | Path) -> tuple[int, int] | str:
     return status.st_dev, status.st_ino
 
 
-def _inherit(draft: Path, target: Path) -> None:
+def _copy_permissions(draft: Path, target: Path) -> None:
     """Give a draft the mode of the file that it replaces, and its group and owner as far as this user may."""
     with suppress(FileNotFoundError):
         status = target.stat()
@@ -96,7 +120,7 @@ def _inherit(draft: Path, target: Path) -> None:
 
 
 @cache
-def _sweep(folder: Path) -> None:
+def _delete_abandoned_drafts(folder: Path) -> None:
     """Delete the drafts that killed runs have left in a folder. Once in a run is enough."""
     for draft in folder.glob(f".*{_DRAFT}"):
         with suppress(OSError):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.backyard import contents, save
 from tests.network_of_stations import FORECAST, SETTINGS, TRAIN, folder, one_file, read, stamps, station
 from weatherbp.cli.folders import file_name
-from weatherbp.locks import locked
+from weatherbp.files import locked
 from weatherbp.stations import station_key
 from weatherbp.verification import holdout
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from tests.verification.weather import COLUMNS, FLAGS, weather
-from weatherbp.locks import locked
+from weatherbp.files import locked
 from weatherbp.models.storage import load_model
 
 TRAIN = f"train station.csv {FLAGS}"

@@ -18,7 +18,7 @@ from tests.backyard import TINY, contents, install, save, set_clock, weather
 from weatherbp.cli import delivery
 from weatherbp.cli.main import main
 from weatherbp.config import packaged
-from weatherbp.locks import locked
+from weatherbp.files import locked
 from weatherbp.models.storage import load_model
 from weatherbp.products.recall import read_forecasts
 

@@ -12,8 +12,7 @@ from msgspec import structs
 from weatherbp import pipeline
 from weatherbp.cli.options import Run
 from weatherbp.errors import UsageError, WeatherbpError
-from weatherbp.files import identity, refuse_overwrite, replacing, writing
-from weatherbp.locks import PATIENCE, locked
+from weatherbp.files import PATIENCE, identity, locked, refuse_overwrite, replacing, writing
 from weatherbp.products.issuing import Issued
 from weatherbp.reports.outputs import format_for, render
 from weatherbp.settings import Format, Output

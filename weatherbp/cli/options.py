@@ -11,10 +11,10 @@ import click
 
 from weatherbp import config
 from weatherbp.cli.folders import DEFAULT_FOLDER, Models
+from weatherbp.config import parse_yaml
 from weatherbp.errors import UsageError
 from weatherbp.models.storage import DEFAULT_MODEL
 from weatherbp.settings import Settings
-from weatherbp.yaml_text import parse_yaml
 
 # Flags that stand for a setting: their declarations and click's keywords, by the setting's key.
 _FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {

@@ -8,7 +8,7 @@ from weatherbp import config
 from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.errors import UsageError
-from weatherbp.locks import locked
+from weatherbp.files import locked
 from weatherbp.models import pooling
 from weatherbp.models.storage import save_model
 from weatherbp.pipeline import require_enough

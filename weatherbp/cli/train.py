@@ -10,7 +10,7 @@ from weatherbp.cli import scoring
 from weatherbp.cli.options import Run, shared
 from weatherbp.config import BUILTIN
 from weatherbp.errors import DataError, UsageError
-from weatherbp.locks import locked
+from weatherbp.files import locked
 from weatherbp.models.storage import save_model
 from weatherbp.verification import holdout
 

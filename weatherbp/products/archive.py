@@ -16,8 +16,7 @@ from typing import IO
 import numpy as np
 
 from weatherbp.errors import DataError
-from weatherbp.files import append, replacing, writing
-from weatherbp.locks import PATIENCE, locked
+from weatherbp.files import PATIENCE, append, locked, replacing, writing
 from weatherbp.products.issuing import Issued
 from weatherbp.stations import iso
 from weatherbp.text import csv_lines, inert

@@ -19,8 +19,7 @@ from weatherbp.cli.networks.batch import Batch, Inputs
 from weatherbp.cli.options import Run
 from weatherbp.config import override, to_plain
 from weatherbp.errors import DataError
-from weatherbp.files import refuse_overwrite, replacing, write_text
-from weatherbp.locks import locked
+from weatherbp.files import locked, refuse_overwrite, replacing, write_text
 from weatherbp.models.model import Model
 from weatherbp.models.storage import save_model
 from weatherbp.reports import ranking, scorecard

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from weatherbp.config import parse_yaml
 from weatherbp.products import thresholds
 from weatherbp.products.windows import DAY
 from weatherbp.reports.outputs.frames import SHOWN, unit_of
 from weatherbp.settings import Event, Language, Units
 from weatherbp.text import number, with_symbol
-from weatherbp.yaml_text import parse_yaml
 
 
 @cache

@@ -4,7 +4,7 @@ import pytest
 
 from weatherbp import files
 from weatherbp.errors import RetryError
-from weatherbp.locks import locked
+from weatherbp.files import locked
 
 
 def test_a_new_file_follows_the_umask_and_an_old_one_keeps_its_mode(tmp_path):
