@@ -1,9 +1,9 @@
-"""Time `--station all` on a network made from the packaged records.
+"""Time `--station all` on many stations made from the packaged records.
 
     python benchmarks/networks.py [--stations 100] [--one-file] [--set KEY=VALUE ...]
 
 Each station is a year of hourly readings from one of the three New York airports or from a year of Beijing, with a
-seeded offset and noise of its own. So the network costs what a real one does, but its scores mean nothing.
+seeded offset and noise of its own. So they cost what real stations do, but their scores mean nothing.
 Every command is a fresh process held to one or two cores, which takes Linux. Run it on a quiet machine.
 """
 
@@ -19,7 +19,9 @@ from costs import WEATHERBP, Cost, measure
 
 from weatherbp.config import packaged
 
-LEAST_SPEEDUP, MOST_FORECASTS = 1.7, 15
+# The targets that the results are printed beside.
+LEAST_SPEEDUP = 1.7
+MOST_FORECASTS = 15
 
 
 def years() -> list[pd.DataFrame]:
@@ -34,9 +36,11 @@ def years() -> list[pd.DataFrame]:
 def build(folder: Path, count: int, one_file: bool) -> None:
     """One file has one set of columns, so it is made from the airports alone."""
     folder.mkdir()
-    sources, random = years()[: 3 if one_file else None], np.random.default_rng(0)
+    sources = years()[:3] if one_file else years()
+    random = np.random.default_rng(0)
     for index in range(count):
-        name, table = f"S{index:03}", sources[index % len(sources)].copy()
+        name = f"S{index:03}"
+        table = sources[index % len(sources)].copy()
         for column in table.filter(regex="^(temperature|pressure)"):
             table[column] = (table[column] + random.uniform(0, 2) + random.normal(0, 0.1, len(table))).round(1)
         if one_file:
@@ -54,14 +58,16 @@ def main() -> None:
     options = parser.parse_args()
     if len(os.sched_getaffinity(0)) < 2:
         sys.exit("This benchmark needs two cores.")
-    count, costs = options.stations, dict[str, Cost]()
+    count = options.stations
+    costs: dict[str, Cost] = {}
     with tempfile.TemporaryDirectory() as name:
         home = Path(name)
         build(home / "data", count, options.one_file)
         build(home / "first", 1, options.one_file)
 
         def run(label: str, command: str, cores: int = 2, repeats: int = 1) -> None:
-            cost = costs[label] = measure([*WEATHERBP, *command.split(), "-q"], home, cores=cores, repeats=repeats)
+            cost = measure([*WEATHERBP, *command.split(), "-q"], home, cores=cores, repeats=repeats)
+            costs[label] = cost
             print(f"| {label} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} |", flush=True)
 
         train = " ".join(["train data --station all", *(f"--set {pair}" for pair in options.set)])

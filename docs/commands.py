@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from weatherbp.cli.main import COMMANDS, main
+from weatherbp.cli.main import main
 
 PAGE = Path(__file__).with_suffix(".md")
 INTRODUCTION = """\
@@ -20,9 +20,7 @@ standard output and messages to standard error. The [exit codes](cron.md#exit-co
 def page() -> str:
     group = click.Context(main, info_name="weatherbp", terminal_width=110, **main.context_settings)
     sections = [INTRODUCTION]
-    for name in COMMANDS:
-        command = main.get_command(group, name)
-        assert command
+    for name, command in main.commands.items():
         sections.append(f"## {name}\n\n```text\n{command.get_help(click.Context(command, group, name))}\n```\n")
     return "\n".join(sections)
 

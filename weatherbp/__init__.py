@@ -16,4 +16,5 @@ def __getattr__(name: str) -> Any:
     """The functions are imported on first use, so that the command line loads only what it needs."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("weatherbp.models.storage" if name.endswith("_model") else "weatherbp.api"), name)
+    module = "weatherbp.models.storage" if name in ("load_model", "save_model") else "weatherbp.api"
+    return getattr(import_module(module), name)

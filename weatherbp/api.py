@@ -22,8 +22,8 @@ from weatherbp.products.issuing import issue
 from weatherbp.reports.outputs import forecast_frame
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
-from weatherbp.verification import crossval as cross
 from weatherbp.verification import holdout
+from weatherbp.verification.crossval import crossval as cross_validate
 
 Data: TypeAlias = pd.DataFrame | pd.Series | str | Path | list[str] | list[Path]
 
@@ -31,23 +31,24 @@ Data: TypeAlias = pd.DataFrame | pd.Series | str | Path | list[str] | list[Path]
 def read(data: Data, *, config: str | Path | None = None, **settings: Any) -> pd.DataFrame:
     """The checked, regular table that a model sees: metric, indexed by time, with NaN for what is missing."""
     record, _ = _gather(data, config, settings)
-    return _noted(record.table, record.notices)
+    return _with_notices(record.table, record.notices)
 
 
 def train(data: Data, *, until: object = None, config: str | Path | None = None, **settings: Any) -> Model:
     """A model fitted to `data`, or to its rows up to and including the time `until`."""
-    record, chosen = _gather(data, config, settings, until=until)
-    return holdout.train_and_score(record, chosen).model
+    record, resolved = _gather(data, config, settings, until=until)
+    return holdout.train_and_score(record, resolved).model
 
 
 def scores(model: Model | str | Path) -> pd.DataFrame:
     """The model's held-out MAE, RMSE, bias and Q², in metric units, with a row for each variable and lead."""
-    model = _model(model)
+    model = _as_model(model)
     spec = model.forecaster.spec
     levels = {"variable": spec.variables, "lead_hours": spec.leads * spec.step_seconds / 3600}
     table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
-    found = {name: model.skill[name].T.ravel() if model.skill else np.nan for name in ("mae", "rmse", "bias", "q2")}
-    return table.assign(**found)
+    for name in ("mae", "rmse", "bias", "q2"):
+        table[name] = model.skill[name].T.ravel() if model.skill else np.nan
+    return table
 
 
 def forecast(
@@ -66,40 +67,46 @@ def forecast(
 
     With `start` and `every` it is a hindcast, up to `end` or the last observation.
     """
-    model = _model(model)
-    record, chosen = _gather(data, config, settings, model)
-    issued = issue(model, record, chosen, at=at, start=start, end=end, every=every)
-    return _noted(forecast_frame(issued, daily=daily), issued.notices)
+    model = _as_model(model)
+    record, resolved = _gather(data, config, settings, model)
+    issued = issue(model, record, resolved, at=at, start=start, end=end, every=every)
+    return _with_notices(forecast_frame(issued, daily=daily), issued.notices)
 
 
 def crossval(data: Data, *, config: str | Path | None = None, **settings: Any) -> pd.DataFrame:
     """The rows of `scores.csv`: each fold's scores and the pooled ones, by method, variable and lead."""
-    record, chosen = _gather(data, config, settings)
-    evaluation = cross.crossval(record, chosen)
-    return _noted(evaluation.frame(), (*record.notices, *evaluation.notices))
+    record, resolved = _gather(data, config, settings)
+    evaluation = cross_validate(record, resolved)
+    return _with_notices(evaluation.frame(), (*record.notices, *evaluation.notices))
 
 
-def _model(model: object) -> Model:
+def _as_model(model: object) -> Model:
     if not isinstance(model, Model | str | Path):
         raise UsageError(f"The model cannot be of type {type(model).__name__}; give one from train, or its path.")
     return model if isinstance(model, Model) else load_model(model)
 
 
 def _gather(
-    data: Data, config: str | Path | None, given: dict[str, Any], model: Model | None = None, until: object = None
+    data: Data, config: str | Path | None, keywords: dict[str, Any], model: Model | None = None, until: object = None
 ) -> tuple[Record, Settings]:
-    data = data.to_frame() if isinstance(data, pd.Series) else data
+    """The record, and the settings that the model's or the defaults, the config and the keywords add up to."""
+    if isinstance(data, pd.Series):
+        data = data.to_frame()
     if isinstance(data, np.ndarray | Mapping | Model):
         raise UsageError(f"The data cannot be of type {type(data).__name__}; give a DataFrame with times, or a path.")
     if not isinstance(config, str | Path | None):
         raise UsageError("config is the path of a YAML file; give other settings as keywords, such as horizon='48h'.")
-    guidance, nearby = given.pop("guidance", None), given.pop("nearby", None)
-    nearby = nearby if isinstance(nearby, list | tuple) else [] if nearby is None else [nearby]
-    changed = changes(config, given)
+    # These two may be DataFrames, which settings cannot hold.
+    guidance = keywords.pop("guidance", None)
+    nearby = keywords.pop("nearby", None)
+    if not isinstance(nearby, list | tuple):
+        nearby = [] if nearby is None else [nearby]
+    changed = changes(config, keywords)
     settings = model.settings_with(changed) if model else override(defaults(), changed)
-    return pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby, until=until), settings
+    record = pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby, until=until)
+    return record, settings
 
 
-def _noted(table: pd.DataFrame, notices: Iterable[str]) -> pd.DataFrame:
+def _with_notices(table: pd.DataFrame, notices: Iterable[str]) -> pd.DataFrame:
     table.attrs["notices"] = list(notices)
     return table

@@ -4,13 +4,13 @@ import io
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from weatherbp.errors import RetryError, UsageError, WriteError
+from weatherbp.errors import RetryError, WriteError
 
 PATIENCE = 60.0  # seconds that a forecast waits for another's lock, which is many times what one takes
 _DRAFT = ".weatherbp-draft"  # the suffix of the temporary file that is renamed over its target
@@ -89,23 +89,6 @@ def locked(path: str | Path, wait: float = 0) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def refuse_overwrite(outputs: Iterable[str | Path], inputs: Iterable[str | Path]) -> None:
-    """Raise if an output is one of the inputs, under any name."""
-    taken = {identity(path) for path in inputs}
-    for output in outputs:
-        if identity(output) in taken:
-            raise UsageError(f"{output} is an input of this run and would be overwritten; choose another output.")
-
-
-def identity(path: str | Path) -> tuple[int, int] | str:
-    """What is equal for all the names of one file, whether or not it exists yet."""
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
 
 
 def _copy_permissions(draft: Path, target: Path) -> None:

@@ -27,6 +27,7 @@ class Duration(timedelta):
         return f"{seconds // _SECONDS[unit]}{unit}"
 
 
+# The upper limits are far above any sensible value. They catch a slip before it exhausts memory or time.
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Width = Annotated[int, Meta(ge=1, le=4096)]
 Folds = Annotated[int, Meta(ge=2, le=100)]
@@ -172,5 +173,7 @@ class Settings(Section, frozen=True):
     max_age: Duration | None
 
     def __post_init__(self) -> None:
-        if len({event.name for event in self.events} - {"frost", "night_frost", "rain"}) < len(self.events):
+        usable_names = {event.name for event in self.events} - {"frost", "night_frost", "rain"}
+        if len(usable_names) < len(self.events):
+            # The ending is msgspec's way to give a place, from which `config` takes the setting's name.
             raise ValueError("Expected a different name for each, and not frost, night_frost or rain - at `$.events`")

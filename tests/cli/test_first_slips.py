@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.backyard import TRAINED, install, save, set_clock, weather
-from tests.network_of_stations import folder, one_file, station
+from tests.many_stations import folder, one_file, station
 from weatherbp.config import packaged
 
 

@@ -15,7 +15,6 @@ import pytest
 import yaml
 
 from tests.backyard import TINY, contents, install, save, set_clock, weather
-from weatherbp.cli import delivery
 from weatherbp.cli.main import main
 from weatherbp.config import packaged
 from weatherbp.files import locked
@@ -212,7 +211,7 @@ def test_runs_at_once_corrupt_nothing(states):
 
 
 def test_a_forecast_waits_for_another_but_not_for_training(cli, states, monkeypatch):
-    monkeypatch.setattr(delivery, "PATIENCE", 0.01)
+    monkeypatch.setattr("weatherbp.workflows.forecast.PATIENCE", 0.01)
     with locked("now.csv"):
         assert "Another run" in cli(FORECAST, code=75).stderr
     assert contents() == states[0]

@@ -18,4 +18,4 @@ def run() -> None:
     try:
         main(prog_name="weatherbp")
     finally:
-        gc.freeze()
+        gc.freeze()  # this spares the interpreter a last scan of every object as it exits

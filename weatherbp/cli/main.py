@@ -1,29 +1,38 @@
-"""The group of commands. Each lives in the module of its name and is imported only when it runs."""
+"""The commands and their options. Each hands its work to `workflows`, or to `batch` for `--station all`.
 
-from importlib import import_module
-from typing import Any
+Those modules are imported inside the commands, so that each command loads only what it needs and `--help` is quick.
+"""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from weatherbp.errors import WeatherbpError
+from weatherbp.cli.options import quiet_option, run_options, set_option, setting_for
+from weatherbp.config import BUILTIN, packaged
+from weatherbp.errors import UsageError, WeatherbpError
+from weatherbp.files import replacing
+from weatherbp.settings import Format
 
-COMMANDS = ("demo", "inspect", "train", "forecast", "crossval", "tune", "verify", "pool")
+if TYPE_CHECKING:
+    from weatherbp.workflows.run import Run
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"weatherbp.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        """The help lists commands in the order of this file, which is the order in which a user meets them."""
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Turn an expected failure into a message and an exit code."""
         try:
             return super().invoke(ctx)
         except click.NoSuchOption as error:
-            from weatherbp.cli.options import setting_for
-
-            if key := setting_for(error.option_name):
+            key = setting_for(error.option_name)
+            if key:
                 raise click.UsageError(f"{key} is a setting; write --set {key}=VALUE.", error.ctx) from None
             raise
         except WeatherbpError as error:
@@ -38,3 +47,170 @@ def main() -> None:
 
     Example: weatherbp train station.csv && weatherbp forecast station.csv
     """
+
+
+@main.command()
+@set_option
+@quiet_option
+def demo(pairs: tuple[str, ...], quiet: bool) -> None:
+    """Train, forecast and cross-validate on five years from Beijing, in ./weatherbp-demo.
+
+    Example: weatherbp demo
+    """
+    from weatherbp.reports.scorecard import PAGE
+
+    folder = Path("weatherbp-demo")
+    data = folder / "beijing.csv.gz"
+    with replacing(data) as file:
+        file.write(packaged(f"data/{data.name}").read_bytes())
+    model = str(folder / "model.npz")
+    steps = [
+        (train, ["--model", model, "--report", str(folder / "train")]),
+        (forecast, ["--model", model]),
+        (crossval, ["--report", str(folder)]),
+    ]
+    common = [word for pair in pairs for word in ("--set", pair)]
+    if quiet:
+        common.append("-q")
+    for command, options in steps:
+        words = [str(data), *options, *common]
+        if not quiet:
+            click.secho(f"\n$ weatherbp {command.name} {shlex.join(words)}", bold=True)
+        with command.make_context(command.name, words) as context:
+            command.invoke(context)
+    if not quiet:
+        click.echo(f"\nOpen the report in a browser: {(folder / PAGE).absolute()}")
+
+
+@main.command()
+@run_options("station")
+@click.option("--native", is_flag=True, help="Write the rows as read, before checks and resampling.")
+@click.option("-o", "--output", metavar="FILE", help="Write the observations to this CSV file.")
+def inspect(run: Run, native: bool, output: str | None) -> None:
+    """Show what was understood of a station's files.
+
+    Example: weatherbp inspect station.csv --output clean.csv
+    """
+    if run.all_stations and (output or native):
+        raise UsageError("--output and --native are for one station; name it with --station.")
+    if run.all_stations:
+        from weatherbp.batch.stations import inspect_all
+
+        inspect_all(run)
+    else:
+        from weatherbp.workflows.inspect import inspect as inspect_one
+
+        inspect_one(run, output, native=native)
+
+
+@main.command()
+@run_options("station", "model", "report", "guidance", "nearby", "scheduler")
+@click.option("--until", metavar="TIME", help="Leave out everything after this time.")
+def train(run: Run, until: str | None) -> None:
+    """Train a model on a station's record, and score it out of sample.
+
+    Example: weatherbp train station.csv
+    """
+    if run.settings.model == BUILTIN:
+        raise UsageError(
+            "The built-in model cannot be trained again; "
+            "set model in the config, or --model, to a file name such as model.npz."
+        )
+    if run.all_stations:
+        from weatherbp.batch.modelling import train_all
+
+        train_all(run, until)
+    else:
+        from weatherbp.workflows import modelling
+
+        modelling.train(run, until)
+
+
+@main.command()
+@run_options("station", "model", "guidance", "nearby", "scheduler")
+@click.option("-o", "--output", metavar="FILE", help="Write to this file, in the format of its extension.")
+@click.option("--format", type=click.Choice(get_args(Format)), help="The format, whatever the extension.")
+@click.option("--daily", is_flag=True, help="One row for each local day, with its extremes and probabilities.")
+@click.option("--at", metavar="TIME", help="Forecast from this earlier time, using nothing observed after it.")
+@click.option("--from", "start", metavar="TIME", help="The first issue time of a hindcast.")
+@click.option("--to", "end", metavar="TIME", help="Its last issue time (default the end of the data).")
+@click.option("--every", metavar="DURATION", help="The time between its forecasts, such as 25h.")
+def forecast(run: Run, **flags: Any) -> None:
+    """Forecast from a station's newest rows, or replay the past.
+
+    Example: weatherbp forecast station.csv --output forecast.csv
+    """
+    from weatherbp.workflows.forecast import Request
+    from weatherbp.workflows.forecast import forecast as forecast_one
+
+    request = Request(**flags)
+    if run.all_stations:
+        from weatherbp.batch.forecast import forecast_all
+
+        forecast_all(run, request)
+    else:
+        forecast_one(run, request)
+
+
+@main.command()
+@run_options("station", "crossval.folds", "crossval.scheme", "report", "guidance", "nearby", "scheduler")
+def crossval(run: Run) -> None:
+    """Cross-validate the settings on a station's record, beside the reference forecasts.
+
+    Example: weatherbp crossval station.csv --folds 5
+    """
+    if run.all_stations:
+        from weatherbp.batch.modelling import crossval_all
+
+        crossval_all(run)
+    else:
+        from weatherbp.workflows import modelling
+
+        modelling.crossval(run)
+
+
+@main.command()
+@run_options("station", "guidance", "nearby")
+@click.option("-o", "--output", metavar="FILE", default="best.yaml", help="The config to write (default best.yaml).")
+def tune(run: Run, output: str) -> None:
+    """Grow the hidden layers and search other settings by cross-validation, then write the best as a config.
+
+    Example: weatherbp tune station.csv && weatherbp train -c best.yaml
+    """
+    from weatherbp.workflows import modelling
+
+    if run.all_stations:
+        raise UsageError("tune works on one station at a time; name one with --station.")
+    modelling.tune(run, output)
+
+
+@main.command()
+@click.argument("forecasts", required=False)
+@run_options("station", "model", "report", "guidance")
+def verify(run: Run, forecasts: str | None) -> None:
+    """Score an archive or a hindcast against what was then observed, and say if errors have drifted.
+
+    Without FORECASTS, the config's archive is scored.
+
+    Example: weatherbp verify archive.csv station.csv
+    """
+    from weatherbp.workflows import modelling
+
+    if run.all_stations:
+        raise UsageError("verify works on one station at a time; name one with --station.")
+    forecasts = forecasts or run.settings.archive
+    if not forecasts:
+        raise UsageError("verify needs forecasts; name an archive or a hindcast, or give -c a config that has archive.")
+    modelling.verify(run, forecasts)
+
+
+@main.command()
+@run_options("model")
+def pool(run: Run) -> None:
+    """Train one model on many stations, for new ones that have no history yet.
+
+    Example: weatherbp pool stations/ --model pooled.npz
+    """
+    from weatherbp.workflows import modelling
+
+    modelling.pool(run)

@@ -1,122 +1,133 @@
-"""The options that commands share, and the settings that they add up to."""
+"""The options that commands share, and the `Run` that they add up to, with the terminal as its console."""
 
-import os
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import wraps
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 import click
 
 from weatherbp import config
-from weatherbp.cli.folders import DEFAULT_FOLDER, Models
-from weatherbp.config import parse_yaml
 from weatherbp.errors import UsageError
-from weatherbp.models.storage import DEFAULT_MODEL
-from weatherbp.settings import Settings
+from weatherbp.files import writing
+from weatherbp.settings import Scheme
 
-# Flags that stand for a setting: their declarations and click's keywords, by the setting's key.
-_FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {
-    "station": (["--station"], {"metavar": "ID", "help": "The station to take from a file with several, or 'all'."}),
-    "model": (
-        ["-m", "--model"],
-        {"metavar": "FILE", "help": "The model file (default model.npz), a folder for '--station all', or 'builtin'."},
+if TYPE_CHECKING:
+    from weatherbp.models.fitting import Progress
+
+Command: TypeAlias = Callable[..., None]
+
+set_option = click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Change a setting. Repeatable.")
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors.")
+
+# The flags that stand for a setting, by the setting's dotted key. Click names each parameter after its long flag,
+# which must be the last part of the key.
+_SETTING_FLAGS = {
+    "station": click.option("--station", metavar="ID", help="The station to take from a file with several, or 'all'."),
+    "model": click.option(
+        "-m",
+        "--model",
+        metavar="FILE",
+        help="The model file (default model.npz), a folder for '--station all', or 'builtin'.",
     ),
-    "report": (["--report"], {"metavar": "DIR", "help": "The folder for the report (default under reports/)."}),
-    "guidance": (["--guidance"], {"metavar": "FILE", "help": "Archived runs of a numerical model."}),
-    "nearby": (["--nearby"], {"metavar": "FILE", "multiple": True, "help": "Another station's record. Repeatable."}),
-    "scheduler": (["--scheduler"], {"metavar": "ADDRESS", "help": "A Dask scheduler to run '--station all' on."}),
-    "crossval.folds": (["--folds"], {"metavar": "K", "type": click.IntRange(2, 100), "help": "The number of folds."}),
-    "crossval.scheme": (
-        ["--scheme"],
-        {"type": click.Choice(["blocked", "rolling", "random"]), "help": "How the record is split."},
-    ),
+    "report": click.option("--report", metavar="DIR", help="The folder for the report (default under reports/)."),
+    "guidance": click.option("--guidance", metavar="FILE", help="Archived runs of a numerical model."),
+    "nearby": click.option("--nearby", metavar="FILE", multiple=True, help="Another station's record. Repeatable."),
+    "scheduler": click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run '--station all' on."),
+    "crossval.folds": click.option("--folds", metavar="K", type=click.IntRange(2, 100), help="The number of folds."),
+    "crossval.scheme": click.option("--scheme", type=click.Choice(get_args(Scheme)), help="How the record is split."),
 }
-# A config with any of these is one station's or network's, and not a recipe for any data as the textbook's is.
-_OWN_FILES = {"data", "model", "outputs", "archive"}
 
 
-@dataclass(frozen=True)
-class Run:
-    """What the shared options asked for, and the channel for messages."""
+def run_options(*keys: str) -> Callable[[Command], Command]:
+    """Give a command DATA, -c, --set, -q and the flags of these settings. It receives them as one `Run`."""
+    options = [
+        click.argument("data", nargs=-1),
+        click.option("-c", "--config", "path", metavar="FILE", help="YAML settings, or 'textbook' or 'bayesian'."),
+        set_option,
+        *(_SETTING_FLAGS[key] for key in keys),
+        quiet_option,
+    ]
 
-    settings: Settings
-    changes: dict[str, Any]  # only what the config, --set and flags gave, by dotted key
-    config: str | None
-    configured: dict[str, Any]  # only what the config gave
-    quiet: bool
-
-    @property
-    def home(self) -> Path | None:
-        """The folder of a config that names its own files. Cron may start a run anywhere, so defaults lie there."""
-        return Path(self.config).parent if self.config and self.configured.keys() & _OWN_FILES else None
-
-    def model(self, default: str = DEFAULT_MODEL) -> str:
-        """The model that was named, or else `default` at home or in the working directory."""
-        return self.settings.model or str(Path(self.home or "", default))
-
-    def station_model(self) -> str:
-        """The model to use. A named station that was trained in a network has its own in the network's folder."""
-        path, station = self.model(), self.settings.station
-        folder = self.model(DEFAULT_FOLDER)
-        if not station or path == config.BUILTIN or os.path.isfile(path) or not os.path.isdir(folder):  # noqa: PTH112, PTH113
-            return path
-        own = Models(folder).path(station)
-        return str(own) if self.settings.model or own.exists() else path
-
-    def say(self, text: str) -> None:
-        """Print a result, unless the run is quiet."""
-        if not self.quiet:
-            click.echo(text)
-
-    def tell(self, messages: Iterable[str]) -> None:
-        """Print messages to standard error, unless the run is quiet."""
-        if not self.quiet:
-            for message in messages:
-                click.echo(message, err=True)
-
-
-def shared(*keys: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command DATA, -c, --set, -q and the flags of these settings. It receives them as its first argument."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Command) -> Command:
         @wraps(command)
         def call(data: tuple[str, ...], path: str | None, pairs: tuple[str, ...], quiet: bool, **rest: Any) -> None:
-            if stray := next((name for name in data if name.lower().endswith((".yaml", ".yml"))), None):
-                raise UsageError(f"{stray} is a config and not data; write -c {stray}.")
-            flags = {"data": data} | {key: rest.pop(key.replace(".", "_")) for key in keys}
-            given = dict(map(_pair, pairs)) | {key: value for key, value in flags.items() if value}
-            configured = config.changes(path)
-            changes = configured | config.changes(None, given)
-            command(Run(config.override(config.defaults(), changes), changes, path, configured, quiet), **rest)
+            from weatherbp.workflows.run import Run  # this loads pandas, which --help does without
 
-        decorators = [
-            click.argument("data", nargs=-1),
-            click.option("-c", "--config", "path", metavar="FILE", help="YAML settings, or 'textbook' or 'bayesian'."),
-            click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Change a setting. Repeatable."),
-            *(click.option(*_FLAGS[key][0], key.replace(".", "_"), **_FLAGS[key][1]) for key in keys),
-            click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors."),
-        ]
-        decorated: Callable[..., None] = call
-        for decorator in reversed(decorators):
-            decorated = decorator(decorated)
+            for name in data:
+                if name.lower().endswith((".yaml", ".yml")):
+                    raise UsageError(f"{name} is a config and not data; write -c {name}.")
+            flags = {"data": data} | {key: rest.pop(key.split(".")[-1]) for key in keys}
+            overrides = dict(map(_parse_pair, pairs)) | {key: value for key, value in flags.items() if value}
+            config_changes = config.changes(path)
+            changes = config_changes | config.changes(None, overrides)
+            settings = config.override(config.defaults(), changes)
+            command(Run(settings, changes, path, config_changes, Terminal(quiet)), **rest)
+
+        decorated: Command = call
+        for option in reversed(options):
+            decorated = option(decorated)
         return decorated
 
     return decorate
 
 
 def setting_for(option: str) -> str | None:
-    """The setting that an unknown option names, as `--max-age` does, unless some command has a flag for it."""
+    """The setting that an unknown option such as `--max-age` means, unless some command has a flag for it."""
     key = option.lstrip("-").replace("-", "_")
-    key = "timezone" if key in ("tz", "zone", "time_zone") else key
-    plain = config.to_plain(config.defaults())
-    return key if key in plain.keys() - {*_FLAGS, "data"} and not isinstance(plain[key], dict) else None
+    if key in ("tz", "zone", "time_zone"):
+        return "timezone"
+    settings = config.to_plain(config.defaults())
+    if key in _SETTING_FLAGS or key == "data" or key not in settings or isinstance(settings[key], dict):
+        return None
+    return key
 
 
-def _pair(text: str) -> tuple[str, Any]:
+def _parse_pair(text: str) -> tuple[str, Any]:
+    """A list, a mapping, quoted text or a word such as `null` is YAML. Anything else, such as a glob, stays text."""
     key, equals, value = text.partition("=")
     if not equals:
         raise UsageError(f"--set {text} has no value; write it as KEY=VALUE, such as --set horizon=48h.")
-    is_yaml = value.lstrip().startswith(("[", "{", '"', "'")) or value.strip().isalpha()
-    return key.strip(), parse_yaml(value, f"--set {key}") if is_yaml else value or None
+    if value.lstrip().startswith(("[", "{", '"', "'")) or value.strip().isalpha():
+        return key.strip(), config.parse_yaml(value, f"--set {key}")
+    return key.strip(), value or None
+
+
+@dataclass
+class Terminal:
+    """A `workflows.run.Console` that prints results to standard output and messages to standard error."""
+
+    quiet: bool
+
+    def result(self, text: str) -> None:
+        if not self.quiet:
+            click.echo(text)
+
+    def notify(self, *messages: str) -> None:
+        if not self.quiet:
+            for message in messages:
+                click.echo(message, err=True)
+
+    def alarm(self, message: str) -> None:
+        click.echo(message, err=True)
+
+    def write(self, pieces: Iterable[bytes]) -> None:
+        with writing("standard output"), suppress(BrokenPipeError):  # the pipe closes when `head` has read enough
+            for piece in pieces:
+                click.echo(piece, nl=False)
+
+    def is_interactive(self) -> bool:
+        return sys.stdout.isatty()
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator["Progress | None"]:
+        if self.quiet or not sys.stderr.isatty():
+            yield None
+            return
+        from rich import console, progress
+
+        with progress.Progress(console=console.Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(label, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)

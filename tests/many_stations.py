@@ -1,4 +1,4 @@
-"""Small networks of made-up stations, for the tests of `--station all`."""
+"""A few made-up stations, for the tests of `--station all`."""
 
 from pathlib import Path
 

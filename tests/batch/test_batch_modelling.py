@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.backyard import contents, save
-from tests.network_of_stations import FORECAST, SETTINGS, TRAIN, folder, one_file, read, stamps, station
-from weatherbp.cli.folders import file_name
+from tests.many_stations import FORECAST, SETTINGS, TRAIN, folder, one_file, read, stamps, station
 from weatherbp.files import locked
 from weatherbp.stations import station_key
 from weatherbp.verification import holdout
+from weatherbp.workflows.run import file_name
 
 
 def retrained(cli, command=TRAIN):

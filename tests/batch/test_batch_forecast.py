@@ -4,19 +4,19 @@ from pathlib import Path
 import pytest
 
 from tests.backyard import contents, model, save, set_clock
-from tests.network_of_stations import FORECAST, TRAIN, folder, one_file, read, station
+from tests.many_stations import FORECAST, TRAIN, folder, one_file, read, station
 from weatherbp.models.storage import save_model
 
 
 @pytest.fixture
-def network(cli):
+def two_stations(cli):
     folder(a=0.0, b=0.3)
     for name in "ab":
         save_model(model(), f"models/{name}.npz")
 
 
 @pytest.mark.parametrize("how", ["", "--daily", "--at 2023-10-01T12:00", "--from 2023-10-01 --every 25h"])
-def test_each_stations_rows_are_its_own_forecast(cli, network, how):
+def test_each_stations_rows_are_its_own_forecast(cli, two_stations, how):
     cli(f"{FORECAST} -o all.csv {how}")
     expected = []
     for name in "ab":
@@ -25,7 +25,7 @@ def test_each_stations_rows_are_its_own_forecast(cli, network, how):
     assert Path("all.csv").read_text().splitlines() == [f"station,{header}", *expected]
 
 
-def test_verify_takes_one_stations_rows_from_the_table(cli, network):
+def test_verify_takes_one_stations_rows_from_the_table(cli, two_stations):
     folder(a=0.0, b=0.3, days=40)
     cli(f"{FORECAST} --from 2023-10-10 --every 25h -o all.csv")
     cli("forecast data/b.csv -m models/b.npz --from 2023-10-10 --every 25h -o b.csv")
@@ -53,7 +53,7 @@ def test_models_remember_the_station_column_and_survive_a_spreadsheet(cli):
     assert list(read("all.csv").query("station == '10'").temperature_c) == list(read("one.csv").temperature_c)
 
 
-def test_failures_are_named_and_the_rest_is_written(cli, network, monkeypatch):
+def test_failures_are_named_and_the_rest_is_written(cli, two_stations, monkeypatch):
     set_clock(monkeypatch, station(0).index[-1])
     save(station(0, days=18), "data/a.csv")
     assert "a failed" in cli(f"{FORECAST} --set max_age=6h -o all.csv", code=75).stderr
@@ -65,19 +65,19 @@ def test_failures_are_named_and_the_rest_is_written(cli, network, monkeypatch):
     assert contents() == before
 
 
-def test_a_station_whose_file_has_gone_is_mentioned(cli, network):
+def test_a_station_whose_file_has_gone_is_mentioned(cli, two_stations):
     Path("data/b.csv").unlink()
     result = cli(FORECAST)
     assert "no data for these models: b.npz" in result.stderr
     assert [line.split()[0] for line in result.stdout.splitlines()] == ["station", *"a" * 72]
 
 
-def test_a_config_writes_tables_files_for_each_station_and_the_archive(cli, network):
-    Path("net.yaml").write_text(
+def test_a_config_writes_tables_files_for_each_station_and_the_archive(cli, two_stations):
+    Path("all.yaml").write_text(
         "data: data\nstation: all\njobs: 1\narchive: kept.csv\n"
         "outputs: [all.json, {path: 'each/{station}.csv', units: imperial}]\n"
     )
-    assert cli("forecast -c net.yaml -q").output == ""
+    assert cli("forecast -c all.yaml -q").output == ""
     assert [document["station"] for document in json.loads(Path("all.json").read_text())] == ["a", "b"]
     assert "temperature_f" in read("each/b.csv")
     assert read("kept.csv").station.value_counts().to_dict() == {"a": 72, "b": 72}
@@ -90,7 +90,7 @@ def test_without_models_the_built_in_one_serves(cli):
     cli(f"{FORECAST} -m nowhere", code=66)
 
 
-def test_outputs_that_cannot_be_right_are_refused(cli, network):
+def test_outputs_that_cannot_be_right_are_refused(cli, two_stations):
     before = contents()
     assert "{station}" in cli(f"{FORECAST} -o all.png", code=2).stderr
     for output in ("data/{station}.csv", "data/new.csv", "models/a.npz --format csv"):
@@ -99,14 +99,14 @@ def test_outputs_that_cannot_be_right_are_refused(cli, network):
 
 
 @pytest.mark.parametrize("words", ["", "-m models"])
-def test_one_station_finds_its_model_in_the_folder(cli, network, words):
+def test_one_station_finds_its_model_in_the_folder(cli, two_stations, words):
     own = cli("forecast data/b.csv -m models/b.npz --format csv").stdout
     assert cli(f"forecast data --station b --format csv {words}").stdout == own
 
 
-def test_one_station_leaves_the_networks_outputs_alone(cli, network):
-    Path("net.yaml").write_text("data: data\nstation: all\nmodel: models\noutputs: [all.csv]\narchive: kept.csv")
-    cli("forecast -c net.yaml")
+def test_one_station_leaves_the_outputs_of_all_alone(cli, two_stations):
+    Path("all.yaml").write_text("data: data\nstation: all\nmodel: models\noutputs: [all.csv]\narchive: kept.csv")
+    cli("forecast -c all.yaml")
     before = contents()
-    assert "Forecast for b" in cli("forecast -c net.yaml --station b").stdout
+    assert "Forecast for b" in cli("forecast -c all.yaml --station b").stdout
     assert contents() == before

@@ -13,17 +13,16 @@ from types import SimpleNamespace
 import pytest
 
 from tests.backyard import contents
-from tests.network_of_stations import FORECAST, TRAIN, folder
-from weatherbp import cluster
-from weatherbp.cli.networks import learning
+from tests.many_stations import FORECAST, TRAIN, folder
+from weatherbp.workflows import modelling
 
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 DIE_IN_TRAINING = """
 import os
-from weatherbp.verification import training
-training.train = lambda *_, os=os: os.kill(os.getpid(), 9)
+from weatherbp.verification import holdout
+holdout.train_and_score = lambda *_, os=os: os.kill(os.getpid(), 9)
 """
 
 
@@ -71,18 +70,18 @@ def test_processes_and_a_cluster_give_the_same_files_even_if_a_worker_is_killed(
     assert results(cli, f"--scheduler {dask.address}") == local
     assert {worker.poll() for worker in workers} == {None, -9}
     with monkeypatch.context() as patch:
-        patch.setattr(cluster, "VERSION", "0.0.1")
+        patch.setattr("weatherbp.batch.workers.VERSION", "0.0.1")
         assert "install weatherbp 0.0.1" in cli(f"{TRAIN} --scheduler {dask.address}", code=78).stderr
-    monkeypatch.setattr(cluster, "PATIENCE", 3.0)
-    monkeypatch.setattr(learning, "save_model", lambda *_: dask.scheduler.kill())
+    monkeypatch.setattr("weatherbp.batch.workers.SCHEDULER_TIMEOUT", 3.0)
+    monkeypatch.setattr(modelling, "save_model", lambda *_: dask.scheduler.kill())
     assert "does not answer" in cli(f"{TRAIN} --set seed=1 --scheduler {dask.address}", code=75).stderr
 
 
 def test_a_cluster_that_cannot_work_is_a_sentence(cli, dask, monkeypatch):
     folder(a=0.0)
-    monkeypatch.setattr(cluster, "PATIENCE", 3.0)
+    monkeypatch.setattr("weatherbp.batch.workers.SCHEDULER_TIMEOUT", 3.0)
     assert "has no workers" in cli(f"{TRAIN} --scheduler {dask.address}", code=75).stderr
-    monkeypatch.setattr(cluster, "PATIENCE", 0.2)
+    monkeypatch.setattr("weatherbp.batch.workers.SCHEDULER_TIMEOUT", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         assert "does not answer" in cli(f"{TRAIN} --scheduler 127.0.0.1:{deaf.getsockname()[1]}", code=75).stderr

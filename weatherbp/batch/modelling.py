@@ -1,0 +1,189 @@
+"""`train` and `crossval` for every station, resuming where an earlier run stopped.
+
+Beside each station's report lies a receipt, written last. It holds the fingerprint, which is a hash of all that the
+result depends on, and a hash of the files that were written. A station is skipped only while both still match.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from weatherbp.batch.stations import Batch, StationInputs
+from weatherbp.batch.workers import VERSION
+from weatherbp.config import PATHS, override, to_plain
+from weatherbp.errors import DataError
+from weatherbp.files import locked, replacing, write_text
+from weatherbp.models.model import Model
+from weatherbp.reports import ranking, scorecard
+from weatherbp.reports.scorecard import PAGE, SCORES, SUMMARY
+from weatherbp.reports.stack import Stack
+from weatherbp.settings import Settings
+from weatherbp.stations import Record, input_paths, load_file, stem
+from weatherbp.verification import holdout
+from weatherbp.verification.crossval import crossval
+from weatherbp.workflows import overwrite
+from weatherbp.workflows.modelling import save_unless_worse
+from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name
+
+RECEIPT = ".receipt"
+# These settings change neither a model nor its scores. Files count by their contents and not by their names.
+_NOT_IN_FINGERPRINT = {*PATHS, "station", "jobs", "scheduler", "tune", "outputs", "max_age"}
+
+
+@dataclass(frozen=True)
+class _StationResult:
+    fingerprint: str
+    report: dict[str, str]  # the text of each file, by name
+    model: Model | None  # None for `crossval`
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _StationFiles:
+    """Where one station's results lie."""
+
+    folder: Path
+    model: Path | None  # None for `crossval`
+
+    def paths(self) -> list[Path]:
+        report = [self.folder / name for name in scorecard.NAMES]
+        return [*report, self.model] if self.model else report
+
+    def write(self, result: _StationResult) -> None:
+        page = scorecard.write_report(self.folder, result.report)
+        if self.model and result.model:
+            refusal = save_unless_worse(result.model, self.model)
+            if refusal:
+                raise DataError(f"{refusal} Its report is {page}")
+        write_text(self.folder / RECEIPT, f"{result.fingerprint} {self._hash()}\n")
+
+    def earlier_fingerprint(self) -> str | None:
+        """The fingerprint of the run that wrote these files, if they are all still as it left them."""
+        with suppress(OSError, ValueError):
+            fingerprint, files_hash = (self.folder / RECEIPT).read_text("ascii").split()
+            if files_hash == self._hash():
+                return fingerprint
+        return None
+
+    def _hash(self) -> str | None:
+        with suppress(OSError):
+            return _digest(path.read_bytes() for path in self.paths())
+        return None
+
+
+def train_all(run: Run, until: str | None) -> None:
+    _fit_all(run, "train", ModelFolder(run.model_path(DEFAULT_MODEL_FOLDER)), until)
+
+
+def crossval_all(run: Run) -> None:
+    _fit_all(run, "crossval")
+
+
+def _fit_all(run: Run, command: str, models: ModelFolder | None = None, until: str | None = None) -> None:
+    batch = Batch(run, run.settings, strict=True)
+    title = _batch_name(run.settings.data)
+    folder = run.report_folder(command, f"{title}-all")
+    files = {
+        station: _StationFiles(folder / "stations" / file_name(station), models.path(station) if models else None)
+        for station in batch.stations
+    }
+    overwrite.check_report(run, folder)
+    overwrite.check_files(run, [folder / ranking.TABLE, *(path for each in files.values() for path in each.paths())])
+    model_lock = locked(models.folder / "models") if models else nullcontext()
+    with model_lock, locked(folder / PAGE):
+        skipped = _fit_stations(batch, command, files, until)
+        if len(batch.failures) == len(files):
+            batch.raise_failures()  # an earlier ranking is worth more than an empty one
+        lines = _write_ranking(batch, title, folder, files)
+    if skipped:
+        run.console.notify(
+            f"{skipped:,} of {len(files):,} stations were already done with this data and these settings."
+        )
+    run.console.result("\n".join(lines))
+    if models:
+        run.console.notify(f"The models are in {models.folder}, and their report is {folder / PAGE}")
+    else:
+        run.console.notify(f"The report is {folder / PAGE}")
+    batch.raise_failures()
+
+
+def _fit_stations(batch: Batch, command: str, files: dict[str, _StationFiles], until: str | None) -> int:
+    """Bring every station's files up to date, and return how many already were."""
+    settings = batch.run.settings
+    nearby_hash = _digest(load_file(path).data for source in settings.nearby for path in input_paths(source))
+    shared_facts = json.dumps([VERSION, command, nearby_hash])
+    skipped = []
+
+    def make_task(station: str) -> Callable[[], _StationResult | None]:
+        station_settings = override(settings, batch.overrides(station))
+        earlier = files[station].earlier_fingerprint()
+        return partial(_fit_station, batch.inputs(station), station_settings, command, until, shared_facts, earlier)
+
+    def write(station: str, result: _StationResult | None) -> None:
+        if result is None:
+            skipped.append(station)
+        else:
+            files[station].write(result)
+            batch.notify(station, result.notices)
+
+    batch.execute("Training" if command == "train" else "Cross-validating", make_task, write)
+    return len(skipped)
+
+
+def _fit_station(
+    inputs: StationInputs, settings: Settings, command: str, until: str | None, shared_facts: str, earlier: str | None
+) -> _StationResult | None:
+    """A worker's task. It returns None if the fingerprint is still the `earlier` one."""
+    record = inputs.gather(settings, until=until)
+    fingerprint = _fingerprint(record, inputs, settings, shared_facts)
+    if fingerprint == earlier:
+        return None
+    if command == "train":
+        trained = holdout.train_and_score(record, settings)
+        model = trained.model
+        evaluation = trained.evaluation
+    else:
+        model = None
+        evaluation = crossval(record, settings)
+    notices = tuple(dict.fromkeys([*record.notices, *evaluation.notices]))
+    return _StationResult(fingerprint, scorecard.report_files(evaluation, record, settings), model, notices)
+
+
+def _fingerprint(record: Record, inputs: StationInputs, settings: Settings, shared_facts: str) -> str:
+    """The checked table is hashed in place of its file, so that other stations' new rows there change nothing."""
+    table = record.table
+    relevant = {key: value for key, value in to_plain(settings).items() if key not in _NOT_IN_FINGERPRINT}
+    facts = [shared_facts, relevant, record.name, to_plain(record.origin), list(table), table.index[0].isoformat()]
+    arrays = [table.to_numpy().tobytes(), record.reported.tobytes()]
+    guidance = [file.data for file in inputs.guidance or ()]
+    return _digest([json.dumps(facts, sort_keys=True).encode(), *arrays, *guidance])
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
+
+
+def _batch_name(data: list[str]) -> str:
+    """The name of the data's one file, or of the folder of its files."""
+    first, *others = input_paths(data)
+    return stem(first.absolute().parent if others else first)
+
+
+def _write_ranking(batch: Batch, title: str, folder: Path, files: dict[str, _StationFiles]) -> list[str]:
+    """Write the batch's report from those of its stations, and return the ranking as lines for a terminal."""
+    succeeded = {station: each.folder for station, each in files.items() if station not in batch.failures}
+    entries = []
+    with Stack() as scores:
+        for station, report in succeeded.items():
+            scores.add(station, (report / SCORES).read_bytes())
+            link = (report / PAGE).relative_to(folder)
+            entries.append(ranking.Entry.of(station, link, (report / SUMMARY).read_bytes()))
+        with replacing(folder / SCORES) as file:
+            file.writelines(scores.csv())
+    ranked = ranking.Ranking.of(title, entries, batch.failures, batch.run.settings.units)
+    scorecard.write_report(folder, ranked.files())
+    return ranked.lines()

@@ -1,0 +1,161 @@
+"""The stations of a batch: finding them, loading each one's inputs, running its task and collecting the failures."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from joblib import cpu_count
+from msgspec import structs
+from threadpoolctl import threadpool_limits
+
+from weatherbp import pipeline
+from weatherbp.batch.workers import Cluster, Processes, Result, Workers, run_tasks, without_traceback
+from weatherbp.errors import DataError, NotFoundError, RetryError, WeatherbpError
+from weatherbp.models.model import Model
+from weatherbp.reports.records import details
+from weatherbp.settings import Settings
+from weatherbp.stations import (
+    Bundle,
+    File,
+    Record,
+    find_stations,
+    input_paths,
+    load_file,
+    read_record,
+    some,
+    station_key,
+    stem,
+    zone_notices,
+)
+from weatherbp.text import printable
+from weatherbp.workflows.run import Run
+
+
+@dataclass(frozen=True)
+class StationInputs:
+    """All that one station's task reads, held in memory so that it can be sent to a worker."""
+
+    data: Bundle
+    guidance: list[File] | None
+    nearby: list[list[Bundle]]
+
+    def gather(self, settings: Settings, model: Model | None = None, until: str | None = None) -> Record:
+        without_paths = structs.replace(settings, guidance=None, nearby=[])
+        return pipeline.gather(self.data, without_paths, model, guidance=self.guidance, nearby=self.nearby, until=until)
+
+
+class Batch:
+    """One run over all stations. Unless it is `strict`, it does without guidance or neighbours that it cannot read."""
+
+    def __init__(self, run: Run, settings: Settings, *, strict: bool) -> None:
+        self.run = run
+        self.strict = strict
+        self.stations = find_stations(settings.data, settings)  # by name, a function that loads the station's data
+        self.failures: dict[str, WeatherbpError] = {}
+        self.guidance = self._find_guidance(settings)
+        self.nearby = self._load_nearby(settings)
+        cores = settings.jobs or cpu_count()
+        self.processes = min(cores, len(self.stations))
+        self.threads = 1 if settings.scheduler else cores // self.processes
+
+    def inputs(self, station: str) -> StationInputs:
+        guidance = None
+        if self.guidance:
+            with self._optional(f"{printable(station)}: The guidance"):
+                if not self.guidance[station]:
+                    source = self.run.settings.guidance
+                    raise NotFoundError(f"{source} has files for other stations only; add this one's.")
+                guidance = [load_file(path) for path in self.guidance[station]]
+        return StationInputs(self.stations[station](), guidance, self.nearby)
+
+    def overrides(self, station: str) -> dict[str, Any]:
+        """The settings that turn this run into one station's."""
+        return {"station": station, "jobs": self.threads, "scheduler": None}
+
+    def execute(
+        self,
+        label: str,
+        make_task: Callable[[str], Callable[[], Result]],
+        on_result: Callable[[str, Result], None],
+        *,
+        quick: bool = False,
+    ) -> None:
+        """Run each station's task on a worker, and `on_result` here. Work that is `quick` starts no processes."""
+        workers = Workers()
+        if self.run.settings.scheduler:
+            workers = Cluster(self.run.settings.scheduler)
+        elif self.processes > 1 and not quick:
+            workers = Processes(self.processes)
+        # BLAS has one thread here as in every worker, so that no digit depends on where a station ran.
+        with closing(workers), threadpool_limits(1), self.run.console.progress(label) as progress:
+            for done, (station, result) in enumerate(run_tasks(self.stations, make_task, workers), 1):
+                try:
+                    if isinstance(result, WeatherbpError):
+                        raise result
+                    on_result(station, result)
+                except WeatherbpError as error:
+                    self.failures[station] = without_traceback(error)
+                    self.run.console.alarm(f"{printable(station)} failed: {error}")
+                if progress:
+                    progress(done, len(self.stations))
+
+    def notify(self, station: str, messages: Iterable[str]) -> None:
+        self.run.console.notify(*(f"{printable(station)}: {message}" for message in messages))
+
+    def raise_failures(self) -> None:
+        """Raise if a station failed, with the lowest of their exit codes, and "try again" only if all have that."""
+        if self.failures:
+            worst = min(self.failures.values(), key=lambda error: (isinstance(error, RetryError), error.exit_code))
+            names = some([printable(station) for station in sorted(self.failures)], 20)
+            raise type(worst)(f"{len(self.failures):,} of {len(self.stations):,} stations failed: {names}.")
+
+    def _find_guidance(self, settings: Settings) -> dict[str, list[Path]]:
+        """Each station's files: those named after it, or all of them if none is named after any station."""
+        paths: list[Path] = []
+        if settings.guidance:
+            with self._optional("The guidance"):
+                paths = input_paths(settings.guidance)
+        if not paths:
+            return {}
+        by_name: dict[str, list[Path]] = {}
+        for path in paths:
+            by_name.setdefault(station_key(stem(path)), []).append(path)
+        named = {station: by_name.get(station_key(station), []) for station in self.stations}
+        return named if any(named.values()) else dict.fromkeys(self.stations, paths)
+
+    def _load_nearby(self, settings: Settings) -> list[list[Bundle]]:
+        nearby = []
+        for source in settings.nearby:
+            from weatherbp.stations.nearby import nearby_stations
+
+            with self._optional("A nearby station"):
+                nearby.append(nearby_stations(source, settings))
+        return nearby
+
+    @contextmanager
+    def _optional(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (NotFoundError, DataError) as error:
+            if self.strict:
+                raise
+            self.run.console.notify(f"{what} is left out. {error}")
+
+
+def inspect_all(run: Run) -> None:
+    """Describe each station's record."""
+    settings = structs.replace(run.settings, scheduler=None, guidance=None, nearby=[])
+    batch = Batch(replace(run, settings=settings), settings, strict=False)
+
+    def make_task(station: str) -> Callable[[], Record]:
+        return partial(read_record, batch.stations[station](), settings)
+
+    def show(station: str, record: Record) -> None:
+        batch.notify(station, [*record.notices, *zone_notices(record, settings)])
+        run.console.result("\n".join([*details(record, settings.units), ""]))
+
+    batch.execute("Reading", make_task, show, quick=True)
+    batch.raise_failures()

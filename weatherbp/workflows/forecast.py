@@ -1,0 +1,162 @@
+"""Issuing a station's forecast, and writing it to the outputs and the archive."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from msgspec import structs
+
+from weatherbp import pipeline
+from weatherbp.config import BUILTIN
+from weatherbp.errors import WeatherbpError
+from weatherbp.files import PATIENCE, locked, replacing
+from weatherbp.models.model import Model
+from weatherbp.models.storage import BUILTIN_PATH, load_model
+from weatherbp.products.issuing import Issued, check_request, issue
+from weatherbp.reports.outputs import format_for, render
+from weatherbp.settings import Format, Output, Settings
+from weatherbp.stations import Record
+from weatherbp.workflows import overwrite
+from weatherbp.workflows.run import Run
+
+STDOUT = "-"
+_FORMATS_WITH_AGE_NOTICE = ("table", "text")  # these open with the notice that the data is old
+
+
+@dataclass(frozen=True)
+class Request:
+    """The flags of `forecast`: where to write, and the issue times of a replay."""
+
+    output: str | None
+    format: Format | None
+    daily: bool
+    at: str | None
+    start: str | None
+    end: str | None
+    every: str | None
+
+    def __post_init__(self) -> None:
+        check_request(self.at, self.start, self.end, self.every)
+
+    @property
+    def names_output(self) -> bool:
+        return bool(self.output or self.format or self.daily)
+
+    def issue(self, model: Model, record: Record, settings: Settings) -> Issued:
+        return issue(model, record, settings, at=self.at, start=self.start, end=self.end, every=self.every)
+
+
+def forecast(run: Run, request: Request) -> None:
+    if run.config_changes.get("station") == "all":
+        run = _without_batch_outputs(run)
+    outputs = choose_outputs(run, request)
+    path = run.find_model()
+    untrained = not run.settings.model and not os.path.lexists(path)
+    if untrained:
+        path = BUILTIN
+    overwrite.check_forecast_outputs(run, file_paths(outputs), [BUILTIN_PATH if path == BUILTIN else path])
+    with lock_outputs(run, outputs):
+        model = load_model(path)
+        settings = model.settings_with(run.changes)
+        issued = request.issue(model, pipeline.gather(settings.data, settings, model), settings)
+        if untrained:
+            notice = f"There is no {run.model_path()}, so the built-in model is used; 'weatherbp train' makes one."
+            issued = replace(issued, notices=(*issued.notices, notice))
+        run.console.notify(*_notices(run, issued, outputs))
+        writes = [partial(_render_and_write, run, issued, output) for output in outputs]
+        attempt_all([partial(add_to_archive, issued), *writes])
+    if outputs and not request.names_output and outputs[0].path != STDOUT:
+        run.console.notify(*(f"Wrote {output.path}" for output in outputs))
+
+
+def choose_outputs(run: Run, request: Request) -> list[Output]:
+    """The outputs, each with its format. Flags beat the config's, and a replay never replaces a live forecast."""
+    live = request.at is None and request.start is None
+    if run.settings.outputs and live and not request.names_output:
+        outputs = run.settings.outputs
+    elif run.console.quiet and not (request.output or request.format):
+        outputs = []
+    else:
+        outputs = [Output(request.output or STDOUT, request.format, request.daily)]
+    return [structs.replace(output, format=output.format or _default_format(output.path)) for output in outputs]
+
+
+def file_paths(outputs: Iterable[Output]) -> list[str]:
+    return [output.path for output in outputs if output.path != STDOUT]
+
+
+def lock_outputs(run: Run, outputs: list[Output]) -> AbstractContextManager[None]:
+    """Make runs that write a config's outputs take turns, so that a slow one never puts old over new.
+
+    The lock of the first regular file stands for them all.
+    """
+    configured = file_paths(run.settings.outputs)
+    for name in file_paths(outputs):
+        path = Path(name)
+        if name in configured and (path.is_file() or not path.exists()):
+            return locked(path, wait=PATIENCE)
+    return nullcontext()
+
+
+def render_output(issued: Issued, output: Output) -> Iterable[bytes]:
+    """The content of an output, in its own units and language where it has them."""
+    settings = issued.settings
+    settings = structs.replace(
+        settings, units=output.units or settings.units, language=output.language or settings.language
+    )
+    return render(replace(issued, settings=settings), output.format or "table", daily=output.daily)
+
+
+def write_output(run: Run, path: str, pieces: Iterable[bytes]) -> None:
+    if path == STDOUT:
+        run.console.write(pieces)
+    else:
+        with replacing(path) as file:
+            file.writelines(pieces)
+
+
+def add_to_archive(issued: Issued, station: str | None = None) -> None:
+    """Keep a live forecast, if the settings name an archive."""
+    if issued.live and issued.settings.archive:
+        from weatherbp.products.archive import keep
+
+        keep(issued.settings.archive, issued, station)
+
+
+def attempt_all(writes: Iterable[Callable[[], None]]) -> None:
+    """Try every write, so that one failure holds up no other, and then raise the failures as one error."""
+    failures = []
+    for write in writes:
+        try:
+            write()
+        except WeatherbpError as error:
+            failures.append(error)
+    if failures:
+        distinct_messages = dict.fromkeys(map(str, failures))
+        raise type(failures[0])("\n".join(distinct_messages))
+
+
+def _without_batch_outputs(run: Run) -> Run:
+    """A config for all stations has outputs and an archive for them all, which a run for one must leave alone."""
+    return replace(
+        run, settings=structs.replace(run.settings, outputs=[]), changes=run.changes | {"outputs": [], "archive": None}
+    )
+
+
+def _default_format(path: str) -> Format:
+    return "table" if path == STDOUT else format_for(Path(path))
+
+
+def _notices(run: Run, issued: Issued, outputs: list[Output]) -> tuple[str, ...]:
+    """The notice that the data is old comes first, and is left out where an output puts it on the same screen."""
+    repeated = any(output.path == STDOUT and output.format in _FORMATS_WITH_AGE_NOTICE for output in outputs)
+    if issued.stale and repeated and run.console.is_interactive():
+        return issued.notices[1:]
+    return issued.notices
+
+
+def _render_and_write(run: Run, issued: Issued, output: Output) -> None:
+    write_output(run, output.path, render_output(issued, output))

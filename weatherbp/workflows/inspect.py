@@ -1,0 +1,28 @@
+"""Showing what was understood of a station's files."""
+
+from weatherbp.files import write_text
+from weatherbp.reports.records import details, observations_csv
+from weatherbp.stations import input_paths, read_record, read_rows, zone_notices
+from weatherbp.workflows import overwrite
+from weatherbp.workflows.run import Run
+
+
+def inspect(run: Run, output: str | None, *, native: bool) -> None:
+    """Describe the checked record and write it to `output`. With `native`, give the rows as read instead."""
+    settings = run.settings
+    if output:
+        overwrite.check_not_inputs([output], [*input_paths(settings.data), run.config])
+    if native:
+        rows = read_rows(settings.data, settings)
+        run.console.notify(*rows.notices)
+        text = observations_csv(rows.frame())
+        if output:
+            write_text(output, text)
+        else:
+            run.console.write([text.encode("utf-8", "replace")])
+        return
+    record = read_record(settings.data, settings)
+    run.console.notify(*record.notices, *zone_notices(record, settings))
+    if output:
+        write_text(output, observations_csv(record.table))
+    run.console.result("\n".join(details(record, settings.units)))

@@ -1,0 +1,163 @@
+"""Fitting and scoring models, and saving them with their reports.
+
+What only one command needs is imported in that command's function, so that the others start sooner.
+"""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from weatherbp import config, pipeline
+from weatherbp.errors import DataError, UsageError
+from weatherbp.files import locked, replacing
+from weatherbp.models.model import Model
+from weatherbp.models.storage import load_model, save_model
+from weatherbp.reports import scorecard
+from weatherbp.reports.records import describe
+from weatherbp.settings import Settings
+from weatherbp.stations import Record, input_paths, read_record, some, split_stations, station_key
+from weatherbp.verification import holdout
+from weatherbp.verification.evaluation import Evaluation
+from weatherbp.workflows import overwrite
+from weatherbp.workflows.run import Run
+
+DEFAULT_POOLED_MODEL = "pooled.npz"
+
+
+def train(run: Run, until: str | None) -> None:
+    settings = run.settings
+    path = Path(run.model_path())
+    overwrite.check_model(run, path)
+    with locked(path):
+        record = pipeline.gather(settings.data, settings, until=until)
+        folder = run.report_folder("train", record.name)
+        overwrite.check_report(run, folder, path)
+        _describe(run, record)
+        with run.console.progress("Training") as progress:
+            trained = holdout.train_and_score(record, settings, progress)
+        evaluation = trained.evaluation
+        refusal = save_unless_worse(trained.model, path)
+        if refusal:
+            notice = f"This model was not saved, since the one in {path} does not lose to climatology."
+            evaluation = replace(evaluation, notices=(*evaluation.notices, notice))
+        page = _report(run, folder, evaluation, record, settings)
+    if refusal:
+        raise DataError(f"{refusal} Its report is {page}")
+    run.console.notify(f"The model is {run.model_path()}, and its report is {page}")
+
+
+def save_unless_worse(model: Model, path: Path) -> str | None:
+    """Save a model, or say why not: it loses to climatology, and the one at `path` does not."""
+    refusal = holdout.setback(model, path)
+    if not refusal:
+        save_model(model, path)
+    return refusal
+
+
+def pool(run: Run) -> None:
+    """Train one model on all the stations in the data. The run's changes apply to the settings in pooled.yaml."""
+    from weatherbp.models import pooling
+
+    settings = config.override(config.load_settings(config.packaged("configs/pooled.yaml")), run.changes)
+    if settings.model == config.BUILTIN:
+        raise UsageError(
+            f"The built-in model cannot be replaced; give --model a file name, such as {DEFAULT_POOLED_MODEL}."
+        )
+    path = Path(run.model_path(DEFAULT_POOLED_MODEL))
+    overwrite.check_model(run, path)
+    with locked(path):
+        records = []
+        for _, source in split_stations(settings.data, settings):
+            record = read_record(source, settings)
+            pipeline.require_enough(record)
+            _describe(run, record)
+            records.append(record)
+        with run.console.progress("Training") as progress:
+            model = pooling.pool(records, settings, progress)
+        save_model(model, path)
+    run.console.notify(f"The {model.name} is {path}; use it with 'weatherbp forecast DATA --model {path}'.")
+
+
+def crossval(run: Run) -> None:
+    from weatherbp.verification.crossval import crossval as cross_validate
+
+    settings = run.settings
+    record = pipeline.gather(settings.data, settings)
+    folder = run.report_folder("crossval", record.name)
+    overwrite.check_report(run, folder, settings.model)
+    _describe(run, record)
+    with run.console.progress("Cross-validating") as progress:
+        evaluation = cross_validate(record, settings, progress)
+    page = _report(run, folder, evaluation, record, settings)
+    run.console.notify(f"The report is {page}")
+
+
+def tune(run: Run, output: str) -> None:
+    """Search for the best settings, and write them to `output` as a config."""
+    from weatherbp.reports.tuning import best_config, summary
+    from weatherbp.verification import tuning
+
+    settings = run.settings
+    overwrite.check_files(run, [output], run.model_path())
+    record = pipeline.gather(settings.data, settings)
+    _describe(run, record)
+    # The file is opened first, so that a path that cannot be written is known before the search.
+    with replacing(output) as file, run.console.progress("Tuning") as progress:
+        search = tuning.tune(record, settings, progress)
+        file.write(best_config(search).encode())
+    run.console.result(summary(search))
+    run.console.notify(f"Train with the best settings: weatherbp train -c {shlex.quote(output)}")
+
+
+def verify(run: Run, source: str) -> None:
+    """Score the forecasts in `source`, an archive or a hindcast. The station's model is used if there is one."""
+    from weatherbp.products.checks import require_own
+    from weatherbp.products.recall import read_forecasts
+    from weatherbp.verification.verify import verify as score_forecasts
+
+    model_path = run.find_model()
+    model = load_model(model_path) if run.settings.model or Path(model_path).exists() else None
+    settings = model.settings_with(run.changes) if model else run.settings
+    model_timezone = model.origin.timezone if model and model.origin else None
+    forecasts = read_forecasts(source, settings.timezone or model_timezone)
+    record = pipeline.gather(settings.data, settings, model)
+    if model:
+        require_own(model, record, settings)
+    folder = run.report_folder("verify", record.name)
+    overwrite.check_report(run, folder, model_path, *input_paths(source))
+    _describe(run, record)
+    evaluation = score_forecasts(_rows_of_station(forecasts, record, source), record, settings, model)
+    page = _report(run, folder, evaluation, record, settings)
+    run.console.notify(f"The report is {page}")
+    if run.console.quiet:  # otherwise the scores have already shown them
+        for alarm in scorecard.alarms(evaluation):
+            run.console.alarm(alarm)
+
+
+def _rows_of_station(forecasts: pd.DataFrame, record: Record, source: str) -> pd.DataFrame:
+    """The forecasts for the station of `record`, where the file says whose they are."""
+    stations = [station for station in forecasts.station.unique() if station] if "station" in forecasts else []
+    if not stations or (len(stations) == 1 and record.origin.station is None):
+        return forecasts
+    wanted = [station for station in stations if station_key(station) == station_key(record.name)]
+    if not wanted:
+        raise DataError(f"{source} has no forecasts for {record.name}; give --station one of {some(stations, 10)}.")
+    if len(stations) == 1:
+        wanted.append("")  # rows with no id can only be this station's
+    return forecasts[forecasts.station.isin(wanted)]
+
+
+def _describe(run: Run, record: Record) -> None:
+    """Say what was read, with each line once."""
+    run.console.notify(*dict.fromkeys([*describe(record), *record.notices]))
+
+
+def _report(run: Run, folder: Path, evaluation: Evaluation, record: Record, settings: Settings) -> Path:
+    """Write the report and return its page. The scores are shown last, so that a closed pipe loses nothing."""
+    page = scorecard.write_report(folder, scorecard.report_files(evaluation, record, settings))
+    run.console.notify(*evaluation.notices)
+    if not run.console.quiet:
+        run.console.result("\n".join(scorecard.score_lines(evaluation, settings)))
+    return page
