@@ -5,7 +5,6 @@ Those modules are imported inside the commands, so that each command loads only 
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -57,6 +56,8 @@ def demo(pairs: tuple[str, ...], quiet: bool) -> None:
 
     Example: weatherbp demo
     """
+    import shlex
+
     from weatherbp.reports.scorecard import PAGE
 
     folder = Path("weatherbp-demo")
