@@ -4,7 +4,7 @@ Inside weatherbp every value is in the unit that its column name carries. Conver
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -63,6 +63,27 @@ TRANSFORMS: dict[str, Callable[[Any], Any]] = {
 
 
 @dataclass(frozen=True)
+class Limits:
+    """What a reading of a variable can be, in its metric unit. A test whose limit is None is not made."""
+
+    possible: tuple[float, float] = (-np.inf, np.inf)
+    usual: tuple[float, float] | None = None  # Nearly all of a column lies in this range, if its unit is right.
+    jump: tuple[float, float, float] | None = None  # The largest change at once, in an hour, and in 12 hours or more.
+    stuck_hours: tuple[float, float] | None = None  # How long one value may last, and how long a whole number may.
+    stuck_between: tuple[float, float] = (-np.inf, np.inf)  # A value outside this range may last any time.
+    unit_change: tuple[float, float] | None = None  # The least jump that a new unit makes, and the tolerance on it.
+
+    def excludes(self, values: np.ndarray) -> np.ndarray:
+        """Which values are impossible. NaN is not."""
+        return (values < self.possible[0]) | (values > self.possible[1])
+
+
+# The possible ranges lie just outside the world's records, and reach up to about 6,000 m.
+_AIR = Limits((-92, 60), usual=(-90, 57), jump=(12.5, 16, 40), stuck_hours=(12, 22), unit_change=(14, 5))
+_DAILY_EXTREME = replace(_AIR, jump=(40, 40, 40), unit_change=None)
+
+
+@dataclass(frozen=True)
 class Variable:
     """Something that a station observes.
 
@@ -76,6 +97,8 @@ class Variable:
 
     `typical_change` is a target's mean absolute change in an hour and in a day at a mid-latitude station, in round
     figures. It stands in until a record shows its own.
+
+    `limits` serve quality control. A variable that `accumulates` is summed over a step, and any other is sampled.
     """
 
     name: str
@@ -87,6 +110,8 @@ class Variable:
     distribution: Literal["two_piece", "mass_at_zero", "circular"] = "two_piece"
     transform: str = "identity"
     typical_change: tuple[float, float] = (0.5, 2.0)
+    limits: Limits = Limits()
+    accumulates: bool = False
 
     @property
     def column(self) -> str:
@@ -101,19 +126,63 @@ class Variable:
         return UNITS[getattr(self, system)]
 
 
-# Keyed by column name, in the order in which columns are written.
+# Keyed by column name, in the order in which columns are written. A file's column of that name is recognised;
+# other names for it go in stations/names.yaml.
 VARIABLES = {
     variable.column: variable
     for variable in (
-        Variable("temperature", "temperature", "c", "f", "target"),
-        Variable("humidity", "humidity", "pct", "pct", "target", bounds=(0.0, 100.0), typical_change=(3.0, 9.0)),
-        Variable("pressure", "pressure", "hpa", "inhg", "target", typical_change=(0.3, 2.5)),
-        Variable("dewpoint", "dew point", "c", "f", "derived"),
-        Variable("temperature_min", "minimum temperature", "c", "f", "daily_target"),
-        Variable("temperature_max", "maximum temperature", "c", "f", "daily_target"),
-        Variable("wind_speed", "wind speed", "ms", "mph", "covariate", bounds=(0.0, np.inf), transform="sqrt"),
+        Variable("temperature", "temperature", "c", "f", "target", limits=_AIR),
         Variable(
-            "wind_direction", "wind direction", "deg", "deg", "covariate", bounds=(0.0, 360.0), distribution="circular"
+            "humidity",
+            "humidity",
+            "pct",
+            "pct",
+            "target",
+            bounds=(0.0, 100.0),
+            typical_change=(3.0, 9.0),
+            # Sensors overshoot in fog. Saturated and very dry air can last for days.
+            limits=Limits((0.1, 105), usual=(1.1, 105), stuck_hours=(30, 30), stuck_between=(10, 90)),
+        ),
+        Variable(
+            "pressure",
+            "pressure",
+            "hpa",
+            "inhg",
+            "target",
+            typical_change=(0.3, 2.5),
+            limits=Limits(
+                (450, 1090), usual=(480, 1090), jump=(10, 15, 60), stuck_hours=(18, 30), unit_change=(150, 30)
+            ),
+        ),
+        Variable(
+            "dewpoint",
+            "dew point",
+            "c",
+            "f",
+            "derived",
+            limits=Limits((-100, 40), usual=_AIR.usual, stuck_hours=(30, 30)),
+        ),
+        Variable("temperature_min", "minimum temperature", "c", "f", "daily_target", limits=_DAILY_EXTREME),
+        Variable("temperature_max", "maximum temperature", "c", "f", "daily_target", limits=_DAILY_EXTREME),
+        Variable(
+            "wind_speed",
+            "wind speed",
+            "ms",
+            "mph",
+            "covariate",
+            bounds=(0.0, np.inf),
+            transform="sqrt",
+            limits=Limits((0, 90)),
+        ),
+        Variable(
+            "wind_direction",
+            "wind direction",
+            "deg",
+            "deg",
+            "covariate",
+            bounds=(0.0, 360.0),
+            distribution="circular",
+            limits=Limits((0, 360)),
         ),
         Variable(
             "precipitation",
@@ -124,6 +193,8 @@ VARIABLES = {
             bounds=(0.0, np.inf),
             distribution="mass_at_zero",
             transform="log",
+            limits=Limits((0, 900)),
+            accumulates=True,
         ),
     )
 }
@@ -164,3 +235,19 @@ def dewpoint(temperature: Any, humidity: Any) -> Any:
 def humidity(temperature: Any, dewpoint: Any) -> Any:
     """Relative humidity in %, at most 100, from temperature and dew point in °C. NaN stays NaN."""
     return np.minimum(100 * np.exp(_log_saturation(dewpoint) - _log_saturation(temperature)), 100)
+
+
+def with_derived(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Columns in the table's order, with missing daily means, humidity and dew point derived from the rest."""
+    found = dict(values)
+    if MINIMUM in values and MAXIMUM in values:
+        mean = values.get(TEMPERATURE, np.nan)
+        found[TEMPERATURE] = np.where(np.isnan(mean), (values[MINIMUM] + values[MAXIMUM]) / 2, mean)
+    for column, source, derive in ((HUMIDITY, DEWPOINT, humidity), (DEWPOINT, HUMIDITY, dewpoint)):
+        if TEMPERATURE in found and source in values:
+            filled = values[column].copy() if column in values else np.full(len(values[source]), np.nan)
+            gaps = np.isnan(filled)
+            with np.errstate(all="ignore"):
+                filled[gaps] = derive(found[TEMPERATURE][gaps], values[source][gaps])
+            found[column] = filled
+    return {column: found[column] for column in VARIABLES if column in found}

@@ -138,10 +138,10 @@ def test_a_long_archive_is_read_in_pieces_as_it_would_be_whole(path, monkeypatch
     text, whole = path.read_text(), read_forecasts(path)
     path.write_text(text + "2023-10-19T00:00:00+02:00,2023")
     for size in (50, 300, len(text) - 200):
-        monkeypatch.setattr(recall, "PIECE", size)
+        monkeypatch.setattr(recall, "CHUNK_BYTES", size)
         pd.testing.assert_frame_equal(read_forecasts(path), whole)
     path.write_text(text.replace("2023-10-17T02:00:00+02:00,2,", "2023-10-17T02:00:00+02:00,-2,"))
-    monkeypatch.setattr(recall, "PIECE", 300)
+    monkeypatch.setattr(recall, "CHUNK_BYTES", 300)
     with pytest.raises(DataError, match="at line 15;"):
         read_forecasts(path)
 

@@ -8,7 +8,7 @@ import yaml
 
 from tests.stations.logs import lines, read, same, weather, write
 from weatherbp.config import defaults
-from weatherbp.stations import sheets, sources
+from weatherbp.stations import readers, sources
 from weatherbp.stations.formats import formats
 from weatherbp.stations.names import recognise
 from weatherbp.variables import dewpoint
@@ -50,7 +50,7 @@ def test_a_make_is_read(name):
 
 def test_every_known_format_has_a_make():
     files = (sources.load_file(Path(write(export(make, 3)[1]))) for make in MAKES.values())
-    assert {sheets.from_file(file, defaults().read).format.name for file in files} == {"generic", *formats()}
+    assert {readers.read_table(file, defaults().read).format.name for file in files} == {"generic", *formats()}
 
 
 @pytest.mark.parametrize(

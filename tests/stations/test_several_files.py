@@ -58,7 +58,7 @@ def test_compression_is_told_by_content(packer):
 
 
 def test_a_file_of_many_blocks_with_words_in_one_of_them(monkeypatch):
-    monkeypatch.setattr("weatherbp.stations.lines._BLOCK", 500)
+    monkeypatch.setattr("weatherbp.stations.readers.text._BLOCK_BYTES", 500)
     table = TABLE.astype(object).assign(note="two\nlines")
     table.iloc[70, 0] = "---"
     same(native(table).temperature_c, TABLE.temperature_c.mask(table.temperature_c == "---"))
@@ -137,7 +137,7 @@ def test_inspect_never_overwrites_its_input(cli):
 @pytest.mark.parametrize("odd", ["2023-03-13 24:00:00", "2023-03-14T00:00:00+00:00", "14 March 2023 00:00"])
 @pytest.mark.parametrize("block", [1, 500, 10**6])
 def test_plain_times_and_others_may_share_a_file(monkeypatch, odd, block):
-    monkeypatch.setattr("weatherbp.stations.lines._BLOCK", block)
+    monkeypatch.setattr("weatherbp.stations.readers.text._BLOCK_BYTES", block)
     text = TABLE[35:75].to_csv().replace("2023-03-14 00:00:00", odd) + "\n0001-01-01 00:00:00,1,50,1000\n"
     assert native(text, timezone="UTC").index.equals(TABLE.index[35:75].tz_localize("UTC"))
 

@@ -7,7 +7,7 @@ from tests.stations.logs import hourly, lines, native, read, same, weather, writ
 from weatherbp.config import defaults, load_settings
 from weatherbp.errors import ConfigError, DataError, UsageError
 from weatherbp.stations import read_record
-from weatherbp.stations.clocks import iso, parse_time
+from weatherbp.stations.zones import iso, parse_time
 
 
 def test_exports_from_winter_and_summer_keep_their_clock():

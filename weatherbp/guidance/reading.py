@@ -1,7 +1,10 @@
 """Reading a numerical model's archived runs: rows of `issued,time,...`, or Open-Meteo's Previous Runs."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,23 +12,39 @@ from msgspec.structs import replace
 
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
-from weatherbp.guidance.guidance_columns import LEAK, Heading, headings, issued_column, metric
-from weatherbp.guidance.guidance_times import Clock, checked_clock
-from weatherbp.guidance.runs import Guidance, GuidanceOrigin, Points, on_steps
+from weatherbp.guidance.runs import Guidance, GuidanceOrigin, Points, on_steps, step_numbers
 from weatherbp.settings import Settings
-from weatherbp.stations import columns, sheets, sources
-from weatherbp.stations.names import COLUMNS
+from weatherbp.stations import columns, readers, sources, units, zones
+from weatherbp.stations.columns import TARGET_ROLES, Column
+from weatherbp.stations.names import recognise, role_of, squash
+from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.record import Record
+from weatherbp.stations.selection import same_station
 from weatherbp.stations.sources import File, NoTableError
-from weatherbp.stations.tables import same_station
-from weatherbp.stations.time_columns import time_columns
-from weatherbp.stations.times import DAY, HOUR
-from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, humidity
+from weatherbp.stations.times import NONE, as_written, parse_times
+from weatherbp.variables import DAY, DEWPOINT, HOUR, HUMIDITY, TEMPERATURE, UNITS, humidity
 
 # Open-Meteo dates a run by its start. Most global models reach it in 4 to 6 hours, and ECMWF's open data in under 8.
 PREVIOUS_RUNS_DELAY = 8 * HOUR
-LONGEST_RUN_DAYS = 50  # extended-range forecasts reach 46
-_REPEATS = 12  # last rows in which two days' columns agree, to be taken for one run
+LONGEST_RUN_DAYS = 50  # Extended-range forecasts reach 46.
+_REPEATED_ROWS = 12  # Two days' columns that agree in this many last rows are taken for one run.
+_MAX_SPREAD = 90  # A larger spread is a missing marker, such as 99.
+_ROLES = (*TARGET_ROLES, "dewpoint")
+_ISSUED = re.compile(r"(issued?|init(iali[sz]ation)?|run|base|(forecast)?reference)(at|time|date)?(utc|gmt)?")
+_PREVIOUS_DAY = re.compile(r"[_ ]previous[_ ]day([1-9]\d?)[a-z\d_]*", re.I)
+_SPREAD = re.compile(r"[_ ](sd|std|stdev|spread)(?![a-z])", re.I)
+_LEAK = (
+    "Training on it would leak what was not yet known. Give archived runs with the columns issued,time,temperature, "
+    "or Open-Meteo's Previous Runs with columns such as temperature_2m_previous_day1."
+)
+
+
+class _Field(NamedTuple):
+    """What a column forecasts."""
+
+    variable: str  # A key of VARIABLES.
+    days: int  # The N of `_previous_dayN`, and otherwise zero.
+    is_spread: bool = False
 
 
 def read_guidance(source: Any, record: Record, settings: Settings, like: GuidanceOrigin | None = None) -> Guidance:
@@ -33,103 +52,238 @@ def read_guidance(source: Any, record: Record, settings: Settings, like: Guidanc
 
     `like` is how a model's own guidance was read. NoTableError means that the source holds no runs at all.
     """
-    if isinstance(source, pd.DataFrame):
-        tables = [sheets.from_frame(source)]
-    else:
-        loaded = isinstance(source, list) and isinstance(source[0], File)
-        files = source if loaded else [sources.load_file(*entry) for entry in sources.listing(source).items()]
-        tables = [sheets.from_file(file, defaults().read) for packed in files for file in sources.unpack(packed)]
-    clock, units = Clock(record, settings), dict(like.units if like else {})
-    pressure, found = like.pressure if like else None, dict[str, list[Points]]()
-    for sheet in _own_files(tables, record):
-        wanted = headings(sheet, pressure or record.origin.pressure)
-        pressure = _pressure_kind(sheet, wanted, pressure)
-        for column, points in _points(sheet, wanted, clock, units):
+    tables = [readers.read_table(item, defaults().read) for whole in _items(source) for item in readers.contents(whole)]
+    name = sources.together([table.name for table in tables])
+    reader = _RunReader(record, settings, dict(like.units) if like else {}, like.pressure if like else None)
+    found: dict[str, list[Points]] = {}
+    # A folder may have a file for each station.
+    for table in [table for table in tables if same_station(sources.stem(table.name), record.name)] or tables:
+        for column, points in reader.read(table):
             found.setdefault(column, []).append(points)
-    name = sources.together([sheet.name for sheet in tables])
     if not found:
         raise NoTableError(f"{name} holds no runs for {record.name}; download the guidance again.")
-    step, index = record.origin.step_seconds, record.table.index
-    first = int((index[:1].tz_localize(None).normalize() if step >= DAY else index[:1]).as_unit("s").asi8[0])
+
+    step = record.origin.step_seconds
+    phase = 0 if step >= DAY else int(record.table.index[:1].as_unit("s").asi8[0]) % step
     joined = {column: Points(*map(np.concatenate, zip(*parts, strict=True))) for column, parts in found.items()}
-    runs = on_steps(joined, step, first % step)
+    runs = on_steps(joined, step, phase)
     if not runs:
         raise DataError(
             f"{name} has no value for a time after its run became available, so it forecasts nothing; "
             "check that `issued` is each run's own time, and check guidance_delay."
         )
-    guidance = Guidance(name, runs, GuidanceOrigin(units, pressure, clock.assumed))
-    notices = [notice for sheet in tables for notice in sheet.notices]
-    if clock.assumed and clock.assumed != (like and like.assumed):
-        notices.append(checked_clock(guidance, record))
+    guidance = Guidance(name, runs, GuidanceOrigin(reader.file_units, reader.pressure_kind, reader.assumed_zone))
+    notices = [notice for table in tables for notice in table.notices]
+    if reader.assumed_zone and reader.assumed_zone != (like and like.assumed):
+        notices.append(_confirm_shared_clock(guidance, record))
     return replace(guidance, notices=tuple(dict.fromkeys(notices)))
 
 
-def _own_files(tables: list[sheets.Sheet], record: Record) -> list[sheets.Sheet]:
-    """In a folder with a file for each station, this station's."""
-    return [sheet for sheet in tables if same_station(sources.stem(sheet.name), record.name)] or tables
+def _items(source: Any) -> list[Any]:
+    if isinstance(source, pd.DataFrame):
+        return [source]
+    if isinstance(source, list) and isinstance(source[0], File):
+        return source
+    return [sources.load_file(path, member) for path, member in sources.listing(source).items()]
 
 
-def _pressure_kind(sheet: sheets.Sheet, wanted: list[Heading], known: str | None) -> str | None:
-    """The kind of pressure in `sheet`, which must be the one that is `known` from training or from other files."""
-    for one in wanted:
-        if one.column.role == "pressure" and one.column.kind:
-            if known not in (None, one.column.kind):
-                raise DataError(
-                    f"{sheet.name} has {one.column.header!r}, and the guidance before it had "
-                    f"{str(known).replace('_', '-')} pressure; download that kind, or train again."
-                )
-            return one.column.kind
-    return known
+@dataclass
+class _RunReader:
+    """Reads one table after another for a station. What each settles is kept for the next, as in `GuidanceOrigin`."""
 
+    record: Record
+    settings: Settings
+    file_units: dict[str, str]
+    pressure_kind: str | None
+    assumed_zone: str | None = None
 
-def _points(
-    sheet: sheets.Sheet, wanted: list[Heading], clock: Clock, units: dict[str, str]
-) -> Iterator[tuple[str, Points]]:
-    """Each variable's points, with times on the station's clock for daily data and otherwise as its index has them."""
-    issued, station = issued_column(sheet), columns.labelled(sheet, "station")
-    time = time_columns(sheet.without([issued]), defaults().read)
-    times, labels = time if issued is None else [*time, issued], [] if station is None else [station]
-    cells = sheet.cells({one.column.index for one in wanted}, times, labels)
-    numbers = [metric(sheet, cells[one.column.index], one, units) for one in wanted]
-    rows = np.logical_or.reduce([~np.isnan(series) for series in numbers])
-    if station is not None and len(names := cells[station].categories) > 1:
-        rows &= cells[station].isin([name for name in names if same_station(str(name), clock.record.name)])
-    if not rows.any():
-        return
-    cells = {index: cell[rows] for index, cell in cells.items()}
-    valid, order = clock.seconds(sheet, cells, time)
-    started = valid if issued is None else clock.seconds(sheet, cells, [issued], order)[0]
-    if (days := int(np.median(valid - started)) // DAY) > LONGEST_RUN_DAYS:
-        raise DataError(
-            f"Half of {sheet.name} is {days:,} days or more after its issue time, which no run reaches, so it is a "
-            f"series stitched from many runs. {LEAK}"
+    def read(self, table: RawTable) -> Iterator[tuple[str, Points]]:
+        """Each variable's points, with times on the wall clock for daily data and otherwise as the record has them."""
+        issued = next((index for index, name in enumerate(table.header) if _ISSUED.fullmatch(squash(name))), None)
+        fields = _find_fields(table, issued is not None, self.pressure_kind or self.record.origin.pressure)
+        self._settle_pressure(table, list(fields.values()))
+        station = columns.labelled(table, "station")
+        time = columns.time_columns(table.without([issued]), defaults().read)
+        table = table.load(
+            numbers={column.index for column in fields.values()},
+            times=time if issued is None else [*time, issued],
+            labels=[] if station is None else [station],
         )
-    delay = clock.settings.guidance_delay
-    wait = int(delay.total_seconds()) if delay is not None else PREVIOUS_RUNS_DELAY * (issued is None)
-    read = [(one, (COLUMNS[one.column.role], one.days), part[rows]) for one, part in zip(wanted, numbers, strict=True)]
-    values = _with_humidity({key: part for one, key, part in read if not one.spread})
-    spreads = {key: part for one, key, part in read if one.spread}
-    for (column, days), value in values.items():
-        value = _without_repeats(value, values.get((column, days + 1)))
-        spread = spreads.get((column, days), np.full(len(value), np.nan))
-        run = np.full(len(value), days) if days else started  # a column of Previous Runs counts as one run
-        yield column, Points(run, started - days * DAY + wait, valid, value, spread)
+        values = {
+            field: self._spreads(table, column) if field.is_spread else self._values(table, column)
+            for field, column in fields.items()
+        }
+        rows = np.logical_or.reduce([~np.isnan(series) for series in values.values()])
+        if station is not None and len(table.cells[station].categories) > 1:
+            ids = table.cells[station]
+            rows &= ids.isin([name for name in ids.categories if same_station(str(name), self.record.name)])
+        if not rows.any():
+            return
+        table = table.take(rows)
+        values = _with_humidity({field: series[rows] for field, series in values.items()})
+
+        valid, date_order = self._seconds(table, time)
+        started = valid if issued is None else self._seconds(table, [issued], date_order)[0]
+        lead_days = int(np.median(valid - started)) // DAY
+        if lead_days > LONGEST_RUN_DAYS:
+            raise DataError(
+                f"Half of {table.name} is {lead_days:,} days or more after its issue time, which no run reaches, so "
+                f"it is a series stitched from many runs. {_LEAK}"
+            )
+        latency = PREVIOUS_RUNS_DELAY if issued is None else 0
+        if self.settings.guidance_delay is not None:
+            latency = int(self.settings.guidance_delay.total_seconds())
+        for (variable, days, is_spread), series in values.items():
+            if not is_spread:
+                series = _without_repeats(series, values.get(_Field(variable, days + 1)))
+                spread = values.get(_Field(variable, days, is_spread=True), np.full(len(series), np.nan))
+                run = np.full(len(series), days) if days else started  # A column of Previous Runs counts as one run.
+                yield variable, Points(run, started - days * DAY + latency, valid, series, spread)
+
+    def _settle_pressure(self, table: RawTable, wanted: list[Column]) -> None:
+        """A table's kind of pressure must be that of training and of the other tables."""
+        column = next((column for column in wanted if column.role == "pressure" and column.kind), None)
+        if column is None:
+            return
+        if self.pressure_kind and self.pressure_kind != column.kind:
+            raise DataError(
+                f"{table.name} has {column.header!r}, and the guidance before it had "
+                f"{self.pressure_kind.replace('_', '-')} pressure; download that kind, or train again."
+            )
+        self.pressure_kind = column.kind
+
+    def _values(self, table: RawTable, column: Column) -> np.ndarray:
+        """A column in its variable's own unit, with NaN for markers and impossible values."""
+        variable = column.variable
+        numbers, cell_unit, _ = units.parse_numbers(table.cells[column.index], column, table.decimal, [])
+        unit = column.units[0] if column.units else cell_unit
+        if unit is None:
+            earlier = self.file_units.get(variable.column, "")
+            fitting = units.fitting_units(units.sample(numbers), column)
+            unit = earlier if earlier in fitting else next(iter(fitting), variable.metric)
+            if unit not in (variable.metric, earlier):
+                table.notices.append(f"{table.name}: took {column.header!r} as {UNITS[unit].symbol}, by its values.")
+        self.file_units[variable.column] = unit
+        metric = units.to_metric(numbers, column, unit, Counter())
+        return np.where(variable.limits.excludes(metric), np.nan, metric)
+
+    def _spreads(self, table: RawTable, column: Column) -> np.ndarray:
+        """An ensemble's standard deviations, which are in the unit of its values unless their header says otherwise."""
+        plain = replace(column, role=units.PLAIN_ROLE)
+        numbers, _, _ = units.parse_numbers(table.cells[column.index], plain, table.decimal, [])
+        unit = column.units[0] if column.units else self.file_units[column.variable.column]
+        spreads = numbers * column.scale * UNITS[unit].factor
+        return np.where((spreads >= 0) & (spreads < _MAX_SPREAD), spreads, np.nan)
+
+    def _seconds(self, table: RawTable, time: list[int], order: str | None = None) -> tuple[np.ndarray, str | None]:
+        """The times in the columns `time` as the record counts them, and the date order that they were read in."""
+        cells = [table.cells[index] for index in time]
+        times = parse_times(cells, table.name, prefer=order or self.record.origin.date_order)
+        if (times.wall == NONE).any():
+            row = np.argmax(times.wall == NONE)
+            raise DataError(
+                f"{table.name} has {as_written(cells[0][row])!r} as {table.header[time[0]]!r} at line "
+                f"{table.cells[LINE][row]}, which is no time; write it as 2024-03-01T06:00Z."
+            )
+        offsets = times.offsets
+        if offsets is None:
+            stated = table.stated_offset(time)
+            offsets = None if stated is None else np.full(len(times.wall), stated)
+        elif (offsets == NONE).any():
+            example = np.datetime64(int(times.wall[offsets == NONE][0]), "s")
+            raise DataError(
+                f"{table.name} has times with an offset and times with none, such as {example}; give each its offset."
+            )
+        return self._on_station_clock(times.wall, offsets), times.date_order
+
+    def _on_station_clock(self, wall: np.ndarray, offsets: np.ndarray | None) -> np.ndarray:
+        """Where only the station or only the file states a zone, the other is assumed to share it."""
+        zone = self.record.origin.timezone
+        if self.record.origin.step_seconds >= DAY:
+            if offsets is None or zone is None or not (wall % DAY).any():
+                return wall
+            return zones.to_wall(wall - offsets, zone)
+        if zone is None:
+            if offsets is not None:
+                self.assumed_zone = zones.fixed(int(offsets.min()))
+            return wall
+        if offsets is not None:
+            return wall - offsets
+        if not self.settings.timezone or self.settings.read.timezone:
+            self.assumed_zone = zone
+        return zones.localise(wall, zone, earlier=False)  # In the hour that happens twice, the later cannot leak.
 
 
-def _with_humidity(values: dict[tuple[str, int], np.ndarray]) -> dict[tuple[str, int], np.ndarray]:
-    """Values by column and days of notice, with humidity in place of dew point."""
-    found = {(column, days): value for (column, days), value in values.items() if column != DEWPOINT}
-    for (column, days), value in values.items():
-        if column == DEWPOINT and (TEMPERATURE, days) in values:
-            found.setdefault((HUMIDITY, days), humidity(values[TEMPERATURE, days], value))
+def _find_fields(table: RawTable, has_issue_times: bool, pressure_kind: str | None) -> dict[_Field, Column]:
+    """The best column for each field, with spreads last.
+
+    Without issue times, only the columns that say how long before they were forecast are of use.
+    """
+    best: dict[_Field, Column] = {}
+    for index, header in enumerate(table.header):
+        previous = None if has_issue_times else _PREVIOUS_DAY.search(header)
+        plain, spread_words = _SPREAD.subn("", _PREVIOUS_DAY.sub("", header) if previous else header)
+        name = recognise(plain)
+        if name is None or name.role not in _ROLES or not (has_issue_times or previous):
+            continue
+        column = Column.named(index, header, name)
+        if name.role == "pressure":  # The kind `pressure_kind` comes first, and then any but station pressure.
+            penalty = (0 if name.kind == pressure_kind else 5) + (0.5 if name.kind == "station" else 0)
+            column = replace(column, penalty=name.penalty + penalty)
+        field = _Field(column.variable.column, int(previous[1]) if previous else 0, bool(spread_words))
+        if field not in best or column.penalty < best[field].penalty:
+            best[field] = column
+        elif column.penalty == best[field].penalty and not field.is_spread:
+            raise DataError(
+                f"{table.name} has both {best[field].header!r} and {header!r}; "
+                "keep one model's column, or an ensemble's mean and spread."
+            )
+    usable = [field for field in best if _Field(field.variable, field.days) in best]
+    if usable:
+        return {field: best[field] for field in sorted(usable, key=lambda field: field.is_spread)}
+    if not has_issue_times and any(role_of(name) in _ROLES for name in table.header):
+        raise DataError(
+            f"{table.name} has no issue times, so it is a series stitched from the first hours of many runs, or "
+            f"observations. {_LEAK}"
+        )
+    raise DataError(
+        f"{table.name} has no forecasts of temperature, humidity or pressure among {sources.some(table.header, 12)}; "
+        "name its columns issued,time,temperature."
+    )
+
+
+def _with_humidity(values: dict[_Field, np.ndarray]) -> dict[_Field, np.ndarray]:
+    """The values with humidity in place of dew point."""
+    found = {field: series for field, series in values.items() if field.variable != DEWPOINT}
+    for (variable, days, is_spread), series in values.items():
+        if variable == DEWPOINT and not is_spread and _Field(TEMPERATURE, days) in values:
+            found.setdefault(_Field(HUMIDITY, days), humidity(values[_Field(TEMPERATURE, days)], series))
     return found
 
 
-def _without_repeats(value: np.ndarray, day_before: np.ndarray | None) -> np.ndarray:
+def _without_repeats(values: np.ndarray, day_before: np.ndarray | None) -> np.ndarray:
     """Beyond its newest run, Open-Meteo repeats that run in every day's column. The oldest dating is the true one."""
     if day_before is None:
-        return value
-    differing = np.flatnonzero(np.abs(value - day_before) > 0)
-    repeated = (np.arange(len(value)) > differing.max(initial=-1)) & (value == day_before)
-    return np.where(repeated, np.nan, value) if len(differing) and repeated.sum() >= _REPEATS else value
+        return values
+    differing = np.flatnonzero(np.abs(values - day_before) > 0)
+    repeated = (np.arange(len(values)) > differing.max(initial=-1)) & (values == day_before)
+    return np.where(repeated, np.nan, values) if len(differing) and repeated.sum() >= _REPEATED_ROWS else values
+
+
+def _confirm_shared_clock(guidance: Guidance, record: Record) -> str:
+    """A notice that two clocks were taken to be one, or an error if the temperatures do not bear that out."""
+    step = record.origin.step_seconds
+    behind = None
+    if TEMPERATURE in guidance.runs and TEMPERATURE in record.table:
+        theirs = guidance.runs[TEMPERATURE].at(step_numbers(record.table.index, step) - 1, 1).value
+        behind = zones.hours_behind(record.table[TEMPERATURE].to_numpy(), theirs, step)
+    if record.origin.timezone:
+        facts = f"{guidance.name} has times with no offset, and {record.name} is in {guidance.origin.assumed}"
+        remedy = "write each time's offset, as in 2024-03-01T06:00Z"
+    else:
+        facts = f"{guidance.name} is in {guidance.origin.assumed}, and the zone of {record.name} is unknown"
+        remedy = "set timezone"
+    if behind is None or abs(behind) > 1:
+        found = "" if behind is None else f", and their temperatures are {abs(behind)} hours apart"
+        raise DataError(f"{facts}{found}; {remedy}.")
+    return f"{facts}. Their temperatures keep time, so they are taken to share a clock; to be sure, {remedy}."

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
-from weatherbp.stations.times import DAY, HOUR
-from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
+from weatherbp.stations.resample import ceil_divide
+from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, TEMPERATURE
 
-_REACH = 1 << 24  # steps; more than any run's length
+# A value's key is its valid step times this, plus its lead. It is far more steps than any run is long.
+_KEY_BASE = 1 << 24
+_HOURS_FOR_A_DAY = 19  # A day's four six-hourly values span this many hourly ones.
 
 
 class Points(NamedTuple):
@@ -49,13 +51,18 @@ class Runs:
 
     def at(self, issued: np.ndarray, leads: np.ndarray | int) -> Found:
         """For forecasts issued at these step numbers, from nothing that became available later."""
-        wanted = (issued + leads) * _REACH + leads
+        wanted = (issued + leads) * _KEY_BASE + leads
         place = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
         age = self.keys[place] - wanted
-        hit = (age >= 0) & (age < _REACH // 2)
+        hit = (age >= 0) & (age < _KEY_BASE // 2)
         value, spread, before, after = self.values[:, place]
-        before, after = (before * hit).astype(np.int32), (after * hit).astype(np.int32)
-        return Found(np.where(hit, value, np.nan), np.where(hit, spread, np.nan), age * hit, before, after)
+        return Found(
+            value=np.where(hit, value, np.nan),
+            spread=np.where(hit, spread, np.nan),
+            age=np.where(hit, age, 0),
+            before=np.where(hit, before, 0).astype(np.int32),
+            after=np.where(hit, after, 0).astype(np.int32),
+        )
 
 
 class GuidanceOrigin(Struct, frozen=True):
@@ -89,19 +96,18 @@ def on_steps(points: dict[str, Points], step: int, phase: int) -> dict[str, Runs
     """
     points = {column: _ordered(some) for column, some in points.items()}
     if step >= DAY:
-        days = {column: _days(some) for column, some in points.items()}
-        points = {column: found[0] for column, found in days.items()}
-        extremes = dict(zip((MINIMUM, MAXIMUM), days.get(TEMPERATURE, [])[1:], strict=False))
-        points = extremes | points
+        daily = {column: _daily(some) for column, some in points.items()}
+        extremes = dict(zip((MINIMUM, MAXIMUM), daily.get(TEMPERATURE, [])[1:], strict=False))
+        points = extremes | {column: statistics[0] for column, statistics in daily.items()}
     runs = {}
     for column, some in points.items():
         some = some._replace(available=some.available - phase, valid=some.valid - phase)
-        some, before, after = _filled(some, step, max(DAY, 3 * step))
-        usable = some.available // step if step >= DAY else -(-some.available // step)
+        some, before, after = _interpolated(some, step, max(DAY, 3 * step))
+        usable = some.available // step if step >= DAY else ceil_divide(some.available, step)
         lead = some.valid // step - usable
-        keys = some.valid // step * _REACH + lead
+        keys = some.valid // step * _KEY_BASE + lead
         order = np.lexsort((-some.available, keys))
-        order = order[((lead > 0) & (lead < _REACH // 2))[order]]
+        order = order[((lead > 0) & (lead < _KEY_BASE // 2))[order]]
         if len(order):
             runs[column] = Runs(keys[order], np.array([some.value, some.spread, before, after], np.float32)[:, order])
     return runs
@@ -116,32 +122,38 @@ def _ordered(points: Points) -> Points:
     return points.take(last)
 
 
-def _filled(points: Points, step: int, widest: int) -> tuple[Points, np.ndarray, np.ndarray]:
-    """The values at every multiple of `step`, linear between a run's times that are at most `widest` apart."""
+def _interpolated(points: Points, step: int, widest: int) -> tuple[Points, np.ndarray, np.ndarray]:
+    """The values at every multiple of `step`, linear between a run's times that are at most `widest` apart.
+
+    With them come the steps back and forward to the two times that each was interpolated between.
+    """
     span = np.diff(points.valid, append=points.valid[-1:])
     span[(np.diff(points.run, append=points.run[-1:]) != 0) | (span > widest)] = 0
-    first = -(-points.valid // step)
-    counts = -(-(points.valid + np.maximum(span, 1)) // step) - first
+    # Each point gives the steps from its own time up to, and not including, the next point's.
+    first_step = ceil_divide(points.valid, step)
+    counts = ceil_divide(points.valid + np.maximum(span, 1), step) - first_step
     left = np.repeat(np.arange(len(counts)), counts)
-    valid = (first[left] + np.arange(len(left)) - (np.cumsum(counts) - counts)[left]) * step
-    between = valid > points.valid[left]
-    start, end = points.take(left), points.take(left + between)
-    share = (valid - start.valid) / np.maximum(span[left], 1)
-    value, spread = (a + share * (b - a) for a, b in ((start.value, end.value), (start.spread, end.spread)))
+    steps_on = np.arange(len(left)) - (np.cumsum(counts) - counts)[left]
+    valid = (first_step[left] + steps_on) * step
+    start = points.take(left)
+    end = points.take(np.where(valid > start.valid, left + 1, left))
+    weight = (valid - start.valid) / np.maximum(span[left], 1)
+    value = start.value + weight * (end.value - start.value)
+    spread = start.spread + weight * (end.spread - start.spread)
     filled = Points(start.run, np.maximum(start.available, end.available), valid, value, spread)
     return filled, np.round((valid - start.valid) / step), np.round((end.valid - valid) / step)
 
 
-def _days(points: Points) -> list[Points]:
+def _daily(points: Points) -> list[Points]:
     """One value a day as it is; finer ones as the mean, least and greatest of each day that a run covers."""
     same_day = (np.diff(points.run) == 0) & (np.diff(points.valid // DAY) == 0)
     if not same_day.any():
         return [points._replace(valid=points.valid // DAY * DAY)]
-    hours = _filled(points, HOUR, DAY // 2)[0]
+    hours = _interpolated(points, HOUR, DAY // 2)[0]
     day = hours.valid // DAY
     starts = np.flatnonzero(np.diff(hours.run, prepend=-1) | np.diff(day, prepend=day[:1] - 1))
     counts = np.diff(starts, append=len(day))
     mean, spread = (np.add.reduceat(part, starts) / counts for part in (hours.value, hours.spread))
     days = Points(hours.run[starts], np.maximum.reduceat(hours.available, starts), day[starts] * DAY, mean, spread)
     extremes = [days._replace(value=pick.reduceat(hours.value, starts)) for pick in (np.minimum, np.maximum)]
-    return [some.take(counts >= 19) for some in (days, *extremes)]  # 19 hours hold a day's four six-hourly values
+    return [some.take(counts >= _HOURS_FOR_A_DAY) for some in (days, *extremes)]

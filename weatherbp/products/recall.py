@@ -13,16 +13,19 @@ import pandas as pd
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.models.forecast import quantile_suffix
-from weatherbp.stations import clocks, sheets, sources, values
-from weatherbp.stations.columns import TARGETS, Column
+from weatherbp.stations import readers, sources, units, zones
+from weatherbp.stations.columns import TARGET_ROLES, Column
 from weatherbp.stations.names import COLUMNS, quantity
+from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.times import NONE, AmbiguousDatesError, parse_times
-from weatherbp.variables import UNITS
+from weatherbp.variables import HOUR, UNITS
 
-PIECE = 1 << 22  # bytes
+CHUNK_BYTES = 1 << 22  # A year of hourly forecasts is 80 MB, so an archive is read in chunks of this size.
+_MAX_LEAD_HOURS = 1e5  # This is over eleven years, so a larger lead is a damaged cell.
 _AS_WRITTEN = re.compile(rb"(station,)?issued,time,lead_hours,.*\n.*\d{4}-\d\d-\d\dT")
-_VALUE = re.compile(rf"(?P<role>{'|'.join(TARGETS)})_(?P<unit>{'|'.join(UNITS)})(?:_q(?P<level>\d+(?:\.\d+)?))?")
-_LABELS: tuple[str, ...] = ("issued", "time", "station", "in_sample")
+_VALUE = re.compile(rf"(?P<role>{'|'.join(TARGET_ROLES)})_(?P<unit>{'|'.join(UNITS)})(?:_q(?P<level>\d+(?:\.\d+)?))?")
+_LABELS = ("issued", "time", "station", "in_sample")
+# A spreadsheet writes true in its own language.
 _TRUE = ("true", "1", "1.0", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda")
 
 
@@ -37,11 +40,11 @@ def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
     quantiles in metric units as float32, and `in_sample`. Times are in `timezone`, which is also the clock of those
     with no offset. Without it they are in a zone that has the file's offsets, or in none if it has none.
     """
-    parts = (_frame(sheet) for path in sources.listing(source) for sheet in _sheets(path))
-    frame = pd.concat(parts, ignore_index=True)
-    issued = _placed(frame.pop("wall").to_numpy(), frame.pop("offset").to_numpy(), timezone, str(source))
+    frames = (_checked_rows(table) for path in sources.listing(source) for table in _tables(path))
+    frame = pd.concat(frames, ignore_index=True)
+    issued = _in_zone(frame.pop("wall").to_numpy(), frame.pop("offset").to_numpy(), timezone, str(source))
     frame.insert(0, "issued", issued)
-    frame.insert(1, "time", issued + (frame["lead_hours"].to_numpy() * 3600).round().astype("m8[s]"))
+    frame.insert(1, "time", issued + (frame["lead_hours"].to_numpy() * HOUR).round().astype("m8[s]"))
     keys = ["issued", "lead_hours"]
     if "station" in frame:
         frame.insert(0, "station", frame.pop("station").fillna(""))
@@ -49,83 +52,31 @@ def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
     return frame.drop_duplicates(keys).sort_values(keys, ignore_index=True)
 
 
-def _sheets(path: Path) -> Iterator[sheets.Sheet]:
-    """A year of hourly forecasts is 80 MB, so a file that is as weatherbp wrote it is read a piece at a time."""
+def _tables(path: Path) -> Iterator[RawTable]:
+    """The tables in a file. A long one that is as weatherbp wrote it gives a table for each chunk."""
     if not _is_long_and_untouched(path):
-        yield from map(_sheet, sources.unpack(sources.load_file(path)))
+        yield from map(_table, readers.contents(sources.load_file(path)))
         return
     with path.open("rb") as file:
-        header, line = file.readline(), 2
-        while rows := file.read(PIECE) + file.readline():
-            if path.stat().st_size - file.tell() < PIECE:  # the rest might be only a torn line, which is no table
+        header = file.readline()
+        line = 2
+        while rows := file.read(CHUNK_BYTES) + file.readline():
+            if path.stat().st_size - file.tell() < CHUNK_BYTES:  # The rest might be a torn line, which is no table.
                 rows += file.read()
-            yield msgspec.structs.replace(_sheet(sources.File(str(path), header + rows)), line=line)
+            yield msgspec.structs.replace(_table(sources.File(str(path), header + rows)), first_line=line)
             line += rows.count(b"\n")
 
 
 def _is_long_and_untouched(path: Path) -> bool:
     with suppress(OSError):
-        if path.stat().st_size > PIECE:
+        if path.stat().st_size > CHUNK_BYTES:
             with path.open("rb") as file:
                 return bool(_AS_WRITTEN.match(file.read(1 << 16)))
     return False
 
 
-def _columns(sheet: sheets.Sheet) -> tuple[dict[str, int], dict[str, int]]:
-    """By plain name, the positions of the columns of numbers and those of the labels."""
-    names = [re.sub(r"[\s-]+", "_", name.partition("[")[0].strip().lower()) for name in sheet.header]
-    matches = filter(None, map(_VALUE.fullmatch, dict.fromkeys(names)))
-    found = [match for match in matches if UNITS[match["unit"]].quantity == quantity(match["role"])]
-    found.sort(key=lambda match: (TARGETS.index(match["role"]), float(match["level"] or 0)))
-    if not {"issued", "time", "lead_hours"} <= {*names} or all(match["level"] for match in found):
-        raise _not_forecasts(sheet.name, "it holds daily rows" if "date" in names else f"it has {', '.join(names[:5])}")
-    numbers = {name: names.index(name) for name in ("lead_hours", *(match[0] for match in found))}
-    labels = {name: names.index(name) for name in _LABELS if name in names}
-    return numbers, labels
-
-
-def _frame(sheet: sheets.Sheet) -> pd.DataFrame:
-    """The checked rows, with the issue time as `wall` and `offset`."""
-    numbers, labels = _columns(sheet)
-    cells = sheet.cells(numbers.values(), labels=labels.values())  # times repeat, so they are small as labels
-    place = numbers | labels
-    hours = _numbers(sheet, cells, place["lead_hours"], "humidity")  # a role that has no words for numbers
-    table, filled = {"lead_hours": hours}, np.zeros(len(hours), bool)
-    for match in filter(None, map(_VALUE.fullmatch, place)):
-        name = COLUMNS[match["role"]] + (quantile_suffix(float(match["level"]) / 100) if match["level"] else "")
-        written = _numbers(sheet, cells, place[match[0]], match["role"])
-        table[name] = UNITS[match["unit"]].to_metric(written).astype(np.float32)
-        filled |= ~np.isnan(table[name])  # not an empty row or a repeated header
-    wall, offsets = _clock(sheet.name, cells[place["issued"]], cells[place["time"]])
-    if (bad := filled & (wall == NONE)).any():
-        raise _bad_cell(sheet, cells, place["issued"], bad, "a time such as 2024-03-01T06:00")
-    if (bad := filled & ~((hours > 0) & (hours <= 1e5))).any():
-        raise _bad_cell(sheet, cells, place["lead_hours"], bad, "a number of hours ahead")
-    if not filled.any():
-        raise _not_forecasts(sheet.name, "its rows are empty")
-    frame = pd.DataFrame(table | {"wall": wall, "offset": offsets, "in_sample": False})
-    if "in_sample" in place:
-        flags = cells[place["in_sample"]]
-        frame["in_sample"] = flags.isin([flag for flag in flags.categories if str(flag).strip().lower() in _TRUE])
-    if "station" in place:
-        ids = cells[place["station"]].map(lambda cell: str(cell).strip().removeprefix("'"), na_action="ignore")
-        frame["station"] = pd.Series(ids).astype("str")
-    return frame[filled]
-
-
-def _numbers(sheet: sheets.Sheet, cells: dict[int, Any], index: int, role: str) -> np.ndarray:
-    """NaN for a blank or a word. A cell with digits that is no number is an error."""
-    parsed, _, counts = values.numbers(cells[index], Column(index, sheet.header[index], role), sheet.decimal, [])
-    bad = np.isinf(parsed)
-    if counts["suspect"]:
-        garbled = [cell for cell in cells[index].categories if re.search(r"\d", str(cell))]
-        bad |= np.isnan(parsed) & cells[index].isin({*garbled} - {sheet.header[index]})
-    if bad.any():
-        raise _bad_cell(sheet, cells, index, bad, "a number")
-    return parsed
-
-
-def _sheet(file: sources.File) -> sheets.Sheet:
+def _table(file: sources.File) -> RawTable:
+    """The table in a file. In weatherbp's own JSON, that is the list under `forecast`."""
     if file.data.startswith(b"{"):
         try:
             rows = pd.DataFrame(msgspec.json.decode(file.data, type=_Document).forecast)
@@ -133,14 +84,64 @@ def _sheet(file: sources.File) -> sheets.Sheet:
             raise _not_forecasts(file.name, "it is not the whole of a forecast's JSON") from None
         file = sources.File(file.name, rows.to_csv(index=False).encode())
     try:
-        return sheets.from_file(file, defaults().read)
+        return readers.read_table(file, defaults().read)
     except sources.NoTableError:
         raise _not_forecasts(file.name, "it has no CSV table with rows") from None
 
 
-def _clock(name: str, issued: pd.Categorical, valid: pd.Categorical) -> tuple[np.ndarray, np.ndarray]:
-    """The issue times' clock readings and offsets. The times forecast help to tell a date's day from its month."""
-    texts = [*issued.categories, *valid.categories, ""]  # a missing cell's code is −1, which is the blank
+def _checked_rows(table: RawTable) -> pd.DataFrame:
+    """A table's forecasts, with the issue time as `wall` and `offset`. Empty rows and repeated headers are dropped."""
+    names = [re.sub(r"[\s-]+", "_", name.partition("[")[0].strip().lower()) for name in table.header]
+    matches = filter(None, map(_VALUE.fullmatch, dict.fromkeys(names)))
+    forecast = [match for match in matches if UNITS[match["unit"]].quantity == quantity(match["role"])]
+    forecast.sort(key=lambda match: (TARGET_ROLES.index(match["role"]), float(match["level"] or 0)))
+    if not {"issued", "time", "lead_hours"} <= {*names} or all(match["level"] for match in forecast):
+        raise _not_forecasts(table.name, "it holds daily rows" if "date" in names else f"it has {', '.join(names[:5])}")
+    lead = names.index("lead_hours")
+    labels = {
+        name: names.index(name) for name in _LABELS if name in names
+    }  # Times repeat, so they are small as labels.
+    table = table.load([lead, *(names.index(match[0]) for match in forecast)], labels=labels.values())
+
+    hours = _numbers(table, lead, units.PLAIN_ROLE)
+    columns = {"lead_hours": hours}
+    filled = np.zeros(len(hours), bool)
+    for match in forecast:
+        name = COLUMNS[match["role"]] + (quantile_suffix(float(match["level"]) / 100) if match["level"] else "")
+        written = _numbers(table, names.index(match[0]), match["role"])
+        columns[name] = UNITS[match["unit"]].to_metric(written).astype(np.float32)
+        filled |= ~np.isnan(columns[name])
+    wall, offsets = _issue_times(table.name, table.cells[labels["issued"]], table.cells[labels["time"]])
+    _refuse_cells(table, labels["issued"], filled & (wall == NONE), "a time such as 2024-03-01T06:00")
+    _refuse_cells(table, lead, filled & ~((hours > 0) & (hours <= _MAX_LEAD_HOURS)), "a number of hours ahead")
+    if not filled.any():
+        raise _not_forecasts(table.name, "its rows are empty")
+
+    frame = pd.DataFrame(columns | {"wall": wall, "offset": offsets, "in_sample": False})
+    if "in_sample" in labels:
+        flags = table.cells[labels["in_sample"]]
+        frame["in_sample"] = flags.isin([flag for flag in flags.categories if str(flag).strip().lower() in _TRUE])
+    if "station" in labels:
+        ids = table.cells[labels["station"]].map(lambda cell: str(cell).strip().removeprefix("'"), na_action="ignore")
+        frame["station"] = pd.Series(ids).astype("str")
+    return frame[filled]
+
+
+def _numbers(table: RawTable, index: int, role: str) -> np.ndarray:
+    """A column with NaN for a blank or a word. A cell with digits that is no number is an error."""
+    cells = table.cells[index]
+    numbers, _, counts = units.parse_numbers(cells, Column(index, table.header[index], role), table.decimal, [])
+    bad = np.isinf(numbers)
+    if counts["suspect"]:
+        with_digits = {cell for cell in cells.categories if re.search(r"\d", str(cell))}
+        bad |= np.isnan(numbers) & cells.isin(with_digits - {table.header[index]})
+    _refuse_cells(table, index, bad, "a number")
+    return numbers
+
+
+def _issue_times(name: str, issued: pd.Categorical, valid: pd.Categorical) -> tuple[np.ndarray, np.ndarray]:
+    """The issue times' clock readings and offsets. The valid times help to tell a date's day from its month."""
+    texts = [*issued.categories, *valid.categories, ""]  # A missing cell's code is −1, which picks the blank.
     try:
         times = parse_times([np.array([str(text).encode()[:80] for text in texts])], name)
     except AmbiguousDatesError:
@@ -151,17 +152,16 @@ def _clock(name: str, issued: pd.Categorical, valid: pd.Categorical) -> tuple[np
     return times.wall[issued.codes], offsets[issued.codes]
 
 
-def _placed(wall: np.ndarray, offsets: np.ndarray, timezone: str | None, name: str) -> pd.DatetimeIndex:
-    bare = offsets == NONE
-    if timezone is None and bare.all():
-        return clocks.to_index(wall, None)
-    if timezone is None and bare.any():
+def _in_zone(wall: np.ndarray, offsets: np.ndarray, timezone: str | None, name: str) -> pd.DatetimeIndex:
+    naive = offsets == NONE
+    if timezone is None and naive.all():
+        return zones.to_index(wall, None)
+    if timezone is None and naive.any():
         raise DataError(f"{name} has times with an offset and times with none; set timezone to the station's zone.")
-    zone = timezone or clocks.zone_of_offsets(wall, offsets)
-    instants = wall - np.where(bare, 0, offsets)
-    local = clocks.to_index(wall[bare], None).tz_localize(clocks.zone(zone), True, "shift_forward")
-    instants[bare] = local.as_unit("s").asi8
-    return clocks.to_index(instants, zone)
+    zone = timezone or zones.zone_of_offsets(wall, offsets)
+    instants = wall - np.where(naive, 0, offsets)
+    instants[naive] = zones.localise(wall[naive], zone)
+    return zones.to_index(instants, zone)
 
 
 def _not_forecasts(name: str, reason: str) -> DataError:
@@ -171,11 +171,14 @@ def _not_forecasts(name: str, reason: str) -> DataError:
     )
 
 
-def _bad_cell(sheet: sheets.Sheet, cells: dict[int, Any], index: int, bad: np.ndarray, wanted: str) -> DataError:
+def _refuse_cells(table: RawTable, index: int, bad: np.ndarray, wanted: str) -> None:
+    """Raise about the first of a column's `bad` cells, if there is one."""
+    if not bad.any():
+        return
     row = int(bad.argmax())
-    cell = cells[index][row]
+    cell = table.cells[index][row]
     text = "" if pd.isna(cell) else str(cell)
-    return DataError(
-        f"{sheet.name} has {text.strip()[:40]!r} as {sheet.header[index]} at line {cells[sheets.LINE][row]}; "
+    raise DataError(
+        f"{table.name} has {text.strip()[:40]!r} as {table.header[index]} at line {table.cells[LINE][row]}; "
         f"write {wanted} there, or delete the line."
     )

@@ -1,24 +1,22 @@
-"""Files to one checked, regular table. `reading` takes the steps in order, and `selection` picks the station.
+"""Any source of observations to one checked, regular table. `reading` takes these steps in order.
 
-    bytes           sources
-    cells           lines, headers, sheets, with the known sources of formats.yaml
-    meanings        columns, time_columns, tables, with the words of names.yaml
-    times           shapes, times, clocks, parts
-    numbers         values, series, rain
-    one log         joining, ordering
-    a record        quality, grid, record
+    sources, readers    paths to files, and each file or DataFrame to a RawTable
+    selection           the tables of one station
+    columns             what each column holds, by `names` and the known `formats`
+    observations        a RawTable to Observations, by `units`, `times` and `zones`
+    merge               several tables' Observations to one, with `rain` as amounts
+    quality, resample   Observations to a Record, which `record` defines
 
-`guidance` and `nearby` read what is known from outside the station, and `surroundings` holds it beside a record.
+`nearby` reads other stations' records onto this station's steps.
 """
 
-from weatherbp.stations.clocks import iso, parse_time
-from weatherbp.stations.columns import given, some
+from weatherbp.stations.columns import given
 from weatherbp.stations.names import recognise
 from weatherbp.stations.reading import read_record, read_rows, to_record
 from weatherbp.stations.record import Neighbour, Origin, Record, shortfall, zone_notices
-from weatherbp.stations.selection import Bundle, find_stations, input_paths, split_stations
-from weatherbp.stations.sources import File, NoTableError, load_file, stem, would_list
-from weatherbp.stations.tables import station_key
+from weatherbp.stations.selection import Bundle, find_stations, input_paths, split_stations, station_key
+from weatherbp.stations.sources import File, NoTableError, load_file, some, stem, would_list
+from weatherbp.stations.zones import iso, parse_time
 
 __all__ = [
     "Bundle",

@@ -1,7 +1,8 @@
-"""Which of a sheet's columns hold the station and each variable."""
+"""Which of a table's columns hold the time, the station and each variable."""
 
 import re
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -11,100 +12,213 @@ from weatherbp import variables
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading
 from weatherbp.stations.formats import positions
-from weatherbp.stations.names import COLUMNS, Name, recognise, role_of, unit_for, unit_of, units_for
+from weatherbp.stations.names import COLUMNS, TIME_PARTS, Name, recognise, role_of, squash, unit_for, unit_of, units_for
+from weatherbp.stations.readers import Layout, RawTable
 from weatherbp.stations.record import Origin
-from weatherbp.stations.sheets import Sheet
-from weatherbp.stations.sources import NoTableError
-from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES
+from weatherbp.stations.sources import NoTableError, some
+from weatherbp.stations.times import has_date, shape_of
+from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES, Variable
 
-TARGETS = tuple(VARIABLES[column].name for column in variables.TARGETS)
-_CHOSEN, _REMEMBERED, _KNOWN = -200, -100, -50  # the doubt of the user's, the model's and a format's column
+TARGET_ROLES = tuple(VARIABLES[column].name for column in variables.TARGETS)
+_TEMPERATURES = ("temperature", "temperature_min", "temperature_max")
 _KINDS = (*PRESSURE_KINDS, "amount", "hourly", "total")
+
+# Penalties that rank the user's column first, then the model's, then a known format's, ahead of any found by name.
+_USERS, _MODELS, _FORMATS = -200, -100, -50
+_PER_POSITION = 1e-4  # Among the user's or a format's columns, this lets the leftmost win.
+
+_CLOCK = re.compile(r"\d\d?[:h]\d\d\b.*|\d\d?(:\d\d)+[ap]m?|\d{4} UTC|\d\d? ?[AP]M")
+_MIDNIGHT = re.compile(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$")
+_COUNT = re.compile(r"\d{5}([.,]\d+)?|\d{16,19}")  # A spreadsheet's days, or Unix microseconds and finer.
+_SPREADSHEET_EPOCH = re.compile(r"\b1899\b|^1900-01-01 ")  # A spreadsheet gives this date to a time of day.
+_LEADING_COLUMNS = 6  # A time is sought in this many columns whatever they are called.
 
 
 class Column(Struct, frozen=True):
-    """A column that may hold a variable.
-
-    `units` are those that the header or the format allows; a `sure` unit was set by the user. `pattern` picks the
-    number out of a packed cell. The other fields are those of `names.Name`.
-    """
+    """A column that may hold a variable. `role`, `kind`, `penalty` and `scale` are as in `names.Name`."""
 
     index: int
     header: str
     role: str
-    units: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()  # Those that the header or the format allows.
     kind: str | None = None
-    doubt: float = 0
+    penalty: float = 0
     scale: float = 1
-    pattern: str | None = None
-    sure: bool = False
+    pattern: str | None = None  # Picks the number out of a cell that holds several.
+    unit_is_set: bool = False  # Whether the unit is the user's, and so beyond question.
 
     @classmethod
     def named(cls, index: int, header: str, name: Name) -> "Column":
-        return cls(index, header, name.role, (name.unit,) if name.unit else (), name.kind, name.doubt, name.scale)
+        return cls(index, header, name.role, (name.unit,) if name.unit else (), name.kind, name.penalty, name.scale)
+
+    @property
+    def variable(self) -> Variable:
+        return VARIABLES[COLUMNS[self.role]]
+
+
+def _find_layout(table: RawTable, reading: Reading) -> Layout:
+    """The layout of a table of observations, by its header and sample."""
+    labels = {role: labelled(table, role) for role in ("variable", "value", "unit")}
+    if labels["variable"] is None or labels["value"] is None:
+        labels = {}
+        if not variable_columns(table, table.header, reading):
+            raise no_weather(table.name, table.header)
+    labels["issued"] = labelled(table, "issued")
+    labels["station"] = _station_column(table, reading)
+    if table.format.unit_codes:
+        labels["unit_code"] = next(iter(positions(table.format.unit_codes[0], table.header)), None)
+    time = time_columns(table, reading)
+    present = {role: index for role, index in labels.items() if index is not None and index not in time}
+    return Layout(time, _local_time_columns(table, reading, time), present)
+
+
+def load_observations(table: RawTable, reading: Reading, *, member: bool) -> RawTable:
+    """Load the columns that may be needed. Forecasts are refused, but for a single one that is no folder's `member`."""
+    layout = _find_layout(table, reading)
+    time, local_time, labels = layout
+    if "value" in labels:
+        numbers = {labels["value"]}
+    else:
+        numbers = {column.index for column in variable_columns(table, table.header, reading)}
+        numbers -= {*time, *labels.values()}
+    table = table.load(numbers, time + local_time, set(labels.values()) - numbers)
+    if "issued" in labels and (member or len(table.cells[labels["issued"]].categories) > 1):
+        raise NoTableError(f"{table.name} holds forecasts, not observations; give it to --guidance or to verify.")
+    return replace(table, layout=layout)
+
+
+def value_names(table: RawTable) -> list[str]:
+    """What a loaded table calls its values: the header, or the entries of a long table with their units."""
+    if "variable" not in table.layout.labels:
+        return table.header
+    entries = table.cells[table.layout.labels["variable"]]
+    names = [str(name).strip() for name in entries.categories]
+    if "unit" not in table.layout.labels:
+        return names
+    units = table.cells[table.layout.labels["unit"]]
+    return [f"{name} [{units[np.argmax(entries.codes == code)]}]" for code, name in enumerate(names)]
+
+
+def labelled(table: RawTable, role: str) -> int | None:
+    """The column whose name best fits a role such as `station` or `issued`."""
+    names = enumerate(map(recognise, table.header))
+    penalties = {index: name.penalty for index, name in names if name and name.role == role}
+    return min(penalties, key=penalties.__getitem__, default=None)
+
+
+def _station_column(table: RawTable, reading: Reading) -> int | None:
+    if "station" in given(reading.columns, "columns"):
+        return next(iter(_chosen_by_user("station", table.header, reading)), None)
+    return next(iter(positions(table.format.station, table.header)), labelled(table, "station"))
 
 
 def given(setting: dict[str, Any], key: str) -> dict[str, Any]:
     """`read.columns` or `read.units` by role, so that `rain` and `precipitation_mm` name the same."""
     allowed = (*COLUMNS, "time", "station") if key == "columns" else tuple(COLUMNS)
-    found = {role_of(name) or name: value for name, value in setting.items()}
-    if unknown := [name for name in found if name not in allowed]:
-        raise ConfigError(f"There is no setting read.{key}.{unknown[0]}. The choices are {', '.join(allowed)}.")
+    by_role = {role_of(name) or name: value for name, value in setting.items()}
+    for role in by_role:
+        if role not in allowed:
+            raise ConfigError(f"There is no setting read.{key}.{role}. The choices are {', '.join(allowed)}.")
+    return by_role
+
+
+def refuse_absent(tables: list[RawTable], reading: Reading) -> None:
+    """Raise if read.columns names a column that none of the loaded tables has."""
+    for role, names in given(reading.columns, "columns").items():
+        headers = [value_names(table) if role in COLUMNS else table.header for table in tables]
+        for name in map(str, np.atleast_1d(names)):
+            if not any(_locate(name, header) for header in headers):
+                choices = some(headers[0], 40)
+                raise DataError(
+                    f"{tables[0].name} has no column {name!r}; set read.columns.{role} to one of {choices}."
+                )
+
+
+def _chosen_by_user(role: str, header: list[str], reading: Reading) -> list[int]:
+    names = given(reading.columns, "columns").get(role, [])
+    return [index for name in np.atleast_1d(names) for index in _locate(str(name), header)]
+
+
+def _locate(name: str, header: list[str]) -> list[int]:
+    """The column, if any, that the user named by its header or by its number from 1."""
+    found = [header.index(name)] if name in header else positions(name, header)
+    if not found and name.isdecimal() and 0 < int(name) <= len(header):
+        return [int(name) - 1]
+    return found[:1]
+
+
+def variable_columns(table: RawTable, header: list[str], reading: Reading, like: Origin | None = None) -> list[Column]:
+    """The candidates for each variable among the names `header`, best first."""
+    found = []
+    claimed = set()
+    for names, specs in table.format.columns.items():
+        for index in positions(names, header):
+            claimed.add(index)
+            found += [_from_spec(index, header[index], str(spec)) for spec in np.atleast_1d(specs) if spec != "ignore"]
+    settled = {column.role for column in found}
+    if "temperature" in settled:
+        settled.update(_TEMPERATURES)
+    for index, cell in enumerate(header):
+        name = recognise(cell)
+        too_short = table.format.columns and len(cell) < 3  # In a known format, a letter or two can mean anything.
+        if name and name.role in COLUMNS and name.role not in settled and index not in claimed and not too_short:
+            found.append(Column.named(index, cell, name))
+    for place, column in enumerate(found):
+        if like and like.columns.get(column.variable.column) == column.header:
+            found[place] = replace(column, penalty=_MODELS)
+    return sorted(_with_settings(found, header, reading), key=lambda column: column.penalty)
+
+
+def _from_spec(index: int, header: str, spec: str) -> Column:
+    """A column as formats.yaml describes it: `role [kind] [units] [scale] [/pattern/]`."""
+    spec, _, pattern = spec.partition(" /")
+    role, *words = spec.split()
+    units = next((tuple(word.split("|")) for word in words if word.split("|")[0] in UNITS), ())
+    scale = next((float(word) for word in words if word[0].isdigit()), 1)
+    kind = next((word for word in words if word in _KINDS), None)
+    name = recognise(header)
+    header_unit = unit_for(role, name.unit) if name else None
+    if header_unit and not units:
+        units = (header_unit,)
+    return Column(index, header, role, units, kind, _FORMATS + index * _PER_POSITION, scale, pattern[:-1] or None)
+
+
+def _with_settings(found: list[Column], header: list[str], reading: Reading) -> list[Column]:
+    """The candidates once read.columns and read.units have overruled them."""
+    for role in given(reading.columns, "columns"):
+        if role in COLUMNS:
+            chosen = _chosen_by_user(role, header, reading)
+            others = [column for column in found if column.role != role and column.index not in chosen]
+            found = others + [_users_column(index, header[index], role, found) for index in chosen]
+    for role, text in given(reading.units, "units").items():
+        scale, name = re.fullmatch(r"(\d*\.?\d+(?= ))?(.*)", text.strip(), re.S).groups()  # type: ignore[union-attr]
+        unit = unit_for(role, unit_of(name))
+        if unit is None:
+            choices = ", ".join(units_for(role))
+            raise ConfigError(f"The setting read.units.{role} cannot be {text!r}. The choices are {choices}.")
+        for place, column in enumerate(found):
+            if column.role in (_TEMPERATURES if role == "temperature" else [role]):
+                found[place] = replace(column, units=(unit,), scale=float(scale or 1), unit_is_set=True)
     return found
 
 
-def variable_columns(sheet: Sheet, header: list[str], reading: Reading, like: Origin | None) -> list[Column]:
-    """The candidates for each variable among `header`, best first: the user's, then the format's, then by name."""
-    found, claimed = [], set()
-    for names, specs in sheet.format.columns.items():
-        for index in positions(names, header):
-            claimed.add(index)
-            found += [_specified(index, header[index], str(spec)) for spec in np.atleast_1d(specs) if spec != "ignore"]
-    roles = {column.role for column in found}
-    roles |= {"temperature_min", "temperature_max"} if "temperature" in roles else set()
-    for index, cell in enumerate(header):
-        name = recognise(cell)
-        terse = sheet.format.columns and len(cell) < 3  # in a known format, a letter or two can mean anything
-        if name and name.role in COLUMNS and name.role not in roles and index not in claimed and not terse:
-            found.append(Column.named(index, cell, name))
-    if like:
-        found = [replace(c, doubt=_REMEMBERED) if like.columns.get(COLUMNS[c.role]) == c.header else c for c in found]
-    for role in given(reading.columns, "columns"):
-        if role in COLUMNS:
-            chosen = chosen_by_user(role, header, reading)
-            kept = [column for column in found if column.role != role and column.index not in chosen]
-            found = kept + [_chosen(index, header[index], role, found) for index in chosen]
-    for role, text in given(reading.units, "units").items():
-        scale, unit = _given_unit(role, text)
-        group = ("temperature", "temperature_min", "temperature_max") if role == "temperature" else (role,)
-        found = [replace(c, units=(unit,), scale=scale, sure=True) if c.role in group else c for c in found]
-    return sorted(found, key=lambda column: column.doubt)
+def _users_column(index: int, header: str, role: str, found: list[Column]) -> Column:
+    """The column that the user chose, with whatever its format or the end of its name says of it."""
+    column = next((column for column in found if column.index == index and column.role == role), None)
+    if column is None:
+        ending = re.search(r"[(\[_ ]([^(\[_ ]+)$", header)
+        name = recognise(f"{role} {ending[1]}") if ending else None
+        column = Column(index, header, role, (name.unit,) if name and name.unit else ())
+    return replace(column, penalty=_USERS + index * _PER_POSITION)
 
 
-def locate(name: str, header: list[str]) -> list[int]:
-    """The column that the user named, by its header or by its number from 1."""
-    found = [header.index(name)] if name in header else positions(name, header)
-    return found[:1] or ([int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(header) else [])
-
-
-def chosen_by_user(role: str, header: list[str], reading: Reading) -> list[int]:
-    """The columns that read.columns gives for a role."""
-    names = given(reading.columns, "columns").get(role, [])
-    return [index for name in np.atleast_1d(names) for index in locate(str(name), header)]
-
-
-def labelled(sheet: Sheet, role: str) -> int | None:
-    """The column whose name best fits a role such as `station` or `issued`."""
-    found = [
-        (name.doubt, index) for index, name in enumerate(map(recognise, sheet.header)) if name and name.role == role
-    ]
-    return min(found)[1] if found else None
-
-
-def station_column(sheet: Sheet, reading: Reading) -> int | None:
-    if "station" in given(reading.columns, "columns"):
-        return next(iter(chosen_by_user("station", sheet.header, reading)), None)
-    return next(iter(positions(sheet.format.station, sheet.header)), labelled(sheet, "station"))
+def refuse_tie(name: str, column: Column, rival: Column) -> None:
+    """Raise if two differing columns have an equal claim to a variable that is forecast."""
+    if column.role in TARGET_ROLES and column.penalty == rival.penalty and column.units == rival.units:
+        raise DataError(
+            f"{name} has both {column.header!r} and {rival.header!r}; "
+            f"choose the outdoor one with --set read.columns.{column.role}=NAME."
+        )
 
 
 def no_weather(name: str, headers: list[str]) -> NoTableError:
@@ -114,43 +228,84 @@ def no_weather(name: str, headers: list[str]) -> NoTableError:
     )
 
 
-def some(names: list[str], most: int) -> str:
-    """The first few names, for a message."""
-    return ", ".join(name[:60] for name in names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+class _DateColumn(NamedTuple):
+    """A column of dates. The least is the best: named as a time, with a time of day, and with a known offset."""
+
+    unnamed: bool
+    needs_clock: bool
+    no_offset: bool
+    penalty: float
+    position: int
 
 
-def refuse_tie(name: str, column: Column, rival: Column) -> None:
-    """Raise if two differing columns have an equal claim to a variable that is forecast."""
-    if column.role in TARGETS and column.doubt == rival.doubt and column.units == rival.units:
-        raise DataError(
-            f"{name} has both {column.header!r} and {rival.header!r}; "
-            f"choose the outdoor one with --set read.columns.{column.role}=NAME."
-        )
+def time_columns(table: RawTable, reading: Reading) -> list[int]:
+    """The columns that make up the time, largest part first."""
+    chosen = _chosen_by_user("time", table.header, reading)
+    if not chosen:
+        for names in table.format.time:
+            chosen += [index for index in positions(names, table.header) if index not in chosen][:1]
+    if chosen:
+        return chosen
+    dates, clocks, parts = _time_candidates(table)
+    clock = clocks[:1]
+    hour = parts.get("hour", parts.get("time"))
+    if not clock and hour is not None:
+        clock = [hour, *(parts[part] for part in ("minute", "second") if part in parts)]
+    if dates and not (dates.unnamed and "year" in parts):
+        return [dates.position, *clock] if dates.needs_clock else [dates.position]
+    for date in (("year", "month", "day"), ("year", "day_of_year")):
+        if parts.keys() >= set(date):
+            return [parts[part] for part in date] + clock
+    if reading.time_format and (clocks or parts):
+        return sorted([*clocks, *parts.values()])
+    seen = f"{table.header[clock[0]]!r} holds only {table.sample[0][clock[0]]!r}" if clock else "no column holds one"
+    raise NoTableError(
+        f"{table.name} has no dates: {seen}. Add a date to each row, or set read.columns.time and read.time_format."
+    )
 
 
-def _specified(index: int, header: str, spec: str) -> Column:
-    """A column as formats.yaml describes it: `role [kind] [units] [scale] [/pattern/]`."""
-    spec, _, pattern = spec.partition(" /")
-    role, *words = spec.split()
-    units = next((tuple(word.split("|")) for word in words if word.split("|")[0] in UNITS), ())
-    scale = next((float(word) for word in words if word[0].isdigit()), 1)
-    kind = next((word for word in words if word in _KINDS), None)
-    if not units and (own := unit_for(role, getattr(recognise(header), "unit", None))):
-        units = (own,)
-    return Column(index, header, role, units, kind, _KNOWN + index / 1e4, scale, pattern[:-1] or None)
+def _local_time_columns(table: RawTable, reading: Reading, time: list[int]) -> list[int]:
+    """The columns of the station's own clock, in a table whose `time` is a Unix time or is headed UTC."""
+    is_utc = re.fullmatch(r"1\d{9}(\d{3})?", table.sample[0][time[0]]) or "utc" in table.header[time[0]].lower()
+    if len(time) == 1 and is_utc and not reading.time_format and not table.format.time:
+        with suppress(NoTableError):
+            found = time_columns(table.without(time), replace(reading, columns={}))
+            if any(":" in table.sample[0][index] for index in found):
+                return found
+    return []
 
 
-def _chosen(index: int, header: str, role: str, found: list[Column]) -> Column:
-    """The column that the user chose, with whatever its format or the end of its name says of it."""
-    column = next((column for column in found if column.index == index and column.role == role), None)
-    ending = re.search(r"[(\[_ ]([^(\[_ ]+)$", header)
-    unit = getattr(recognise(f"{role} {ending[1]}"), "unit", None) if ending else None
-    return replace(column or Column(index, header, role, (unit,) if unit else ()), doubt=_CHOSEN + index / 1e4)
-
-
-def _given_unit(role: str, text: str) -> tuple[float, str]:
-    scale, name = re.fullmatch(r"(\d*\.?\d+(?= ))?(.*)", text.strip(), re.S).groups()  # type: ignore[union-attr]
-    if (unit := unit_for(role, unit_of(name))) is None:
-        choices = ", ".join(units_for(role))
-        raise ConfigError(f"The setting read.units.{role} cannot be {text!r}. The choices are {choices}.")
-    return float(scale or 1), unit
+def _time_candidates(table: RawTable) -> tuple[_DateColumn | None, list[int], dict[str, int]]:
+    """The best column of dates, the columns of times of day, and those of parts such as the month."""
+    dates: list[_DateColumn] = []
+    clocks = []
+    parts: dict[str, int] = {}
+    for index, header in enumerate(table.header):
+        name = recognise(header) or Name("", penalty=np.inf)
+        named = name.role in ("time", *TIME_PARTS)
+        if not named and (index >= _LEADING_COLUMNS or name.role):
+            continue
+        cells = [row[index] for row in table.sample if re.search(r"\w" if name.role == "month" else r"\d", row[index])]
+        if not cells:
+            continue
+        first = cells[0].removesuffix(".0")
+        shape = shape_of(first) or shape_of(cells[-1])
+        # Dates that repeat from row to row need a time of day from another column.
+        clock_wanted = dates and len({row[min(dates).position] for row in table.sample}) < len(table.sample) / 2
+        if shape:
+            is_clock = clock_wanted and _SPREADSHEET_EPOCH.search(first)
+        else:
+            is_clock = (named or clock_wanted) and _CLOCK.fullmatch(first)
+        if is_clock:
+            clocks.append(index)
+        elif shape and (named or not first.isdigit()):
+            needs_clock = not shape.clock or all(map(_MIDNIGHT.search, cells))
+            no_offset = not shape.offset and "utc" not in header.lower()
+            dates.append(_DateColumn(not named, needs_clock, no_offset, name.penalty, index))
+        elif name.role == "time" and (has_date(first) or _COUNT.fullmatch(first)):
+            whole_days = all(len(cell) == 5 for cell in cells)
+            dates.append(_DateColumn(False, whole_days, not has_date(first), name.penalty, index))
+        elif named:
+            is_minute = squash(header).startswith("mm") and "hour" in parts
+            parts.setdefault("minute" if is_minute else name.role, index)
+    return min(dates, default=None), clocks, parts

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from weatherbp.errors import ConfigError
-from weatherbp.stations.names import squash, table
+from weatherbp.stations.names import squash, yaml_table
 
 
 class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,7 +33,8 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def formats() -> dict[str, Format]:
-    return {name: msgspec.convert(entry | {"name": name}, Format) for name, entry in table("formats.yaml").items()}
+    entries = yaml_table("formats.yaml")
+    return {name: msgspec.convert(entry | {"name": name}, Format) for name, entry in entries.items()}
 
 
 def named(name: str) -> Format:
@@ -60,7 +61,8 @@ def identify(header: list[str], top: str) -> Format:
     """The format of a file with this header (empty if it has none) and these first lines."""
     cells = {squash(cell) for cell in header}
     for known in formats().values():
-        signed = all(any(squash(name) in cells for name in names.split("|")) for names in known.signature)
-        if signed and bool(known.header) != bool(header) and re.search(known.pattern, top):
+        has_signature = all(any(squash(name) in cells for name in names.split("|")) for names in known.signature)
+        is_headerless = bool(known.header)
+        if has_signature and is_headerless == (not header) and re.search(known.pattern, top):
             return known
     return Format()

@@ -10,17 +10,16 @@ from msgspec.structs import replace
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.settings import Duration, Settings
-from weatherbp.stations.alignment import hours_behind
 from weatherbp.stations.reading import read_rows, to_record
 from weatherbp.stations.record import Neighbour, Origin, Record
-from weatherbp.stations.selection import Bundle, input_paths, merged, split_stations
-from weatherbp.stations.times import DAY
-from weatherbp.variables import TEMPERATURE
+from weatherbp.stations.selection import Bundle, as_one_station, input_paths, split_stations
+from weatherbp.stations.zones import hours_behind
+from weatherbp.variables import DAY, TEMPERATURE
 
 
 def nearby_stations(source: Any, settings: Settings) -> list[Bundle]:
     """The stations in one `--nearby` source, held in memory so that they can be sent to another machine."""
-    return [share for _, share in split_stations(source, _own_settings(settings))]
+    return [bundle for _, bundle in split_stations(source, _own_settings(settings))]
 
 
 def read_neighbours(source: Any, record: Record, settings: Settings, likes: dict[str, Origin]) -> list[Neighbour]:
@@ -31,10 +30,10 @@ def read_neighbours(source: Any, record: Record, settings: Settings, likes: dict
     """
     step = record.origin.step_seconds
     settings = replace(_own_settings(settings), step=Duration(seconds=step) if step >= DAY else None)
-    shares = source if isinstance(source, list) else nearby_stations(source, settings)
-    others = [_read(share, settings, likes) for share in shares]
+    bundles = source if isinstance(source, list) else nearby_stations(source, settings)
+    others = [_read(bundle, settings, likes) for bundle in bundles]
     if len(others) > 1 and not any(other.origin.station for other in others) and not _concurrent(others):
-        others = [_read(merged(shares), settings, likes)]
+        others = [_read(as_one_station(bundles), settings, likes)]
     paths = () if isinstance(source, list) else tuple(input_paths(source))
     found = [Neighbour(other.name, _aligned(other, record), other.origin, paths) for other in others]
     return [neighbour for neighbour in found if not _is_itself(neighbour, record)]
@@ -67,11 +66,13 @@ def _read(bundle: Bundle, settings: Settings, likes: dict[str, Origin]) -> Recor
 
 
 def _concurrent(records: list[Record]) -> bool:
+    """Whether any two overlap for more than half of the shorter one."""
     spans = [one.table.index[[0, -1]].tz_localize(None) for one in records]
     return any(min(a[1], b[1]) - max(a[0], b[0]) > min(a[1] - a[0], b[1] - b[0]) / 2 for a, b in combinations(spans, 2))
 
 
 def _is_itself(neighbour: Neighbour, record: Record) -> bool:
+    """Whether the two agree wherever both have a reading."""
     shared = neighbour.table.columns.intersection(record.table.columns)[:3]
     difference = (neighbour.table[shared] - record.table[shared]).to_numpy()
     return bool((difference == 0).any() and not (np.abs(difference) > 1e-6).any())
@@ -79,20 +80,22 @@ def _is_itself(neighbour: Neighbour, record: Record) -> bool:
 
 def _aligned(other: Record, record: Record) -> pd.DataFrame:
     """At each of the station's steps, the other's last row that was complete by then and is still current."""
-    ours, theirs, step = record.table.index, other.table.index, record.step
-    if step >= pd.Timedelta(days=1):
+    ours = record.table.index
+    theirs = other.table.index
+    if record.step >= pd.Timedelta(days=1):
         ours, theirs = (index[0].tz_localize(None).normalize() + (index - index[0]) for index in (ours, theirs))
     elif other.step >= pd.Timedelta(days=1):
-        # Read on the wall clock, and an hour late to allow for summer time.
-        ours, theirs = ours.tz_localize(None), theirs[0].tz_localize(None) + (theirs - theirs[0]) + other.step
-        theirs += pd.Timedelta(hours=1)
+        # A day is complete when it ends on the wall clock, and an hour is added to allow for summer time.
+        ours = ours.tz_localize(None)
+        theirs = theirs[0].tz_localize(None) + (theirs - theirs[0]) + other.step + pd.Timedelta(hours=1)
     elif (ours.tz is None) != (theirs.tz is None):
         known, unknown = (other, record) if ours.tz is None else (record, other)
         raise DataError(
             f"{known.name} is in {known.origin.timezone} and the zone of {unknown.name} is unknown, so their times "
             f"cannot be aligned; set timezone to the zone that the times of {unknown.name} are written in."
         )
-    wanted, have = ours.as_unit("s").asi8, theirs.as_unit("s").asi8
+    wanted = ours.as_unit("s").asi8
+    have = theirs.as_unit("s").asi8
     place = np.searchsorted(have, wanted, "right") - 1
     current = (place >= 0) & (wanted - have[place] < other.origin.step_seconds)
     table = np.where(current[:, None], other.table.to_numpy()[place], np.nan)

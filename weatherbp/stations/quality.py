@@ -1,110 +1,150 @@
-"""Checks that mask impossible values, spikes and stuck sensors. Each reading is judged by earlier ones alone."""
+"""Quality control: range, step and persistence tests, by the limits in `variables.VARIABLES`.
 
-from typing import NamedTuple
+Each reading is judged by earlier ones alone, so a hindcast sees what a live forecast saw.
+"""
+
+from itertools import permutations
 
 import numpy as np
 
-from weatherbp.variables import (
-    DEWPOINT,
-    HUMIDITY,
-    MAXIMUM,
-    MINIMUM,
-    PRESSURE,
-    RAIN,
-    TEMPERATURE,
-    UNITS,
-    WIND_DIRECTION,
-    WIND_SPEED,
-)
+from weatherbp.errors import DataError
+from weatherbp.stations.names import units_for
+from weatherbp.variables import DAY, DEWPOINT, HOUR, HUMIDITY, UNITS, VARIABLES, Variable
+
+_NEW_LEVEL_AFTER = 6 * HOUR  # A level that was reached by a jump is believed once it has lasted this long.
+_OLD_LEVEL_FOR = 7 * DAY  # For this long, a jump back to the level before it is believed at once.
+_LONGEST_GAP = 2 * DAY  # Across a longer gap, any change is believed.
+# A value is not stuck until it has come this many times. A whole number repeats more readily.
+_REPEATS = 8
+_WHOLE_REPEATS = 16
 
 
-class Limits(NamedTuple):
-    """What a variable can do, in its own unit.
-
-    `jump` is the largest believable change at once, in an hour, and in twelve hours or more.
-    `stuck` is the hours that one value may last, for a sensor that reports fractions and for one that does not.
-    """
-
-    possible: tuple[float, float]
-    jump: tuple[float, float, float] | None = None
-    stuck: tuple[float, float] | None = None
-
-
-# The ranges lie just outside the world's records, and reach up to about 6,000 m.
-LIMITS = {
-    TEMPERATURE: Limits((-92, 60), (12.5, 16, 40), (12, 22)),
-    HUMIDITY: Limits((0.1, 105), None, (30, 30)),
-    PRESSURE: Limits((450, 1090), (10, 15, 60), (18, 30)),
-    DEWPOINT: Limits((-100, 40), None, (30, 30)),
-    MINIMUM: Limits((-92, 60), (40, 40, 40), (12, 22)),
-    MAXIMUM: Limits((-92, 60), (40, 40, 40), (12, 22)),
-    WIND_SPEED: Limits((0, 90)),
-    WIND_DIRECTION: Limits((0, 360)),
-    RAIN: Limits((0, 900)),
-}
-_SETTLED = 6 * 3600  # after this long, a level that was reached by a jump is believed
+def mask_faults(
+    seconds: np.ndarray, values: dict[str, np.ndarray], notices: list[str]
+) -> tuple[dict[str, np.ndarray], dict[str, dict[str, int]]]:
+    """The values with NaN for what fails a test, and counts of that by column and reason."""
+    checked = dict(values)
+    counts: dict[str, dict[str, int]] = {}
+    for column, series in values.items():
+        # Dew point is masked with humidity, or it would give the masked humidity back.
+        affected = [column, DEWPOINT] if column == HUMIDITY and DEWPOINT in values else [column]
+        for reason, rows in check(column, seconds, series).items():
+            counts.setdefault(column, {})[reason] = len(rows)
+            for name in affected:
+                checked[name] = checked[name].copy()
+                checked[name][rows] = np.nan
+            if np.isnan(series[rows[-1] + 1 :]).all():
+                variable = VARIABLES[column]
+                latest = f"The latest {variable.label}, {series[rows[-1]]:g} {variable.unit.symbol}"
+                notices.append(f"{latest}, is masked ({reason}); check the sensor and read.units.")
+    return checked, counts
 
 
 def check(column: str, seconds: np.ndarray, values: np.ndarray) -> dict[str, np.ndarray]:
     """The positions of the readings to mask, by reason. `seconds` increase, and NaN values are passed over."""
-    limits = LIMITS[column]
-    low, high = limits.possible
-    faults = {"impossible": np.flatnonzero((values < low) | (values > high))}
-    if limits.stuck:
-        possible = (values >= low) & (values <= high)
-        places = None if possible.all() else np.flatnonzero(possible)
-        seconds, values = (seconds, values) if places is None else (seconds[places], values[places])
-        spikes = _spikes(seconds, values, limits.jump) if limits.jump else np.zeros(0, int)
-        stuck = _stuck(column, seconds, values, limits.stuck)
+    variable = VARIABLES[column]
+    impossible = variable.limits.excludes(values)
+    faults = {"impossible": np.flatnonzero(impossible)}
+    if variable.limits.jump or variable.limits.stuck_hours:
+        skipped = impossible | np.isnan(values)
+        rows = np.flatnonzero(~skipped) if skipped.any() else None
+        if rows is not None:
+            seconds = seconds[rows]
+            values = values[rows]
+        spikes = _spikes(variable, seconds, values)
+        stuck = _stuck(variable, seconds, values)
         for reason, found in (("spike", spikes), ("stuck", stuck[~np.isin(stuck, spikes)])):
-            faults[reason] = found if places is None else places[found]
+            faults[reason] = found if rows is None else rows[found]
     return {reason: found for reason, found in faults.items() if len(found)}
 
 
-def jumps_over(values: np.ndarray, size: float) -> np.ndarray:
+def _jumps_over(values: np.ndarray, size: float) -> np.ndarray:
     """The positions of the values that differ from the one before by more than `size`."""
     changes = np.diff(values)
     return np.flatnonzero((changes > size) | (changes < -size)) + 1
 
 
-def _spikes(seconds: np.ndarray, values: np.ndarray, jump: tuple[float, float, float]) -> np.ndarray:
-    """Readings from a jump until they come back, or until they have lasted long enough to be believed.
-
-    The first reading has nothing to back it, so a jump from it is believed.
-    """
-    jumps = jumps_over(values, jump[0])
-    limits = np.interp(seconds[jumps] - seconds[jumps - 1], (0, 3600, 12 * 3600), jump)
-    real = (np.abs(values[jumps] - values[jumps - 1]) > limits) & (seconds[jumps] - seconds[jumps - 1] <= 2 * 86400)
-    masked, judged, left = np.zeros(len(values), bool), 1, (0, np.inf)
-    for at, limit in zip(jumps[real].tolist(), limits[real].tolist(), strict=True):
-        if at <= judged:
+def _spikes(variable: Variable, seconds: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The step test: readings from a jump until they come back, or have lasted long enough to be believed."""
+    if variable.limits.jump is None:
+        return np.zeros(0, int)
+    jumps = _jumps_over(values, variable.limits.jump[0])
+    gaps = seconds[jumps] - seconds[jumps - 1]
+    limits = np.interp(gaps, (0, HOUR, 12 * HOUR), variable.limits.jump)
+    too_large = (np.abs(values[jumps] - values[jumps - 1]) > limits) & (gaps <= _LONGEST_GAP)
+    masked = np.zeros(len(values), bool)
+    judged_to = 1  # The first reading has nothing to back it, so a jump from it is believed.
+    old_level = np.inf
+    old_level_until = 0
+    for at, limit in zip(jumps[too_large].tolist(), limits[too_large].tolist(), strict=True):
+        if at <= judged_to:
             continue
-        recent = values[max(0, at - 3) : at][~masked[max(0, at - 3) : at]]
-        returns = seconds[at] < left[0] and abs(values[at] - left[1]) < limit / 2
-        if returns or (len(recent) == 3 and abs(values[at] - np.median(recent)) <= limit / 2):
+        last_three = slice(max(0, at - 3), at)
+        recent = values[last_three][~masked[last_three]]
+        is_back_to_old = seconds[at] < old_level_until and abs(values[at] - old_level) < limit / 2
+        is_back_to_recent = len(recent) == 3 and abs(values[at] - np.median(recent)) <= limit / 2
+        if is_back_to_old or is_back_to_recent:
             continue
-        run = values[at : np.searchsorted(seconds, seconds[at] + _SETTLED)]
-        back = np.abs(run - values[at - 1]) <= np.maximum(limit / 2, np.abs(run - values[at]))
-        judged = at + (int(back.argmax()) if back.any() else len(run))
-        masked[at:judged] = True
-        if judged < len(values) and abs(values[judged] - values[at - 1]) > limit:
-            left = (seconds[at] + 7 * 86400, values[at - 1])
+        before = values[at - 1]
+        following = values[at : np.searchsorted(seconds, seconds[at] + _NEW_LEVEL_AFTER)]
+        returned = np.abs(following - before) <= np.maximum(limit / 2, np.abs(following - values[at]))
+        judged_to = at + (int(returned.argmax()) if returned.any() else len(following))
+        masked[at:judged_to] = True
+        if judged_to < len(values) and abs(values[judged_to] - before) > limit:
+            old_level = before
+            old_level_until = seconds[at] + _OLD_LEVEL_FOR
     return np.flatnonzero(masked)
 
 
-def _stuck(column: str, seconds: np.ndarray, values: np.ndarray, hours: tuple[float, float]) -> np.ndarray:
-    """The part of each run of one value that lasts too long. Saturated and very dry air may last any time."""
-    same = np.pad(values[1:] == values[:-1], 1)
-    starts, ends = np.flatnonzero(same[1:] & ~same[:-1]), np.flatnonzero(same[:-1] & ~same[1:]) + 1
-    long = np.flatnonzero(ends - starts >= 8)
-    long = long[seconds[ends[long] - 1] - seconds[starts[long]] >= hours[0] * 3600]
+def _stuck(variable: Variable, seconds: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The persistence test: the part of each run of one value that lasts too long."""
     found = [np.zeros(0, int)]
+    if variable.limits.stuck_hours is None:
+        return found[0]
+    hours, whole_hours = variable.limits.stuck_hours
+    low, high = variable.limits.stuck_between
+    same = np.pad(values[1:] == values[:-1], 1)
+    starts = np.flatnonzero(same[1:] & ~same[:-1])
+    ends = np.flatnonzero(same[:-1] & ~same[1:]) + 1
+    long = np.flatnonzero(ends - starts >= _REPEATS)
+    long = long[seconds[ends[long] - 1] - seconds[starts[long]] >= hours * HOUR]
     for start, end in zip(starts[long].tolist(), ends[long].tolist(), strict=True):
         value = values[start]
-        if column == HUMIDITY and not 10 < value < 90:
+        if not low < value < high:
             continue
-        forms = (value, UNITS["f"].from_metric(value)) if column != PRESSURE else (value,)
-        coarse = any(abs(form - round(form)) < 0.02 for form in forms)
-        due = int(np.searchsorted(seconds, seconds[start] + hours[coarse] * 3600))
-        found.append(np.arange(max(due, start + (15 if coarse else 7)), end))
+        # The sensor may report whole °F.
+        forms = [value] if variable.unit.quantity == "pressure" else [value, UNITS["f"].from_metric(value)]
+        is_whole = any(abs(form - round(form)) < 0.02 for form in forms)
+        by_time = int(np.searchsorted(seconds, seconds[start] + (whole_hours if is_whole else hours) * HOUR))
+        by_count = start + (_WHOLE_REPEATS if is_whole else _REPEATS) - 1
+        found.append(np.arange(max(by_time, by_count), end))
     return np.concatenate(found)
+
+
+def refuse_unit_change(name: str, column: str, seconds: np.ndarray, values: np.ndarray) -> None:
+    """Raise if a variable jumps as a change of unit would make it, and its median over two weeks does too."""
+    variable = VARIABLES[column]
+    if variable.limits.unit_change is None:
+        return
+    least, tolerance = variable.limits.unit_change
+    present = ~np.isnan(values)
+    if not present.all():
+        seconds = seconds[present]
+        values = values[present]
+    for at in _jumps_over(values, least)[:200]:
+        hours = (seconds[at] - seconds[at - 1]) / HOUR
+        first, last = np.searchsorted(seconds, seconds[at] + np.array([-14, 14]) * DAY)
+        if min(at - first, last - at) < 3 or abs(values[at] - values[at - 1]) < least + hours / 2:
+            continue
+        # Each side is the reading next to the jump, and the median.
+        before = np.array([values[at - 1], np.median(values[first:at])])
+        after = np.array([values[at], np.median(values[at:last])])
+        allowed = np.array([tolerance + hours / 4, abs(after[1] - before[1]) / 3])
+        for old, new in permutations(units_for(variable.name), 2):
+            for side, other in ((before, after), (after, before)):
+                if (np.abs(UNITS[new].from_metric(UNITS[old].to_metric(side)) - other) < allowed).all():
+                    raise DataError(
+                        f"{name} seems to change its unit of {variable.label} at "
+                        f"{np.datetime64(int(seconds[at]), 's')} (from {values[at - 1]:.1f} to {values[at]:.1f}); "
+                        "split the data there into files whose headers name their units, or set read.units."
+                    )

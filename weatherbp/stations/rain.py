@@ -2,7 +2,9 @@
 
 import numpy as np
 
-_SURE = 20  # changes in a column after which its values outweigh its name
+from weatherbp.variables import HOUR
+
+_ENOUGH_CHANGES = 20  # After this many changes, a column's values outweigh its name.
 
 
 def kind(values: np.ndarray, named: str | None) -> str:
@@ -11,10 +13,13 @@ def kind(values: np.ndarray, named: str | None) -> str:
         return named
     wet = values[~np.isnan(values)]
     changes = np.diff(wet)[wet[:-1] > 0]
-    rises, falls = np.sum(changes > 0), np.sum(changes < 0)
+    rises = np.sum(changes > 0)
+    falls = np.sum(changes < 0)
     if named == "total":
-        return "amount" if falls >= _SURE and falls > max(rises, len(changes) / 3) else "total"
-    return "total" if len(changes) >= _SURE and rises >= 1.5 * falls and falls < len(changes) / 6 else "amount"
+        return "amount" if falls >= _ENOUGH_CHANGES and falls > max(rises, len(changes) / 3) else "total"
+    return (
+        "total" if len(changes) >= _ENOUGH_CHANGES and rises >= 1.5 * falls and falls < len(changes) / 6 else "amount"
+    )
 
 
 def amounts(seconds: np.ndarray, values: np.ndarray, logged: str) -> np.ndarray:
@@ -31,18 +36,23 @@ def _from_total(seconds: np.ndarray, total: np.ndarray) -> np.ndarray:
     """A fall to under half is a reset. A total that comes back from zero to where it was had dropped out."""
     change = np.diff(total, prepend=np.nan)
     falls = np.flatnonzero(change < 0)
-    change[falls] = np.where(total[falls] < np.minimum(total[falls - 1] / 2, 50), total[falls], 0)
+    is_reset = total[falls] < np.minimum(total[falls - 1] / 2, 50)
+    change[falls] = np.where(is_reset, total[falls], 0)
     wet = np.flatnonzero(total > 0)
-    before, after = wet[:-1][np.diff(wet) > 1], wet[1:][np.diff(wet) > 1]
-    brief = seconds[after] - seconds[before] <= 2 * 3600
-    back = (total[after] >= total[before]) & (total[before] >= np.where(brief, 2, 30))
+    zeros_follow = np.diff(wet) > 1
+    before = wet[:-1][zeros_follow]
+    after = wet[1:][zeros_follow]
+    # A small total could have been rained again since a true reset, the more so the longer it stood at zero.
+    least_mm = np.where(seconds[after] - seconds[before] <= 2 * HOUR, 2, 30)
+    back = (total[after] >= total[before]) & (total[before] >= least_mm)
     change[after[back]] = (total[after] - total[before])[back]
     return change
 
 
 def _from_hourly(seconds: np.ndarray, sums: np.ndarray) -> np.ndarray:
     """Each report repeats the rain of its hour so far, so an hour's rain is its largest report."""
-    hours = np.cumsum(np.diff(-(-seconds // 3600), prepend=0) != 0)
+    hours = np.cumsum(np.diff(-(-seconds // HOUR), prepend=0) != 0)
+    # Lifting each hour above all earlier ones makes one running maximum start afresh every hour.
     sums = np.clip(sums, -1, 9000)
     highest = np.maximum.accumulate(sums + hours * 1e4) - hours * 1e4
     return np.where(np.diff(hours, prepend=-1) != 0, highest, np.diff(highest, prepend=0))

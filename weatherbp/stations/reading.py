@@ -8,16 +8,15 @@ from msgspec.structs import replace
 
 from weatherbp.errors import DataError
 from weatherbp.settings import Settings
-from weatherbp.stations import columns, grid, quality
-from weatherbp.stations.joining import Rows, completed, join
-from weatherbp.stations.names import COLUMNS
-from weatherbp.stations.parts import Part, read_parts
+from weatherbp.stations import columns, quality, resample
+from weatherbp.stations.merge import merge
+from weatherbp.stations.observations import Observations, read_observations
+from weatherbp.stations.readers import RawTable
 from weatherbp.stations.record import Origin, Record
 from weatherbp.stations.selection import input_paths, one_station
 from weatherbp.stations.sources import NoTableError
-from weatherbp.stations.tables import Table
-from weatherbp.stations.times import DAY, AmbiguousDatesError
-from weatherbp.variables import DEWPOINT, HUMIDITY, PRESSURE, TEMPERATURE, VARIABLES
+from weatherbp.stations.times import AmbiguousDatesError
+from weatherbp.variables import DAY, HUMIDITY, PRESSURE, TEMPERATURE, with_derived
 
 
 def read_record(source: Any, settings: Settings, *, like: Origin | None = None) -> Record:
@@ -29,93 +28,86 @@ def read_record(source: Any, settings: Settings, *, like: Origin | None = None) 
     return to_record(read_rows(source, settings, like), settings, like)
 
 
-def read_rows(source: Any, settings: Settings, like: Origin | None = None) -> Rows:
-    """One station's rows as they are before checks and resampling."""
+def read_rows(source: Any, settings: Settings, like: Origin | None = None) -> Observations:
+    """One station's merged observations, before quality control and resampling."""
     notices: list[str] = []
     title, station, tables = one_station(source, settings, like.station if like else None, notices)
-    _refuse_absent_columns(tables, settings)
-    rows = join(_parts(tables, settings, like, notices), settings, like)
-    told = list(dict.fromkeys([*rows.notices, *notices]))
-    return replace(rows, notices=told, title=title, station=station, paths=tuple(input_paths(source)))
+    columns.refuse_absent(tables, settings.read)
+    merged = merge(_read_each(tables, settings, like, notices), settings, like)
+    notices = list(dict.fromkeys(merged.notices + notices))
+    return replace(merged, notices=notices, title=title, station=station, paths=tuple(input_paths(source)))
 
 
-def to_record(rows: Rows, settings: Settings, like: Origin | None = None, *, unfinished: bool = False) -> Record:
-    """The rows checked and on regular steps. `unfinished` keeps a last step whose readings are still coming."""
+def to_record(
+    rows: Observations, settings: Settings, like: Origin | None = None, *, unfinished: bool = False
+) -> Record:
+    """Observations checked and on regular steps. `unfinished` keeps a last step whose readings are still coming."""
     notices = list(rows.notices)
-    step = grid.choose_step(rows, settings, like)
-    delay = grid.choose_delay(rows, step, like)
-    values, masked = _checked(rows, notices) if settings.read.checks else (rows.values, {})
-    index, table, reported = grid.regular(replace(rows, values=values), step, delay, unfinished=unfinished)
-    between = grid.between(rows, values.get(TEMPERATURE), index, step)
-    table = {column: series for column, series in completed(table).items() if not np.isnan(series).all()}
+    step = resample.choose_step(rows, settings, like)
+    delay = resample.choose_delay(rows, step, like)
+    values = rows.values()
+    faults: dict[str, dict[str, int]] = {}
+    if settings.read.checks:
+        values, faults = quality.mask_faults(rows.seconds, values, notices)
+    regular = resample.resample(rows, values, step, delay, unfinished=unfinished)
+    table = {column: series for column, series in with_derived(regular.values).items() if not np.isnan(series).all()}
     if not table:
         raise DataError(
             f"{rows.name} has no whole step with a reading that passes the checks; add data, or check read.units."
         )
     if HUMIDITY in table:
         table[HUMIDITY] = np.minimum(table[HUMIDITY], 100)
+
+    sources = {series.column.variable.column: series for series in rows.series}
     origin = Origin(
         step_seconds=step,
         format=rows.format,
         station=rows.station,
         timezone=rows.zone,
-        pressure=(rows.sources[PRESSURE].column.kind or settings.read.pressure) if PRESSURE in rows.sources else None,
-        columns={column: one.column.header for column, one in rows.sources.items()},
-        units={column: one.unit for column, one in rows.sources.items()},
-        date_order=rows.order,
+        pressure=(sources[PRESSURE].column.kind or settings.read.pressure) if PRESSURE in sources else None,
+        columns={column: series.column.header for column, series in sources.items()},
+        units={column: series.unit for column, series in sources.items()},
+        date_order=rows.date_order,
         rain=rows.rain,
-        summarised=step == DAY and grid.own_step(rows.cadence) < DAY,
+        summarised=step == DAY and resample.natural_step(rows.cadence) < DAY,
         delay_seconds=delay,
     )
-    counts = {column: {**+rows.counts[column], **masked.get(column, {})} for column in rows.values}
-    frame = pd.DataFrame(table, index=index)
-    counted = {column: reasons for column, reasons in counts.items() if reasons}
-    return Record(frame, origin, rows.title, rows.paths, counted, tuple(notices), reported, between)
+    # The plus sign drops a Counter's zeros.
+    masked = {column: {**+series.counts, **faults.get(column, {})} for column, series in sources.items()}
+    return Record(
+        table=pd.DataFrame(table, index=regular.times),
+        origin=origin,
+        name=rows.title,
+        paths=rows.paths,
+        masked={column: reasons for column, reasons in masked.items() if reasons},
+        notices=tuple(notices),
+        reported=regular.reported,
+        between=resample.extremes_between(rows, values.get(TEMPERATURE), regular.times, step),
+    )
 
 
-def _refuse_absent_columns(tables: list[Table], settings: Settings) -> None:
-    for role, names in columns.given(settings.read.columns, "columns").items():
-        headers = [table.names() if role in COLUMNS else table.sheet.header for table in tables]
-        for name in map(str, np.atleast_1d(names)):
-            if not any(columns.locate(name, header) for header in headers):
-                choices = columns.some(headers[0], 40)
-                raise DataError(
-                    f"{tables[0].sheet.name} has no column {name!r}; set read.columns.{role} to one of {choices}."
-                )
+def _read_each(
+    tables: list[RawTable], settings: Settings, like: Origin | None, notices: list[str]
+) -> list[Observations]:
+    """Each table's observations. One whose dates are ambiguous follows the order of the others, or of the model.
 
-
-def _parts(tables: list[Table], settings: Settings, like: Origin | None, notices: list[str]) -> list[Part]:
-    """Each table's rows, using the tables up. One whose dates are ambiguous follows the others' order."""
-    parts: list[Part] = []
-    postponed, empty = [], []
+    The list is emptied on the way, so that each table's memory is freed once it has been read.
+    """
+    parts: list[Observations] = []
+    ambiguous = []
+    errors = []
     while tables:
         table = tables.pop(0)
         try:
-            parts += read_parts(table, settings, like, None)
+            parts += read_observations(table, settings, like)
         except AmbiguousDatesError:
-            postponed.append(table)
+            ambiguous.append(table)
         except NoTableError as error:
-            empty.append(error)
-    order = next((part.order for part in parts if part.order), like.date_order if like else None)
-    parts += [part for table in postponed for part in read_parts(table, settings, like, order)]
+            errors.append(error)
+    date_order = next((part.date_order for part in parts if part.date_order), like.date_order if like else None)
+    for table in ambiguous:
+        parts += read_observations(table, settings, like, date_order)
     if not parts:
-        raise empty[0]
-    notices += map(str, empty)
+        raise errors[0]
+    notices.extend(map(str, errors))
     return parts
-
-
-def _checked(rows: Rows, notices: list[str]) -> tuple[dict[str, np.ndarray], dict[str, dict[str, int]]]:
-    """The values with NaN for what the checks mask, and counts of that by column and reason."""
-    values, masked = dict(rows.values), dict[str, dict[str, int]]()
-    for column, series in rows.values.items():
-        for reason, places in quality.check(column, rows.seconds, series).items():
-            masked.setdefault(column, {})[reason] = len(places)
-            # Dew point goes with humidity, or it would give the masked humidity back.
-            for name in {column, DEWPOINT if column == HUMIDITY else column} & values.keys():
-                values[name] = values[name].copy()
-                values[name][places] = np.nan
-            if np.isnan(series[places[-1] + 1 :]).all():
-                variable = VARIABLES[column]
-                latest = f"The latest {variable.label}, {series[places[-1]]:g} {variable.unit.symbol}"
-                notices.append(f"{latest}, is masked ({reason}); check the sensor and read.units.")
-    return values, masked

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,12 @@ from msgspec import Struct
 
 from weatherbp.errors import DataError
 from weatherbp.settings import Settings
-from weatherbp.stations.clocks import parse_time
-from weatherbp.stations.times import DAY
-from weatherbp.variables import TARGETS
+from weatherbp.stations.zones import parse_time
+from weatherbp.variables import DAY, TARGETS
 
-MIN_DAYS, MIN_DAILY_DAYS = 14, 89
+# Training needs two weeks of readings, or three months of daily ones. The shortest three months have 89 days.
+MIN_DAYS = 14
+MIN_DAILY_DAYS = 89
 
 
 class Origin(Struct, frozen=True):
@@ -88,10 +89,6 @@ def zone_notices(record: Record, settings: Settings) -> list[str]:
         "The data does not say the station's zone, so days and nights are those of UTC; "
         "name it, as in --set timezone=America/New_York."
     ]
-
-
-def n_rows(count: Any) -> str:
-    return f"{count:,} row" + "s" * int(count != 1)
 
 
 def shortfall(record: Record) -> str | None:

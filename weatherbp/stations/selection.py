@@ -1,26 +1,43 @@
 """Files to the tables of one station, or of each station in turn."""
 
-from collections.abc import Callable, Iterator
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from msgspec import Struct
 
 from weatherbp.errors import DataError, NotFoundError, WeatherbpError
 from weatherbp.settings import Settings
-from weatherbp.stations import sheets, sources
-from weatherbp.stations.columns import some
-from weatherbp.stations.sources import File, NoTableError
-from weatherbp.stations.tables import Table, read_table, same_station, station_key
+from weatherbp.stations import columns, readers, sources
+from weatherbp.stations.readers import RawTable
+from weatherbp.stations.sources import File, NoTableError, some, stem
+from weatherbp.stations.times import as_written, has_date
+
+_UNNAMED = "station"  # What a DataFrame's station is called if it names none.
 
 
 class Bundle(Struct):
-    """One station's share of a source, held in memory so that it can be sent to another machine."""
+    """One station's share of a source, held in memory so that it can be sent to another machine.
+
+    An item that is an error is raised when the station is read, so that it fails that station alone.
+    """
 
     name: str
-    items: list[File | Table | WeatherbpError]
+    items: list[File | RawTable | WeatherbpError]
+
+
+def station_key(name: str) -> str:
+    """A station's id without what spreadsheets and typists change: case, spaces and leading zeros."""
+    return re.sub(r"^0+(?=.)", "", unicodedata.normalize("NFKC", name).strip("# \t").casefold())
+
+
+def same_station(name: str, other: str) -> bool:
+    return station_key(name) == station_key(other)
 
 
 def input_paths(source: Any) -> list[Path]:
@@ -37,69 +54,121 @@ def find_stations(source: Any, settings: Settings) -> dict[str, Callable[[], Bun
     """What loads each station's data, in the order of their names.
 
     A file that names no station is a station of its own, named after the file. A file of one station is held in
-    memory only when its turn comes, and one that cannot be read fails when its own source is read.
+    memory only when its turn comes.
     """
-    found: dict[str, tuple[str, list[Any]]] = {}
-    files = {Path("station"): False} if isinstance(source, pd.DataFrame) else sources.listing(source)
-    for path, member in files.items():
-        given = source if isinstance(source, pd.DataFrame) else Bundle("", [_load(path, member)])
-        shares: list[tuple[str, Any]] = []
-        try:
-            for table in _tables(given, settings, []):
-                own = sources.stem(table.sheet.name if len(files) == 1 and given is not source else path)
-                shares += [(name, table.take(rows)) for name, rows in (table.stations() or {own: None}).items()]
-        except (DataError, NotFoundError) as error:
-            shares = [(sources.stem(path), error)]
-        if given is not source and len({name for name, _ in shares}) == 1:
-            shares = [(shares[0][0], (path, member))]
-        for name, share in shares:
-            found.setdefault(station_key(name), (name, []))[1].append(share)
-    return {name: partial(_bundle, name, items) for name, items in sorted(found.values())}
+    shares: list[tuple[str, Any]] = []
+    if isinstance(source, pd.DataFrame):
+        shares = _shares(source, settings, _UNNAMED, by_inner_name=False)
+    else:
+        files = sources.listing(source)
+        for path, member in files.items():
+            load = partial(_load, path, member)
+            of_file = _shares(load(), settings, stem(path), by_inner_name=len(files) == 1)
+            names = {name for name, _ in of_file}
+            shares += [(names.pop(), load)] if len(names) == 1 else of_file
+    stations: dict[str, tuple[str, list[Any]]] = {}
+    for name, share in shares:
+        _, items = stations.setdefault(station_key(name), (name, []))
+        items.append(share)
+    return {name: partial(_bundle, name, items) for name, items in sorted(stations.values())}
 
 
-def merged(bundles: list[Bundle]) -> Bundle:
+def _shares(item: Any, settings: Settings, name: str, *, by_inner_name: bool) -> list[tuple[str, Any]]:
+    """Each station's rows in one file. Rows of no station take `name`, or that of their file within an archive."""
+    shares = []
+    try:
+        for table in _tables([item], settings, []):
+            stations = _station_rows(table) or {stem(table.name) if by_inner_name else name: None}
+            shares += [(station, table.take(rows)) for station, rows in stations.items()]
+    except (DataError, NotFoundError) as error:
+        return [(name, error)]
+    return shares
+
+
+def _bundle(name: str, items: list[Any]) -> Bundle:
+    return Bundle(name, [item() if callable(item) else item for item in items])
+
+
+def as_one_station(bundles: list[Bundle]) -> Bundle:
     """Several files' data as one station's, named after their folder or archive."""
     items = [item for bundle in bundles for item in bundle.items]
-    first = next(item for item in items if isinstance(item, File | Table))
-    path = Path(first.name if isinstance(first, File) else first.sheet.name)
-    return Bundle(sources.stem(path.absolute().parent), items)
+    first = next(item for item in items if isinstance(item, File | RawTable))
+    return Bundle(stem(Path(first.name).absolute().parent), items)
 
 
 def one_station(
     source: Any, settings: Settings, usual: str | None, notices: list[str]
-) -> tuple[str, str | None, list[Table]]:
+) -> tuple[str, str | None, list[RawTable]]:
     """The name, the id if the data has one, and the tables of the station that is set, or else of the `usual` one."""
-    tables = _tables(source, settings, notices)
+    tables = _tables(_items(source), settings, notices)
     asked = None if settings.station == "all" or isinstance(source, Bundle) else settings.station
-    shares = [{station_key(name): (name, rows) for name, rows in table.stations().items()} for table in tables]
-    if asked and not any(station_key(asked) in share for share in shares):  # it may be a file's name, and not an id
-        named = [index for index, table in enumerate(tables) if same_station(sources.stem(table.sheet.name), asked)]
+    contents = [(table, _station_rows(table)) for table in tables]
+    if asked and not any(same_station(name, asked) for _, stations in contents for name in stations):
+        # The user may have given a file's name, and not an id.
+        named = [(table, stations) for table, stations in contents if same_station(stem(table.name), asked)]
         if named:
-            tables, shares, asked = [tables[index] for index in named], [shares[index] for index in named], None
-    ids = {key: name for share in shares for key, (name, _) in share.items()}
+            contents = named
+            tables = [table for table, _ in named]
+            asked = None
+    ids = {station_key(name): name for _, stations in contents for name in stations}
     if not ids:
         return asked or _title(source, tables), None, tables
     key = next(iter(ids)) if len(ids) == 1 and not asked else station_key(asked or usual or "")
     if key not in ids:
         problem = f"has no station {asked!r}" if asked else f"holds {len(ids)} stations"
-        place = sources.together([table.sheet.name for table in tables])
-        choices = some(sorted(ids.values()), 100) + ", or all" * (len(ids) > 1)
+        place = sources.together([table.name for table in tables])
+        choices = some(sorted(ids.values()), 100) + (", or all" if len(ids) > 1 else "")
         raise DataError(f"{place} {problem}; choose with --station from {choices}.")
-    pairs = zip(tables, shares, strict=True)
-    own = [table.take(share[key][1]) if share else table for table, share in pairs if key in share or not share]
+    own = []
+    for table, stations in contents:
+        own += (
+            [table.take(rows) for name, rows in stations.items() if station_key(name) == key] if stations else [table]
+        )
     return ids[key], ids[key], own
 
 
-def _title(source: Any, tables: list[Table]) -> str:
+def _title(source: Any, tables: list[RawTable]) -> str:
     """A name for a station that its data does not name: that of its file, or of its files' folder."""
     if isinstance(source, Bundle | pd.DataFrame):
-        return source.name if isinstance(source, Bundle) else "station"
-    first = Path(tables[0].sheet.name)
-    return sources.stem(first.absolute().parent if len(tables) > 1 else first)
+        return source.name if isinstance(source, Bundle) else _UNNAMED
+    first = Path(tables[0].name)
+    return stem(first.absolute().parent if len(tables) > 1 else first)
 
 
-def _bundle(name: str, items: list[Any]) -> Bundle:
-    return Bundle(name, [_load(*item) if isinstance(item, tuple) else item for item in items])
+def _station_rows(table: RawTable) -> dict[str, Any]:
+    """The rows of each station that a table names. None stands for all rows, where it names just one."""
+    layout = table.layout
+    if "station" not in layout.labels:
+        return {table.heading["station"].strip(): None} if table.heading.get("station") else {}
+    ids = table.cells[layout.labels["station"]]
+    run_starts = np.flatnonzero(np.diff(ids.codes, prepend=-1))
+    codes, first_runs = np.unique(ids.codes[run_starts], return_index=True)
+    # A line of totals or of a repeated preamble names no station. Such lines are few, and have no time.
+    has_time = np.array([_is_time(table.cells[layout.time[0]][row]) for row in run_starts[first_runs]], bool)
+    if has_time.any():
+        row_counts = np.bincount(ids.codes + np.int32(1))[codes + np.int32(1)]
+        codes = codes[has_time | (row_counts > 9)]
+    spellings: dict[str, list[int]] = {}
+    for code in codes[codes >= 0]:
+        spellings.setdefault(station_key(str(ids.categories[code])), []).append(code)
+    for key in ("", station_key(table.header[layout.labels["station"]])):
+        spellings.pop(key, None)
+    return {
+        str(ids.categories[own[0]]).strip(): np.flatnonzero(np.isin(ids.codes, own)) if len(spellings) > 1 else None
+        for own in spellings.values()
+    }
+
+
+def _is_time(cell: bytes | pd.Timestamp) -> bool:
+    if not isinstance(cell, bytes):
+        return cell is not pd.NaT
+    return (len(cell) > 3 and cell.strip().isdigit()) or has_date(as_written(cell))
+
+
+def _items(source: Any) -> Iterable[Any]:
+    if isinstance(source, Bundle | pd.DataFrame):
+        return source.items if isinstance(source, Bundle) else [source]
+    return (_load(path, member) for path, member in sources.listing(source).items())
 
 
 def _load(path: Path, member: bool) -> File | WeatherbpError:
@@ -109,26 +178,28 @@ def _load(path: Path, member: bool) -> File | WeatherbpError:
         return error
 
 
-def _tables(source: Any, settings: Settings, notices: list[str]) -> list[Table]:
-    """The table of every file. Members of a folder or an archive that hold no observations are passed over."""
-    if isinstance(source, pd.DataFrame):
-        return [read_table(sheets.from_frame(source), settings.read)]
-    tables, passed = [], []
-    for item in source.items if isinstance(source, Bundle) else (_load(*e) for e in sources.listing(source).items()):
+def _tables(items: Iterable[Any], settings: Settings, notices: list[str]) -> list[RawTable]:
+    """The loaded table of every item. Members of a folder or an archive that hold no observations are passed over."""
+    tables = []
+    passed_over = []
+    for item in items:
         if isinstance(item, WeatherbpError):
             raise item
-        if isinstance(item, Table):
+        if isinstance(item, RawTable):
             tables.append(item)
             continue
-        for file in sources.unpack(item):
+        for content in readers.contents(item):
+            member = isinstance(content, File) and content.member
             try:
-                tables.append(read_table(sheets.from_file(file, settings.read), settings.read, member=file.member))
+                table = readers.read_table(content, settings.read)
+                tables.append(columns.load_observations(table, settings.read, member=member))
             except NoTableError as error:
-                if not file.member:
+                if not member:
                     raise
-                passed.append((len(file.data), Path(file.name).name, error))
+                passed_over.append((len(content.data), Path(content.name).name, error))
     if not tables:
-        raise max(passed, key=lambda entry: entry[0])[2]
-    if passed:
-        notices.append(f"Passed over files with no observations: {some([name for _, name, _ in passed], 5)}.")
+        _, _, error_of_largest = max(passed_over, key=lambda entry: entry[0])
+        raise error_of_largest
+    if passed_over:
+        notices.append(f"Passed over files with no observations: {some([name for _, name, _ in passed_over], 5)}.")
     return tables

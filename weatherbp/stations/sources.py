@@ -12,8 +12,9 @@ from msgspec import Struct
 
 from weatherbp.errors import DataError, NotFoundError, UsageError
 
-MAX_BYTES = 1 << 30
-_PACKERS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+MAX_BYTES = 1 << 30  # A file is held in memory whole.
+_COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+# In a folder, these are configs, models, outputs and notes that lie beside the data.
 _NOT_DATA = (".md", ".yaml", ".yml", ".json", ".npz", ".lock", ".html", ".png", ".svg", ".pdf", ".py", ".sh", "~")
 
 
@@ -46,16 +47,18 @@ def listing(source: Any) -> dict[Path, bool]:
             if not path.is_dir():
                 found[path] = False
                 continue
-            files = _members(path, "*") or _members(path, "*/*")
+            files = _folder_members(path, "*") or _folder_members(path, "*/*")
             if not files:
                 raise NotFoundError(f"The folder {path} holds no data files; check the path.")
-            found = found | {file: found.get(file, True) for file in files}
+            for file in files:
+                found.setdefault(file, True)
     return found
 
 
 def would_list(source: str, path: Path) -> bool:
     """Whether a folder or a glob would stand for a file at `path`, once there was one."""
-    pattern, path = Path(source).expanduser().resolve(), path.resolve()
+    pattern = Path(source).expanduser().resolve()
+    path = path.resolve()
     if pattern.is_dir():
         return path.parent == pattern and _may_be_data(path.name)
     return any(path.match(_glob(str(pattern)).replace("/**", "/*" * depth)) for depth in range(len(path.parts)))
@@ -65,7 +68,7 @@ def load_file(path: Path, member: bool = False) -> File:
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
-            _within_limit(size, str(path))
+            _refuse_oversize(size, str(path))
             return File(str(path), file.read() if size else _read(file, str(path)), member)
     except OSError as error:
         raise NotFoundError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
@@ -74,15 +77,17 @@ def load_file(path: Path, member: bool = False) -> File:
 def unpack(file: File) -> Iterator[File]:
     """The plain files in a gzip, bzip2, xz, zip or tar file, told by its first bytes; or the file itself."""
     try:
-        if packer := next((packer for magic, packer in _PACKERS.items() if file.data.startswith(magic)), None):
-            file = File(file.name, _read(import_module(packer).open(io.BytesIO(file.data)), file.name), file.member)
+        for magic, module in _COMPRESSORS.items():
+            if file.data.startswith(magic):
+                file = File(file.name, _read(import_module(module).open(io.BytesIO(file.data)), file.name), file.member)
+                break
         if file.data.startswith(b"PK\x03\x04") or file.data[257:262] == b"ustar":
-            yield from _archive(file)
+            yield from _archive_members(file)
         else:
             yield file
     except DataError:
         raise
-    except Exception as error:  # each packer has errors of its own
+    except Exception as error:  # Each library has errors of its own.
         raise DataError(f"{file.name} cannot be unpacked ({error}); download or copy it again.") from None
 
 
@@ -95,7 +100,19 @@ def stem(name: str | Path) -> str:
 def together(names: list[str]) -> str:
     """What a message calls some files."""
     others = len(set(names)) - 1
-    return f"{names[0]} with {others} more file{'s' * (others > 1)}" if others else names[0]
+    if not others:
+        return names[0]
+    return f"{names[0]} with {others} more {'file' if others == 1 else 'files'}"
+
+
+def some(names: list[str], most: int) -> str:
+    """The first few names, for a message."""
+    listed = ", ".join(name[:60] for name in names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
+
+
+def n_rows(count: Any) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def _glob(text: str) -> str:
@@ -106,7 +123,7 @@ def _glob(text: str) -> str:
     return glob.escape(folder) + text[len(folder) :]
 
 
-def _archive(file: File) -> Iterator[File]:
+def _archive_members(file: File) -> Iterator[File]:
     import tarfile
     import zipfile
 
@@ -114,20 +131,22 @@ def _archive(file: File) -> Iterator[File]:
     entries: dict[str, tuple[Any, int]]
     if file.data.startswith(b"PK"):
         zipped = zipfile.ZipFile(io.BytesIO(file.data))
-        opener, entries = zipped.open, {e.filename: (e, e.file_size) for e in zipped.infolist() if not e.is_dir()}
+        opener = zipped.open
+        entries = {entry.filename: (entry, entry.file_size) for entry in zipped.infolist() if not entry.is_dir()}
     else:
         tarred = tarfile.TarFile(fileobj=io.BytesIO(file.data))
-        opener, entries = tarred.extractfile, {e.name: (e, e.size) for e in tarred if e.isfile()}
+        opener = tarred.extractfile
+        entries = {entry.name: (entry, entry.size) for entry in tarred if entry.isfile()}
     if "[Content_Types].xml" in entries or "content.xml" in entries:
         raise NoTableError(f"{file.name} is a spreadsheet workbook; save its sheet as CSV.")
     if not any(map(_may_be_data, entries)):
         raise NoTableError(f"{file.name} holds no data files; check the path.")
-    _within_limit(sum(size for _, size in entries.values()), file.name)
+    _refuse_oversize(sum(size for _, size in entries.values()), file.name)
     for name in filter(_may_be_data, sorted(entries)):
         yield File(f"{file.name}/{name}", _read(opener(entries[name][0]), file.name), member=True)
 
 
-def _members(folder: Path, pattern: str) -> list[Path]:
+def _folder_members(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.glob(pattern) if _may_be_data(path.name) and path.is_file())
 
 
@@ -139,10 +158,10 @@ def _read(file: IO[bytes], name: str) -> bytes:
     whole = io.BytesIO()
     while block := file.read(1 << 22):
         whole.write(block)
-        _within_limit(whole.tell(), name)
+        _refuse_oversize(whole.tell(), name)
     return whole.getvalue()
 
 
-def _within_limit(size: int, name: str) -> None:
+def _refuse_oversize(size: int, name: str) -> None:
     if size > MAX_BYTES:
         raise DataError(f"{name} is over the limit of {MAX_BYTES:,} bytes once unpacked; split it, such as by year.")

@@ -1,0 +1,221 @@
+"""The observations of several tables to one sorted series for each variable."""
+
+import time
+from collections import Counter
+
+import numpy as np
+from msgspec.structs import replace
+
+from weatherbp.errors import DataError
+from weatherbp.settings import Settings
+from weatherbp.stations import quality, rain, zones
+from weatherbp.stations.columns import Column, no_weather
+from weatherbp.stations.observations import Observations
+from weatherbp.stations.record import Origin
+from weatherbp.stations.sources import n_rows, together
+from weatherbp.stations.units import Series
+from weatherbp.variables import (
+    DAY,
+    HOUR,
+    MAXIMUM,
+    MINIMUM,
+    PRESSURE,
+    PRESSURE_KINDS,
+    RAIN,
+    TARGETS,
+    TEMPERATURE,
+    VARIABLES,
+)
+
+_DAILY_CADENCE = 0.8 * DAY  # Readings at least this far apart are a row a day, with room for an uneven observer.
+_RECENT_ROWS = 50_000  # The cadence is that of the latest rows, since a logger's interval may have been changed.
+_CLOCK_ERROR = 600  # A logger's clock may be this many seconds fast.
+_Values = dict[str, np.ndarray]
+
+
+def merge(parts: list[Observations], settings: Settings, like: Origin | None) -> Observations:
+    """Join observations end to end and side by side."""
+    name = together([part.name for part in parts])
+    notices = [notice for part in parts for notice in part.notices]
+    zone, all_seconds = _on_one_clock(parts)
+    stacked = _stack(parts, _pressure_kind(parts, settings, like, notices), notices)
+    values = {column: stacked[column].values for column in VARIABLES if column in stacked}
+
+    has_reading = np.logical_or.reduce([~np.isnan(series) for series in values.values()])
+    seconds, values = _take(all_seconds, values, has_reading)
+    if (seconds[1:] <= seconds[:-1]).any():
+        seconds, values = _sorted_and_unique(name, seconds, values, zone, notices)
+    seconds, values = _take(seconds, values, _plausible_times(name, seconds, zone, notices))
+
+    cadence = _cadence(seconds, next(iter(values.values())), all_seconds)
+    if not cadence:
+        cadence = like.step_seconds if like else (DAY if parts[0].dates_only else HOUR)
+    for column, series in list(values.items()):
+        if np.isnan(series).all() or (cadence < _DAILY_CADENCE and VARIABLES[column].use == "daily_target"):
+            del values[column]
+    if not values.keys() & set(TARGETS):
+        raise no_weather(name, [series.column.header for series in stacked.values()])
+    if settings.read.checks:
+        for column, series in values.items():
+            quality.refuse_unit_change(name, column, seconds, series)
+
+    rain_kind = None
+    if RAIN in values:
+        rain_kind = settings.read.rain or _rain_kind(values[RAIN], stacked[RAIN].column, cadence, like)
+        values[RAIN] = rain.amounts(seconds, values[RAIN], rain_kind)
+    if {MINIMUM, MAXIMUM} <= values.keys() and TEMPERATURE not in values:
+        notices.append("Each day's temperature is taken as the middle of its minimum and maximum.")
+    elif not values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM}:
+        notices.append(f"{name} has no outdoor temperature; if it should, set read.columns.temperature.")
+    merged = [replace(stacked[column], values=series) for column, series in values.items()]
+    date_order = next((part.date_order for part in parts if part.date_order), None)
+    return Observations(
+        name, seconds, zone, merged, notices, parts[-1].format, date_order, cadence=cadence, rain=rain_kind
+    )
+
+
+def _on_one_clock(parts: list[Observations]) -> tuple[str | None, np.ndarray]:
+    """The station's zone, and all the parts' times on its clock."""
+    latest = max(parts, key=lambda part: (part.zone is not None, part.seconds.max()))
+    zone = latest.zone
+    zoned = [part for part in parts if part.zone]
+    if len({part.zone for part in zoned}) > 1:
+        instants = np.concatenate([part.seconds[[0, -1]] for part in zoned])
+        walls = np.concatenate([zones.to_wall(part.seconds[[0, -1]], part.zone) for part in zoned])
+        zone = zones.zone_of_offsets(np.sort(walls), (walls - instants)[np.argsort(walls)])
+    pieces = []
+    for part in parts:
+        if part.dates_only != latest.dates_only and min(len(part.seconds), len(latest.seconds)) > 1:
+            daily, other = (part, latest) if part.dates_only else (latest, part)
+            if np.median(np.abs(np.diff(other.seconds))) < _DAILY_CADENCE:
+                raise DataError(f"{daily.name} has a row a day and {other.name} has more; give only one kind of file.")
+        if zone and part.zone is None and not part.dates_only:
+            raise DataError(f"{latest.name} says what zone its times are in and {part.name} does not; set timezone.")
+        pieces.append(zones.localise(part.seconds, zone) if zone and part.dates_only else part.seconds)
+    return zone, np.concatenate(pieces) if len(pieces) > 1 else pieces[0]
+
+
+def _pressure_kind(
+    parts: list[Observations], settings: Settings, like: Origin | None, notices: list[str]
+) -> str | None:
+    """The one kind of pressure to use: that asked for, else the model's, else the most complete. None is unstated."""
+    pressures = [[series for series in part.series if series.column.role == "pressure"] for part in parts]
+    readings: Counter[str | None] = Counter()
+    for of_part in pressures:
+        for series in of_part:
+            readings[series.column.kind] += int(np.count_nonzero(~np.isnan(series.values)))
+    asked = settings.read.pressure
+    preferred: list[str | None] = [asked, None] if asked else []
+    if asked and readings and not readings.keys() & set(preferred):
+        choices = " or ".join(map(str, readings))
+        raise DataError(f"{parts[0].name} has no {asked} pressure; set read.pressure to {choices}.")
+    if like and PRESSURE in like.columns:
+        preferred.append(like.pressure)
+    most_complete = max([*PRESSURE_KINDS, None], key=readings.__getitem__)
+    kind = next((kind for kind in preferred if kind in readings), most_complete)
+    for part, of_part in zip(parts, pressures, strict=True):
+        if of_part and all(series.column.kind != kind for series in of_part):
+            notices.append(f"{part.name}: left out its pressure, which is of another kind than the other files'.")
+    return kind
+
+
+def _stack(parts: list[Observations], pressure_kind: str | None, notices: list[str]) -> dict[str, Series]:
+    """Each variable with one part under another. The last part to have it gives its header and unit."""
+    size = sum(len(part.seconds) for part in parts)
+    stacked: dict[str, Series] = {}
+    start = 0
+    for part in parts:
+        for series in part.series:
+            column = series.column.variable.column
+            earlier = stacked.get(column)
+            if column == PRESSURE and series.column.kind != pressure_kind:
+                continue
+            if earlier and (series.column.kind == "total") != (earlier.column.kind == "total"):
+                notices.append(f"{part.name}: left out {series.column.header!r}, since totals and amounts do not join.")
+                continue
+            values = series.values
+            if len(parts) > 1:
+                values = earlier.values if earlier else np.full(size, np.nan)
+                values[start : start + len(part.seconds)] = series.values
+            counts = earlier.counts if earlier else Counter()
+            counts.update(series.counts)
+            stacked[column] = replace(series, values=values, counts=counts)
+        start += len(part.seconds)
+    return stacked
+
+
+def _take(seconds: np.ndarray, values: _Values, rows: np.ndarray) -> tuple[np.ndarray, _Values]:
+    if rows.all():
+        return seconds, values
+    return seconds[rows], {column: series[rows] for column, series in values.items()}
+
+
+def _sorted_and_unique(
+    name: str, seconds: np.ndarray, values: _Values, zone: str | None, notices: list[str]
+) -> tuple[np.ndarray, _Values]:
+    """At a repeated time each column takes its last reading. Many that differ in the first column are an error."""
+    order = np.argsort(seconds, kind="stable")
+    seconds = seconds[order]
+    is_new = np.concatenate([[True], seconds[1:] != seconds[:-1]])
+    merged_row = np.cumsum(is_new) - 1
+    overwritten = np.zeros(len(seconds), bool)
+    merged = {}
+    for column, series in values.items():
+        present = np.flatnonzero(~np.isnan(series[order]))
+        readings = series[order[present]]
+        rows = merged_row[present]
+        is_last = np.diff(rows, append=-1) != 0
+        merged[column] = np.full(merged_row[-1] + 1, np.nan)
+        merged[column][rows[is_last]] = readings[is_last]
+        overwritten[present[~is_last]] = True
+        clashes = np.flatnonzero(~is_last[:-1] & (np.abs(np.diff(readings)) > 1))
+        if len(merged) == 1 and len(clashes) > max(12, 0.2 * np.sum(~is_last), 0.02 * np.sum(is_last)):
+            at = clashes[0]
+            raise DataError(
+                f"{name} has {len(clashes):,} repeated times whose readings differ, such as {readings[at]:g} and "
+                f"{readings[at + 1]:g} at {zones.to_time(seconds[present[at]], zone)}; if these are several "
+                "stations, choose one with --station or set read.columns.station, or else check read.columns.time."
+            )
+    repeated = seconds[overwritten]
+    if len(repeated):
+        at_night = zone is None and (repeated % DAY <= 4 * HOUR).all()
+        hint = " If the clock went back at the end of summer time, set timezone." if at_night else ""
+        first = zones.to_time(repeated[0], zone)
+        notices.append(f"Merged {n_rows(len(repeated))} with a repeated time, first at {first:%Y-%m-%d %H:%M}.{hint}")
+    return seconds[is_new], merged
+
+
+def _plausible_times(name: str, seconds: np.ndarray, zone: str | None, notices: list[str]) -> np.ndarray:
+    """Which sorted times are neither in the future nor strays far from the rest, such as those of a reset clock."""
+    if not len(seconds):
+        raise DataError(f"{name} has no rows with both a time and a reading; check read.columns.")
+    keep = seconds <= time.time() + (_CLOCK_ERROR if zone else zones.MAX_OFFSET)
+    if not keep.all():
+        first = f"{zones.to_time(seconds[~keep][0], zone):%Y-%m-%d %H:%M}"
+        if not keep.any():
+            raise DataError(f"{name} starts in the future, at {first}; check the clock, timezone and read.time_format.")
+        notices.append(f"Left out {n_rows(np.sum(~keep))} dated in the future, from {first} on.")
+    past = seconds[: np.count_nonzero(keep)]
+    stretches = np.split(past, np.flatnonzero(np.diff(past) > 300 * DAY) + 1)
+    main = max(reversed(stretches), key=len)
+    for stretch in stretches:
+        brief_and_early = stretch[-1] - stretch[0] < (main[0] - stretch[-1]) / 200
+        lone_and_late = stretch[0] > main[-1] and len(stretch) <= 2 < len(main)
+        if brief_and_early or lone_and_late:
+            keep &= (seconds < stretch[0]) | (seconds > stretch[-1])
+            date = zones.to_time(stretch[0], zone)
+            notices.append(f"Left out {n_rows(len(stretch))} dated {date:%Y-%m-%d}, far from all the others.")
+    return keep
+
+
+def _cadence(seconds: np.ndarray, values: np.ndarray, all_seconds: np.ndarray) -> float | None:
+    """The usual seconds between recent readings, or between rows, blank ones included, where readings are few."""
+    read = seconds[-_RECENT_ROWS:][~np.isnan(values[-_RECENT_ROWS:])]
+    gaps = np.diff(read if len(read) > 24 else np.unique(all_seconds[-_RECENT_ROWS:]))
+    return float(np.median(gaps)) if len(gaps) else None
+
+
+def _rain_kind(values: np.ndarray, column: Column, cadence: float, like: Origin | None) -> str:
+    if like and like.rain and like.columns.get(RAIN) == column.header:
+        return like.rain
+    return "amount" if cadence >= _DAILY_CADENCE else rain.kind(values, column.kind)

@@ -1,0 +1,301 @@
+"""Cells to numbers, and numbers to metric units."""
+
+import re
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from weatherbp.errors import DataError
+from weatherbp.settings import Reading
+from weatherbp.stations.columns import TARGET_ROLES, Column, refuse_tie
+from weatherbp.stations.formats import positions
+from weatherbp.stations.names import quantity, unit_for, unit_of, units_for
+from weatherbp.stations.readers import LINE, RawTable
+from weatherbp.stations.record import Origin
+from weatherbp.variables import UNITS, humidity
+
+PLAIN_ROLE = "humidity"  # Numbers that are no variable are parsed as this one, which has no special spellings.
+
+# Each marks a missing value only where it is no possible reading: 999.9 is a legal pressure, and 99.9 a legal humidity.
+_MARKERS = [0, 99, 99.9, 99.99, 990, 999, 999.9, 6999, 7999, 9999, 9999.9, 99999, 999999]
+_MARKERS += [-99, -99.9, -999, -999.9, -6999, -9999, -9999.9, -99999]
+_POWER_ON_VALUE = 85  # A DS18B20 probe reads this when it has just started.
+_LOWEST_SEA_LEVEL_PRESSURE = 850  # hPa, just under the world's record.
+_NUMBER = re.compile(r"(?P<digits>[-+]?(?=[.,]?\d)[\d.,'’\s]*(?:(?<=\d)[eE][-+]?\d+)?)(?P<unit>\D*)")
+_COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
+# Words that stand for a value, by quantity, with the reason under which they are counted.
+_WORDS: dict[str, dict[str, tuple[float, str | None]]] = {
+    "depth": dict.fromkeys(("T", "TR", "TRACE"), (0.0, "trace")),
+    "speed": {"CALM": (0.0, None)},
+    "direction": {point: (22.5 * number, None) for number, point in enumerate(_COMPASS.split())},
+}
+
+
+class Series(Struct):
+    """A variable's values, with NaN for none, and the column and unit that they were written in."""
+
+    column: Column
+    values: np.ndarray
+    counts: Counter[str]  # The cells that were no plain reading, by reason.
+    unit: str = ""
+
+
+def read_series(
+    table: RawTable, candidates: list[Column], reading: Reading, like: Origin | None, notices: list[str]
+) -> list[Series]:
+    """Metric values from the best of the `candidates`, for each variable and kind of pressure that has any.
+
+    A unit comes from the header, the cells or the format; else from the size of the values; else from the other
+    columns or the model; and is otherwise metric.
+    """
+    found = _best_series(table, candidates, reading)
+    possible = [_convert_by_row(table, series) or _possible_units(table, series, notices) for series in found]
+    certain = {units[0] for units in possible if len(units) == 1}
+    degrees = certain & {"c", "f"} or _degrees_by_humidity(found)
+    imperial = "f" in degrees if degrees else bool(table.heading.get("imperial") or certain & {"inhg", "in"})
+    remembered = like.units if like and degrees <= set(like.units.values()) else {}
+    has_temperature = any(series.column.role == "temperature" for series in found)
+    guesses = []
+    for series, units in zip(found, possible, strict=True):
+        variable = series.column.variable
+        preferred = [variable.imperial if imperial else "", remembered.get(variable.column, ""), variable.metric]
+        unit = next((unit for unit in preferred if unit in units), units[0])
+        series.values = to_metric(series.values, series.column, unit, series.counts)
+        series.unit = series.unit or unit
+        is_implied = unit == remembered.get(variable.column) or (variable.use == "daily_target" and has_temperature)
+        if len(units) > 1 and not series.column.units and not is_implied:
+            guesses.append(f"{series.column.header} as {UNITS[unit].symbol}")
+    if guesses:
+        notices.append(f"No unit is stated, so took {', '.join(guesses)}; if that is wrong, set read.units.")
+    return [series for series in found if not np.isnan(series.values).all()]
+
+
+def _best_series(table: RawTable, candidates: list[Column], reading: Reading) -> list[Series]:
+    """The first candidate with any numbers, for each variable and kind of pressure, in the file's own unit."""
+    best: dict[tuple[str, str | None], Series] = {}
+    has_temperature = any(column.role == "temperature" for column in candidates)
+    for column in candidates:
+        key = (column.role, column.kind if column.role == "pressure" else None)
+        if key in best and best[key].column.penalty < column.penalty:
+            continue
+        series = _read_column(table, column, reading)
+        if np.isnan(series.values).all():
+            continue
+        if key not in best:
+            best[key] = series
+            continue
+        is_spare = has_temperature and column.variable.use == "daily_target"
+        if not is_spare and not np.array_equal(series.values, best[key].values, equal_nan=True):
+            refuse_tie(table.name, best[key].column, series.column)
+    if ("temperature", None) in best and ("humidity", None) in best:
+        # A console that has lost contact with its sensors writes zeros.
+        lost = (best["temperature", None].values == 0) & (best["humidity", None].values == 0)
+        if lost.any():
+            for series in best.values():
+                series.values = _mark_missing(series.values, lost & (series.values == 0), series.counts)
+    return list(best.values())
+
+
+def _mark_missing(values: np.ndarray, missing: np.ndarray, counts: Counter[str]) -> np.ndarray:
+    counts["missing marker"] += int(missing.sum())
+    return np.where(missing, np.nan, values)
+
+
+def _read_column(table: RawTable, column: Column, reading: Reading) -> Series:
+    cells = table.cells[column.index]
+    markers = [
+        str(marker) for name, marker in table.format.missing.items() if column.index in positions(name, table.header)
+    ]
+    values, unit, counts = parse_numbers(cells, column, table.decimal, reading.missing + markers)
+    is_needed = column.role in TARGET_ROLES and column.penalty <= 0.5
+    if is_needed and not column.pattern and counts["suspect"] > 3 + len(values) / 20:
+        row = next(row for row in np.flatnonzero(np.isnan(values)) if any(map(str.isdigit, str(cells[row]))))
+        raise DataError(
+            f"{table.name} has {counts['suspect']:,} cells in {column.header!r} that are no plain numbers, such as "
+            f"{cells[row]!r} at line {table.cells[LINE][row]}; mend them, or set read.encoding or read.missing."
+        )
+    if column.index in positions(table.format.lost_thousand, table.header):
+        values = np.where(values < 100, values + 1000, values)
+    elif column.role == "pressure":
+        in_bars = (values > 0.85) & (values < 1.1)  # So is 1.013 hPa, written with a mark for thousands.
+        values = np.where(in_bars, values * 1000, values) if in_bars.any() else values
+    if unit and not column.unit_is_set:
+        column = replace(column, units=(unit,))
+    return Series(column, values, counts)
+
+
+def parse_numbers(
+    cells: Any, column: Column, decimal: str, missing: list[str]
+) -> tuple[np.ndarray, str | None, Counter[str]]:
+    """A column's numbers with NaN for words, the unit that its cells carry, and counts of its words by reason."""
+    counts: Counter[str] = Counter()
+    column_unit = None
+    values = cells
+    if not isinstance(cells, np.ndarray):
+        # Each distinct cell is parsed once. A blank has the code -1, which picks the NaN at the end.
+        sizes = np.bincount(cells.codes.astype(np.int32) + 1, minlength=len(cells.categories) + 1)[1:]
+        parsed = np.full(len(sizes) + 1, np.nan)
+        for code, cell in enumerate(cells.categories.tolist()):
+            if not sizes[code]:
+                continue
+            value, unit, reason = _parse_cell(cell, column, decimal)
+            column_unit = column_unit or unit
+            if str(cell).strip() in missing:
+                reason = "missing marker"
+            elif unit and column_unit and unit != column_unit:
+                parsed[code] = UNITS[column_unit].from_metric(UNITS[unit].to_metric(value))
+            else:
+                parsed[code] = value
+            if reason:
+                counts[reason] += int(sizes[code])
+        values = parsed[cells.codes]
+    for marker in missing:
+        with suppress(ValueError):
+            values = _mark_missing(values, values == float(marker.replace(",", ".")), counts)
+    return values, column_unit, counts
+
+
+def _parse_cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | None, str | None]:
+    """A cell's number, its unit, and the reason if it is not a plain reading."""
+    if isinstance(cell, float):
+        return cell, None, None
+    text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").replace("–", "-").strip(" \t=\"'")
+    if column.pattern:
+        found = re.search(column.pattern, text)
+        return (float(found[1]), None, None) if found else (np.nan, None, "suspect")
+    if found := _NUMBER.fullmatch(text):
+        digits = re.sub(r"['’\s]|[.,](?=\d{3}[.,])", "", found["digits"])  # These marks can only be for thousands.
+        if column.role == "pressure":  # So can those of 1,002 beside decimal points, and 1.002 beside decimal commas.
+            digits = re.sub(r",(?=\d{3}$)" if decimal == "." else r"(?<=^1)\.(?=\d{3}$)", "", digits)
+        written = unit_of(re.sub("RH|°(?=[^CFcf])", "", found["unit"]))
+        unit = unit_for(column.role, written)
+        if unit or written == "deg" or not found["unit"]:
+            with suppress(ValueError):
+                return float(digits.replace(",", ".")), unit, None
+    word = re.sub("ORTH|OUTH|AST|EST|[ -]", "", text.upper())  # North-east becomes NE.
+    if word in _WORDS.get(quantity(column.role), ()):
+        value, reason = _WORDS[quantity(column.role)][word]
+        return value, None, reason
+    if re.search(r"\d", text):
+        return np.nan, None, "suspect"
+    return np.nan, None, "missing marker" if text else None
+
+
+def _convert_by_row(table: RawTable, series: Series) -> list[str]:
+    """Where each row has a code for its units, as in WeeWX, convert the series. Gives the unit that it is then in."""
+    codes = table.format.unit_codes[1:]
+    if "unit_code" not in table.layout.labels or len(series.column.units) != len(codes):
+        return []
+    converted = np.full(len(series.values), np.nan)
+    for code, unit in zip(codes, series.column.units, strict=True):
+        rows = table.cells[table.layout.labels["unit_code"]].isin([code, str(code), f"{code}.0"])
+        converted[rows] = to_metric(series.values[rows], series.column, unit, series.counts)
+        if rows[-1]:
+            series.unit = unit
+    series.values = converted
+    return [series.column.variable.metric]
+
+
+def _possible_units(table: RawTable, series: Series, notices: list[str]) -> list[str]:
+    """The units that a column may be in, judged by itself alone."""
+    column = series.column
+    stated = list(column.units)
+    readings = sample(series.values) * column.scale
+    fitting = stated if column.unit_is_set else fitting_units(readings, column)
+    if table.format.measured_in and not stated:
+        fitting = [unit for unit in fitting if _is_whole_in(table.format.measured_in, readings, unit)] or fitting
+    if not fitting and not stated and column.role == "temperature":
+        raise DataError(
+            f"{table.name} has values such as {np.median(readings):g} in {column.header!r}, which are no "
+            "temperatures in °C, °F or K; set read.units.temperature, such as '0.1 C'."
+        )
+    agreed = [unit for unit in stated if unit in fitting]
+    if stated and fitting and not agreed:
+        symbol = UNITS[fitting[0]].symbol
+        notices.append(f"{table.name}: the values of {column.header!r} are read as {symbol}, to fit their size.")
+    return agreed or fitting or stated or [column.variable.metric]
+
+
+def sample(values: np.ndarray) -> np.ndarray:
+    """A few thousand of a column's readings, without blanks and markers, to judge its unit by."""
+    thinned = values[:: len(values) // 100_000 + 1]
+    if np.isnan(thinned).all():
+        thinned = values
+    readings = thinned[~np.isnan(thinned)]
+    readings = readings[:: len(readings) // 3000 + 1]
+    return readings[~np.isin(readings, [*_MARKERS, _POWER_ON_VALUE])]
+
+
+def fitting_units(readings: np.ndarray, column: Column) -> list[str]:
+    """The units in which a sample of a column is of a usual size, the metric one first."""
+    # Psi must be stated, since vapour pressure in hPa is of that size.
+    units = [unit for unit in units_for(column.role) if unit != "psi" or unit in column.units]
+    usual = column.variable.limits.usual
+    if usual is None or not len(readings):
+        return units
+    low = _LOWEST_SEA_LEVEL_PRESSURE if column.kind in ("sea_level", "altimeter") else usual[0]
+    is_temperature = quantity(column.role) == "temperature"
+    shares = {}
+    for unit in units:
+        metric = UNITS[unit].to_metric(readings)
+        shares[unit] = float(np.mean((metric >= low) & (metric <= usual[1])))
+    # Only daily maxima stay this hot in °C for days on end. A stated °C is given more room.
+    too_hot = 48 if "c" in column.units else 43
+    if is_temperature and column.role != "temperature_max" and len(readings) > 48 and np.median(readings) > too_hot:
+        shares["c"] = 0
+    slack = 0.0
+    if is_temperature:  # The ranges of °C and °F overlap, so a few outliers must not decide between them.
+        slack = 0.05 + (1 / len(readings) if len(readings) > 3 else 0)
+    needed = max(0.3, max(shares.values()) - slack)
+    return [unit for unit in units if shares[unit] >= (min(needed, 0.5) if unit in column.units else needed)]
+
+
+def _is_whole_in(measured: str, readings: np.ndarray, unit: str) -> bool:
+    """Whether readings in `unit` could have been rounded from whole numbers of the unit `measured`."""
+    if UNITS[unit].quantity != UNITS[measured].quantity:
+        return False
+    converted = UNITS[measured].from_metric(UNITS[unit].to_metric(readings))
+    return bool(np.all(np.abs(converted - converted.round()) < 0.12))
+
+
+def _degrees_by_humidity(found: list[Series]) -> set[str]:
+    """°C or °F, if under just one of them temperature and dew point give the humidity that is logged beside them."""
+    values = {series.column.role: series.values[:2000] for series in found}
+    if not {"temperature", "dewpoint", "humidity"} <= values.keys():
+        return set()
+    matches = {}
+    for unit in ("c", "f"):
+        with np.errstate(all="ignore"):
+            derived = humidity(UNITS[unit].to_metric(values["temperature"]), UNITS[unit].to_metric(values["dewpoint"]))
+        matches[unit] = np.sum(np.abs(derived - values["humidity"]) < 3)
+    return {unit for unit in matches if matches[unit] > 2 * min(matches.values()) + 3}
+
+
+def to_metric(values: np.ndarray, column: Column, unit: str, counts: Counter[str]) -> np.ndarray:
+    """Values in the variable's own unit, with NaN for missing markers, which are added to `counts`."""
+    metric = values if column.scale == 1 else values * column.scale
+    if unit != column.variable.metric:
+        metric = UNITS[unit].to_metric(metric)
+    impossible = column.variable.limits.excludes(metric)
+    suspects = np.flatnonzero(impossible | (values <= -99))
+    if not len(suspects):
+        return metric
+    metric = metric.copy()
+    written = values[suspects]
+    is_marker = np.isin(written, _MARKERS) | np.isinf(written)
+    if column.scale != 1:  # In tenths, -99 is a reading.
+        is_marker &= impossible[suspects]
+    if column.role == "precipitation":
+        traces = suspects[(metric[suspects] < 0) & (metric[suspects] > -0.11)]  # Some services write a trace as -0.1.
+        metric[traces] = 0
+        counts["trace"] += len(traces)
+        if column.kind == "total":  # A running total passes through 999.
+            is_marker &= (written < 0) | (written > 9000)
+    metric[suspects[is_marker]] = np.nan
+    counts["missing marker"] += int(is_marker.sum())
+    return metric
