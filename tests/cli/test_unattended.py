@@ -19,7 +19,7 @@ from weatherbp.cli.main import main
 from weatherbp.config import packaged
 from weatherbp.files import locked
 from weatherbp.models.storage import load_model
-from weatherbp.products.recall import read_forecasts
+from weatherbp.products.archive import read_forecasts
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 

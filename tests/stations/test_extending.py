@@ -13,7 +13,7 @@ from numpy import nan
 from tests.stations.logs import hourly, read, same, weather, write
 from weatherbp.config import defaults
 from weatherbp.guidance.reading import read_guidance
-from weatherbp.products.recall import read_forecasts
+from weatherbp.products.archive import read_forecasts
 from weatherbp.stations import File, names, readers
 from weatherbp.variables import TEMPERATURE, VARIABLES, Limits, Variable
 

@@ -113,8 +113,8 @@ def tune(run: Run, output: str) -> None:
 
 def verify(run: Run, source: str) -> None:
     """Score the forecasts in `source`, an archive or a hindcast. The station's model is used if there is one."""
+    from weatherbp.products.archive import read_forecasts
     from weatherbp.products.checks import require_own
-    from weatherbp.products.recall import read_forecasts
     from weatherbp.verification.verify import verify as score_forecasts
 
     model_path = run.find_model()

@@ -9,10 +9,9 @@ import pytest
 from tests import backyard
 from weatherbp import pipeline
 from weatherbp.errors import DataError, NotFoundError
-from weatherbp.products import archive, recall
-from weatherbp.products.archive import keep
+from weatherbp.products import archive
+from weatherbp.products.archive import keep, read_forecasts
 from weatherbp.products.issuing import issue
-from weatherbp.products.recall import read_forecasts
 
 # Archives in this layout exist, so this text must never change.
 FIRST_RELEASE = """\
@@ -138,10 +137,10 @@ def test_a_long_archive_is_read_in_pieces_as_it_would_be_whole(path, monkeypatch
     text, whole = path.read_text(), read_forecasts(path)
     path.write_text(text + "2023-10-19T00:00:00+02:00,2023")
     for size in (50, 300, len(text) - 200):
-        monkeypatch.setattr(recall, "CHUNK_BYTES", size)
+        monkeypatch.setattr(archive, "CHUNK_BYTES", size)
         pd.testing.assert_frame_equal(read_forecasts(path), whole)
     path.write_text(text.replace("2023-10-17T02:00:00+02:00,2,", "2023-10-17T02:00:00+02:00,-2,"))
-    monkeypatch.setattr(recall, "CHUNK_BYTES", 300)
+    monkeypatch.setattr(archive, "CHUNK_BYTES", 300)
     with pytest.raises(DataError, match="at line 15;"):
         read_forecasts(path)
 
