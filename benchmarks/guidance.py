@@ -12,9 +12,9 @@ from msgspec import structs
 
 from weatherbp import pipeline
 from weatherbp.config import load_settings
-from weatherbp.features.cases import ahead
+from weatherbp.features.history import values_at
 from weatherbp.models.forecast import Forecast
-from weatherbp.models.splits import thin
+from weatherbp.splits import subsample
 from weatherbp.stations import parse_time
 
 HEADER = ["Variable", "Lead, h", "Values", "History", "Raw guidance", "weatherbp", "Gain", "In the 80% interval"]
@@ -57,10 +57,10 @@ def main() -> None:
     first = table.index.searchsorted(parse_time(arguments.split, table.index.tz))
 
     model = pipeline.train(record.until(table.index[first - 1]), settings).model
-    rows = thin(first + np.flatnonzero(record.reported[first:]), MOST_ISSUES)
+    rows = subsample(first + np.flatnonzero(record.reported[first:]), MOST_ISSUES)
     alone = structs.replace(model, synoptic=None, numerical=None)
     history, ours = (pipeline.forecast(one, record, rows) for one in (alone, model))
-    body = list(lines(history, ours, ahead(table[ours.variables].to_numpy(), rows, ours.leads)))
+    body = list(lines(history, ours, values_at(table[ours.variables].to_numpy(), rows, ours.leads)))
     for cells in (HEADER, ["---", *["---:"] * (len(HEADER) - 1)], *body):
         print(f"| {' | '.join(cells)} |")
 

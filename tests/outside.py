@@ -7,7 +7,7 @@ import pandas as pd
 
 from weatherbp import pipeline
 from weatherbp.config import load_settings
-from weatherbp.features.cases import ahead
+from weatherbp.features.history import values_at
 
 TINY = {"network.hidden": [4], "network.members": 4, "training.epochs": 1, "features.builtin": False, "jobs": 1}
 SETTINGS = TINY | {"horizon": "24h"}
@@ -78,7 +78,7 @@ def later_rows():
 
 def errors(forecast, record):
     """Observed less forecast, (case, lead, variable)."""
-    return ahead(record.table[forecast.variables].to_numpy(), forecast.rows, forecast.leads) - forecast.median
+    return values_at(record.table[forecast.variables].to_numpy(), forecast.rows, forecast.leads) - forecast.median
 
 
 def coverage(forecast, record):

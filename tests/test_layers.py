@@ -17,7 +17,9 @@ LAYERS = [
     {"guidance"},
     {"features"},
     {"splits"},
-    {"models", "postprocess", "pipeline"},
+    {"models"},
+    {"postprocess"},
+    {"pipeline"},
     {"products"},
     {"verification"},
     {"reports"},
@@ -62,7 +64,7 @@ def imports_by(*parts):
 
 
 def test_every_part_has_a_layer():
-    assert {part_of(module) for module in MODULES} | {"splits"} == RANKS.keys()
+    assert {part_of(module) for module in MODULES} == RANKS.keys()
 
 
 @pytest.mark.parametrize("part", sorted(RANKS))

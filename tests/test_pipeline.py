@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.verification.weather import record_of, small, weather
 from weatherbp import pipeline
-from weatherbp.models.blending import parent_share
+from weatherbp.models.fitting import pretrained_share
 from weatherbp.models.storage import load_model
 
 FRAME = weather(200)
@@ -93,6 +93,6 @@ def test_short_coarse_and_partial_records_give_whole_forecasts(days, hours, colu
 
 def test_the_built_in_models_share_follows_the_evidence():
     good, bad = np.random.default_rng(0).normal(size=(2, 2000, 5, 1)) * np.reshape([1, 10], (2, 1, 1, 1))
-    assert parent_share(good, bad, days=4000).max() < 0.1
-    assert parent_share(bad, good, days=4000).min() > 0.85
-    assert parent_share(good, bad, days=14).min() > 0.8  # a fortnight proves little
+    assert pretrained_share(good, bad, days=4000).max() < 0.1
+    assert pretrained_share(bad, good, days=4000).min() > 0.85
+    assert pretrained_share(good, bad, days=14).min() > 0.8  # a fortnight proves little

@@ -1,8 +1,12 @@
-"""The one path from a record to a model, and from a model and a record to forecasts."""
+"""The one path from data to a model, and from a model and data to forecasts.
+
+Training, a live forecast, a hindcast and every fold of a cross-validation come through here, so what is scored is what
+users get. The code of the corrections is imported only where it has work, since every forecast pays for each import.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +14,27 @@ import numpy as np
 
 from weatherbp.config import BUILTIN, to_plain
 from weatherbp.errors import DataError, NotFoundError
+from weatherbp.features.cases import issue_rows
 from weatherbp.features.spec import FeatureSpec, plan
-from weatherbp.models.fitting import Fitting, Progress, fit_forecaster
+from weatherbp.models.fitting import CrossFit, Progress, cross_fit
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.forecaster import Forecaster
-from weatherbp.models.learner import Learner
+from weatherbp.models.methods import method_named
 from weatherbp.models.model import Model
 from weatherbp.models.resolution import to_resolution
 from weatherbp.models.storage import load_model
-from weatherbp.postprocess import correct, fit_corrections
+from weatherbp.postprocess import ExtendedRecord
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, input_paths, read_record, shortfall
 
 
 @dataclass(frozen=True)
-class Fit:
+class Trained:
+    """A model, and its out-of-sample forecasts for the cases of `crossfit`."""
+
     model: Model
-    fitting: Fitting
+    held_out: Forecast
+    crossfit: CrossFit
 
 
 def gather(
@@ -44,13 +52,15 @@ def gather(
     The record ends at the time `until`, if one is given.
     """
     record = read_record(source, settings, like=model.origin if model else None)
-    record = record if until is None else record.until(until)
-    guidance, nearby = settings.guidance if guidance is None else guidance, nearby or settings.nearby
+    if until is not None:
+        record = record.until(until)
+    guidance = settings.guidance if guidance is None else guidance
+    nearby = nearby or settings.nearby
     if guidance is None and not nearby:
         return record
-    from weatherbp.postprocess.gathering import surround
+    from weatherbp.postprocess.sources import extend
 
-    return surround(record, guidance, nearby, settings, model)
+    return extend(record, guidance, nearby, settings, model)
 
 
 def input_files(settings: Settings) -> list[Path]:
@@ -63,49 +73,56 @@ def input_files(settings: Settings) -> list[Path]:
 
 
 def require_enough(record: Record) -> None:
+    """Raise if the record is too short for a user's model. A fold of it may be shorter."""
     if problem := shortfall(record):
         raise DataError(problem)
 
 
 def train(
     record: Record, settings: Settings, *, rows: np.ndarray | None = None, progress: Progress | None = None
-) -> Fit:
+) -> Trained:
     """Fit a model to all that `record` holds, or only to the forecasts issued at `rows`."""
     table = record.table
     spec = plan(table, record.origin.step_seconds, settings)
-    fitting = fit_forecaster(table, spec, settings, _parent(spec, settings), rows=rows, progress=progress)
-    fitting, synoptic, numerical = fit_corrections(fitting, record, rows)
+    rows = issue_rows(table, spec) if rows is None else rows
+    crossfit = cross_fit(table, spec, settings, _pretrained(spec, settings), rows=rows, progress=progress)
     model = Model(
-        forecaster=fitting.forecaster,
+        forecaster=crossfit.forecaster,
         name=record.name,
         settings=to_plain(settings),
         origin=record.origin,
         start=table.index[0].isoformat(),
         end=table.index[-1].isoformat(),
         ranges={name: (float(table[name].min()), float(table[name].max())) for name in spec.variables},
-        synoptic=synoptic,
-        numerical=numerical,
     )
-    return Fit(model, replace(fitting, held_out=_finish(fitting.held_out, fitting.forecaster, record)))
+    held_out = crossfit.held_out(crossfit.cases, crossfit.folds, crossfit.halves)
+    if isinstance(record, ExtendedRecord):
+        from weatherbp.postprocess.corrections import fit_corrections
+
+        model, held_out = fit_corrections(model, record, crossfit, held_out, rows)
+    return Trained(model, _rounded(held_out, model.forecaster, record), crossfit)
 
 
 def forecast(model: Model, record: Record, rows: np.ndarray) -> Forecast:
     """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
     forecaster = model.forecaster
-    forecast = forecaster.predict(record.table, rows)
-    forecast = correct(forecast, record, forecaster.spec, model.synoptic, model.numerical)
-    return _finish(forecast, forecaster, record)
+    result = forecaster.forecast(forecaster.cases(record.table, rows))
+    if model.mos or model.neighbour_correction or isinstance(record, ExtendedRecord):
+        from weatherbp.postprocess.corrections import correct
+
+        result = correct(model, ExtendedRecord.of(record), result)
+    return _rounded(result, forecaster, record)
 
 
-def _finish(forecast: Forecast, forecaster: Forecaster, record: Record) -> Forecast:
+def _rounded(result: Forecast, forecaster: Forecaster, record: Record) -> Forecast:
     """The reference forecasts and the textbook network are left as their formulas give them."""
-    learnt = isinstance(forecaster.members[0], Learner) and forecaster.spec.anomalies
-    return to_resolution(forecast, record.table) if learnt else forecast
+    learnt = forecaster.method.capabilities.corrects_baseline and forecaster.spec.anomalies
+    return to_resolution(result, record.table) if learnt else result
 
 
-def _parent(spec: FeatureSpec, settings: Settings) -> Forecaster | None:
-    """The built-in forecaster, where a network of this spec can build on it."""
-    if not (settings.features.builtin and spec.anomalies and settings.method == "network"):
+def _pretrained(spec: FeatureSpec, settings: Settings) -> Forecaster | None:
+    """The built-in forecaster, where the method and the specification can be blended with it."""
+    if not (settings.features.builtin and spec.anomalies and method_named(settings.method).capabilities.pretrainable):
         return None
     builtin = load_model(BUILTIN).forecaster
     return builtin if builtin.spec.step_seconds == spec.step_seconds else None

@@ -37,7 +37,6 @@ Share = Annotated[float, Meta(ge=0, lt=1)]
 Threshold = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Choices = Annotated[list[Any], Meta(min_length=1)]
 ClockTime = Annotated[str, Meta(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
-Method = Literal["network", "linear", "analog", "climatology", "trend", "yesterday", "persistence"]
 Activation = Literal[
     "relu", "sigmoid", "bipolar", "tanh", "arctan", "gaussian", "identity", "saturating", "step", "sign"
 ]
@@ -149,7 +148,7 @@ class Settings(Section, frozen=True):
     report: str | None
     step: Duration | None
     horizon: Duration | None
-    method: Method
+    method: str  # A key of `models.methods.METHODS`, which checks it.
     quantiles: Annotated[list[Annotated[float, Meta(ge=0.001, le=0.999)]], Meta(min_length=1, max_length=99)]
     seed: Annotated[int, Meta(ge=0)]
     jobs: Annotated[int, Meta(ge=1, le=1024)] | None

@@ -3,12 +3,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec import structs
 
 from tests.verification.weather import small, weather
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.features.cases import Cases, ahead
-from weatherbp.features.history import History
+from weatherbp.features.cases import Cases
+from weatherbp.features.history import values_at
 from weatherbp.features.spec import interpolate, plan
 
 
@@ -25,35 +24,35 @@ def windy(days):
     )
 
 
-def seen(data, layout, row):
-    cases = Cases.at(History(data, layout), np.array([row]), np.float64)
-    parts = [cases.inputs, cases.baseline(layout.leads), *([cases.courses] if layout.pooled else [])]
+def seen(data, spec, row):
+    cases = Cases.at(data, np.array([0, row]), spec, np.float64)[1:]  # so that all of the data is in its history
+    parts = [cases.inputs, cases.baseline(spec.leads), *([cases.bases] if spec.normalised else [])]
     return np.concatenate([part.ravel() for part in parts])
 
 
 WINDY = windy(45).mask(np.random.default_rng(2).random((45 * 24, 6)) < 0.1)
-LAYOUT = plan(WINDY, 3600, small())
-LAYOUTS = [LAYOUT, structs.replace(LAYOUT, pooled=True, drivers=[]), structs.replace(LAYOUT, anomalies=False)]
+SPEC = plan(WINDY, 3600, small())
+SPECS = [SPEC, plan(WINDY, 3600, small(), pooled=True), plan(WINDY, 3600, small(features__anomalies=False))]
 
 
-@given(st.integers(0, len(WINDY) - 2), st.sampled_from(LAYOUTS))
-def test_inputs_and_baseline_depend_only_on_the_rows_within_memory(row, layout):
-    start = max(row + 1 - layout.memory, 0)
+@given(st.integers(0, len(WINDY) - 2), st.sampled_from(SPECS))
+def test_inputs_and_baseline_depend_only_on_the_rows_within_memory(row, spec):
+    start = max(row + 1 - spec.memory, 0)
     np.testing.assert_allclose(
-        seen(WINDY[start : row + 1], layout, row - start), seen(WINDY, layout, row), rtol=1e-5, atol=1e-5
+        seen(WINDY[start : row + 1], spec, row - start), seen(WINDY, spec, row), rtol=1e-5, atol=1e-5
     )
 
 
 def test_the_baseline_continues_a_steady_daily_cycle():
     data = table(40)
     data["temperature_c"] = 10 + 5 * np.sin(np.arange(len(data)) * np.pi / 12)
-    cases = Cases.at(History(data, LAYOUT), np.array([800]))
-    np.testing.assert_allclose(cases.baseline(LAYOUT.leads)[0, :, 0], data.temperature_c[801:873], atol=0.1)
+    cases = Cases.at(data, np.array([800]), SPEC)
+    np.testing.assert_allclose(cases.baseline(SPEC.leads)[0, :, 0], data.temperature_c[801:873], atol=0.1)
 
 
 def test_pooled_inputs_do_not_depend_on_the_height_of_the_station():
-    data, layout = table(40), LAYOUTS[1]
-    low, high = (Cases.at(History(one, layout), np.array([900])) for one in (data, data - [0, 0, 330]))
+    data, spec = table(40), SPECS[1]
+    low, high = (Cases.at(one, np.array([900]), spec) for one in (data, data - [0, 0, 330]))
     np.testing.assert_allclose(high.inputs, low.inputs, atol=1e-3)
 
 
@@ -71,11 +70,11 @@ def test_three_summers_make_no_annual_cycle():
 
 @pytest.mark.parametrize(("hours", "horizon"), [(1, 72), (3, 24), (24, 7)])
 def test_the_default_horizon_follows_the_step(hours, horizon):
-    layout = plan(table(100, hours), hours * 3600, small())
-    assert layout.horizon == layout.knots[-1] == horizon
+    spec = plan(table(100, hours), hours * 3600, small())
+    assert spec.horizon == spec.knots[-1] == horizon
 
 
-def test_a_layout_is_refused_with_the_remedy():
+def test_a_spec_is_refused_with_the_remedy():
     with pytest.raises(ConfigError, match="shorter horizon"):
         plan(table(20), 3600, small(horizon="100d"))
     with pytest.raises(DataError, match="under 5 days"):
@@ -89,4 +88,4 @@ def test_interpolation_is_linear_between_knots_and_level_beyond():
 
 
 def test_values_beyond_the_end_are_missing():
-    np.testing.assert_array_equal(ahead(np.arange(4.0), np.array([0, 2]), np.array([1, 2])), [[1, 2], [3, np.nan]])
+    np.testing.assert_array_equal(values_at(np.arange(4.0), np.array([0, 2]), np.array([1, 2])), [[1, 2], [3, np.nan]])

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,14 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weatherbp.config import load_settings
+from weatherbp.features.cases import Cases
 from weatherbp.features.spec import plan
-from weatherbp.models import analog
-from weatherbp.models.fitting import fit_forecaster
-from weatherbp.models.forecaster import prepare
-from weatherbp.models.method import Split
-from weatherbp.models.methods import FITTERS
+from weatherbp.models.fitting import cross_fit
+from weatherbp.models.methods import METHODS, Split, method_named
 
-REFERENCES = [name for name in FITTERS if name != "network"]
+REFERENCES = [name for name in METHODS if method_named(name).capabilities.reference]
 HOURS = np.arange(40 * 24)
 CYCLE = 5 * np.sin(2 * np.pi * HOURS / 24)
 WALK = CYCLE + np.random.default_rng(0).normal(0, 0.3, len(HOURS)).cumsum()
@@ -26,10 +26,10 @@ def table_of(values, step="1h", zone=None):
 def forecast(name, table, row, fitted=None, later=None, **changes):
     """One method's forecast of `later` from `row`, after fitting to `table` at the `fitted` rows."""
     settings = load_settings(None, {"horizon": "30h"} | changes)
-    layout = plan(table, int(pd.Timedelta(table.index.freq).total_seconds()), settings)
-    cases = prepare(table, np.arange(len(table)) if fitted is None else fitted, layout)
-    method = FITTERS[name](cases, settings)(Split(np.arange(len(cases)), np.arange(0)))
-    return method.predict(prepare(table if later is None else later, np.array([row]), layout), layout.leads)[0].T[0]
+    spec = plan(table, int(pd.Timedelta(table.index.freq).total_seconds()), settings)
+    cases = Cases.at(table, np.arange(len(table)) if fitted is None else fitted, spec)
+    method = method_named(name).fitter(cases, settings)(Split(np.arange(len(cases)), np.arange(0)))
+    return method.predict(Cases.at(table if later is None else later, np.array([row]), spec), spec.leads)[0].T[0]
 
 
 def test_persistence_repeats_the_last_reading_even_across_a_gap():
@@ -80,17 +80,24 @@ def test_linear_regression_continues_a_linear_recurrence():
 
 def analog_forecaster(table, members=4):
     settings = load_settings(None, {"method": "analog", "horizon": "6h", "network.members": members})
-    return fit_forecaster(table, plan(table, 3600, settings), settings).forecaster
+    return cross_fit(table, plan(table, 3600, settings), settings).forecaster
+
+
+def analog_dates(forecaster, table, row):
+    (sentence,) = forecaster.method.explain(forecaster.members, table.iloc[: row + 1], forecaster.spec)
+    return re.findall(r"\d{4}-\d\d-\d\d", sentence)
 
 
 def test_the_analog_forecast_is_the_mean_of_what_followed_the_dates_that_it_names():
     table, row = table_of(WALK), 38 * 24 + 9
     forecaster = analog_forecaster(table.iloc[: 36 * 24], members=1)
-    dates = analog.dates(forecaster, table, row)
+    dates = analog_dates(forecaster, table, row)
     course = np.mean([table.loc[f"{date} 09:00" : f"{date} 15:00", "temperature_c"] for date in dates], axis=0)
     expected = course[1:] + (WALK[row] - course[0]) * np.exp(-np.arange(1, 7) / 36)
     assert len(dates) == 5  # the square root of the 27 days that its one member keeps
-    np.testing.assert_allclose(forecaster.predict(table, np.array([row])).median[0, :, 0], expected, atol=1e-4)
+    np.testing.assert_allclose(
+        forecaster.forecast(forecaster.cases(table, np.array([row]))).median[0, :, 0], expected, atol=1e-4
+    )
 
 
 def test_the_analog_never_takes_the_period_that_it_forecasts():
@@ -112,7 +119,7 @@ def test_the_analog_names_the_date_that_today_repeats(zone):
     values[-72:] = values[5 * 24 : 8 * 24]  # 6 to 8 March, before the clocks change
     table = table_of(values, zone=zone)
     past = table.iloc[:-72]
-    dates = analog.dates(analog_forecaster(past), table, len(table) - 12)
+    dates = analog_dates(analog_forecaster(past), table, len(table) - 12)
     assert dates[0] == "2021-03-08"
     assert len(set(dates)) == len(dates) > 3
     assert max(dates) <= f"{past.index[-1]:%Y-%m-%d}"

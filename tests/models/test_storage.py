@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +10,35 @@ import pytest
 import weatherbp
 from tests import backyard
 from tests.models.stored_cases import ZONE, airport, inputs
+from weatherbp.features.spec import CONSTANTS
+from weatherbp.models.methods import METHODS, method_named
 
 STORED = Path(__file__).with_name("stored")
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.npz")), ids=lambda path: path.stem)
+def test_a_model_of_any_kind_is_whole_after_saving(path, tmp_path):
+    model = weatherbp.load_model(path)
+    weatherbp.save_model(model, tmp_path / "model.npz")
+    assert plain(weatherbp.load_model(tmp_path / "model.npz")) == plain(model)
+
+
+def plain(model):
+    return msgspec.json.encode(
+        model, enc_hook=lambda part: part.tolist() if isinstance(part, np.ndarray) else part.name
+    )
+
+
+def test_a_stored_model_keeps_the_constants_of_its_features(monkeypatch, tmp_path):
+    weatherbp.save_model(backyard.model(), tmp_path / "model.npz")
+    before = weatherbp.forecast(backyard.weather(), tmp_path / "model.npz")
+    for name in CONSTANTS:
+        monkeypatch.setitem(CONSTANTS, name, None)
+    pd.testing.assert_frame_equal(weatherbp.forecast(backyard.weather(), tmp_path / "model.npz"), before)
+
+
+def test_each_method_is_registered_under_its_own_name():
+    assert [method_named(name).name for name in METHODS] == list(METHODS)
 
 
 def test_a_saved_model_gives_the_same_forecast(tmp_path):
@@ -61,6 +89,8 @@ def rewritten(**changes):
         (lambda path: np.savez(path, weights=np.ones(3)), "not a weatherbp model"),
         (lambda path: np.savez(path, metadata=np.array([{}])), "not a weatherbp model"),  # a pickle
         (lambda path: rewritten(format="other"), "not a weatherbp model"),
+        (lambda path: rewritten(version=1), "damaged"),
+        (lambda path: rewritten(model=[]), "damaged"),
         (lambda path: rewritten(version=99), "upgrade weatherbp"),
     ],
 )

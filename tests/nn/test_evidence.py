@@ -4,17 +4,17 @@ from msgspec import structs
 
 from weatherbp.config import load_settings, packaged
 from weatherbp.errors import ConfigError
-from weatherbp.nn import evidence, trainer
-from weatherbp.nn.perceptron import initialise
-from weatherbp.nn.trainer import Patterns, descend
+from weatherbp.nn import evidence
+from weatherbp.nn.patterns import Patterns
+from weatherbp.nn.perceptron import Perceptron
+from weatherbp.nn.regressor import fit_perceptron
 
 
 def train(widths, inputs, targets, **changes):
     settings = load_settings(packaged("configs/bayesian.yaml"), {"training": {"rate": 0.02} | changes})
-    rng = np.random.default_rng(0)
-    network = initialise(widths, rng, activation="tanh")
+    architecture = structs.replace(settings.network, hidden=widths[1:-1])
     patterns = Patterns(np.float32(inputs), np.float32(targets), np.ones(targets.shape, np.float32))
-    return network, descend(network, patterns, settings.training, rng)
+    return fit_perceptron(patterns, None, architecture, settings.training, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("widths", [[3, 2], [3, 4, 2], [2, 3, 4, 3]])
@@ -22,7 +22,7 @@ def train(widths, inputs, targets, **changes):
 def test_hessian_and_error_bars_are_those_of_a_jacobian_by_central_differences(widths, output, monkeypatch):
     monkeypatch.setattr(evidence, "CHUNK_VALUES", 100)
     rng = np.random.default_rng(0)
-    network = initialise(widths, rng, activation="tanh", output_activation=output, init_range=1.0)
+    network = Perceptron.random(widths, rng, activation="tanh", output_activation=output, init_range=1.0)
     network = structs.replace(network, parameters=network.parameters.astype(np.float64))
     inputs, weights = rng.normal(size=(9, widths[0])), rng.uniform(size=(9, widths[-1]))
 
@@ -40,7 +40,7 @@ def test_hessian_and_error_bars_are_those_of_a_jacobian_by_central_differences(w
 
 def test_a_linear_model_reaches_the_maximum_of_the_closed_form_evidence(monkeypatch):
     """For a linear model the targets are Gaussian with covariance XXᵀ/α + I/β, whose likelihood is searched here."""
-    monkeypatch.setattr(trainer, "independence", lambda errors: 1.0)  # as these are, but for sampling noise
+    monkeypatch.setattr(evidence, "independence", lambda errors: 1.0)  # as these are, but for sampling noise
     rng = np.random.default_rng(2)
     inputs = rng.normal(size=(80, 20)) * np.geomspace(1, 0.03, 20)
     targets = inputs @ rng.normal(0, 0.5, (20, 1)) + rng.normal(0, 0.5, (80, 1))

@@ -6,14 +6,15 @@ from msgspec import structs
 
 from weatherbp.nn.activations import ACTIVATIONS
 from weatherbp.nn.losses import LOSSES
-from weatherbp.nn.perceptron import Backpropagation, initialise
+from weatherbp.nn.patterns import Patterns
+from weatherbp.nn.perceptron import Perceptron
 
 DIFFERENTIABLE = [name for name, function in ACTIVATIONS.items() if not function.straight_through]
 X = np.array([-2.0, -0.5, 0.25, 3.0])
 
 
 def network_of(widths, seed=0, **options):
-    network = initialise(widths, np.random.default_rng(seed), init_range=0.8, slope=1.7, **options)
+    network = Perceptron.random(widths, np.random.default_rng(seed), init_range=0.8, slope=1.7, **options)
     return structs.replace(network, parameters=network.parameters.astype(np.float64))
 
 
@@ -31,7 +32,7 @@ def assert_gradient(network, loss, seed=1, bases=None):
     central = [(error(network.parameters + nudge) - error(network.parameters - nudge)) / 2e-6 for nudge in nudges]
     assert np.abs(central).max() > 1e-3
     np.testing.assert_allclose(
-        Backpropagation(network, loss)(inputs, targets, weights, bases=bases), central, atol=1e-7
+        network.backpropagation(loss)(Patterns(inputs, targets, weights, bases), None), central, atol=1e-7
     )
 
 
@@ -77,7 +78,7 @@ def test_straight_through_derivative_is_one_between_minus_one_and_one(name):
 
 
 def test_weights_and_thresholds_start_uniform_in_the_range():
-    parameters = initialise([40, 50, 40], np.random.default_rng(0), init_range=0.3).parameters
+    parameters = Perceptron.random([40, 50, 40], np.random.default_rng(0), init_range=0.3).parameters
     np.testing.assert_allclose(
         np.quantile(parameters, [0, 0.25, 0.5, 0.75, 1]), [-0.3, -0.15, 0, 0.15, 0.3], atol=0.015
     )

@@ -15,7 +15,9 @@ PLAIN = {"training.epochs": 30, "training.rate": 0.4, "training.batch": 8, "trai
 def fit(changes=None, inputs=INPUTS, targets=TARGETS):
     settings = load_settings(packaged("configs/textbook.yaml"), PLAIN | (changes or {}))
     problem = Problem(inputs, targets, np.ones(1), np.full(1, 1e-3), np.ones((600, 1), np.float32))
-    return fit_regressor(problem, FITTED, HELD_OUT, settings.network, settings.training, np.random.default_rng(0))
+    return fit_regressor(
+        problem, FITTED, settings.network, settings.training, np.random.default_rng(0), held_out=HELD_OUT
+    )
 
 
 def unexplained(regressor):
@@ -24,7 +26,10 @@ def unexplained(regressor):
 
 def test_inputs_and_targets_are_scaled_to_the_range_of_the_sigmoid():
     regressor = fit({"training.patience": None, "training.epochs": 1})
-    for scaled in (regressor.signals(regressor.inputs.apply(INPUTS)), regressor.outputs.apply(TARGETS[:, 0])):
+    for scaled in (
+        regressor.network_inputs(regressor.input_scaling.apply(INPUTS)),
+        regressor.output_scaling.apply(TARGETS[:, 0]),
+    ):
         np.testing.assert_allclose(scaled[FITTED].min(0), 0.1, atol=1e-4)
         np.testing.assert_allclose(scaled[FITTED].max(0), 0.9, atol=1e-4)
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weatherbp.nn.ridge import ridge
+from weatherbp.nn.ridge import NormalEquations, ridge
 
 
 def normal_equations(design, target, penalty):
@@ -31,3 +31,12 @@ def test_a_missing_target_does_not_drag_the_fit_towards_zero():
     pressure = np.full((100, 3, 1), 1000.0)
     pressure[-10:, 2] = np.nan  # as at the end of a record
     np.testing.assert_allclose(ridge(np.ones((100, 1)), pressure, np.full(3, 1e-9)), 1000)
+
+
+def test_weighted_equations_less_a_part_are_those_of_the_rest():
+    rng = np.random.default_rng(0)
+    design, targets, weights = rng.normal(size=(3, 40, 4)), rng.normal(size=(3, 40, 1)), rng.uniform(size=(3, 40))
+    part = NormalEquations.of(design[:, :10], targets[:, :10], weights[:, :10])
+    found = (NormalEquations.of(design, targets, weights) - part).solve(2.0)
+    root = np.sqrt(weights[1, 10:, None])
+    np.testing.assert_allclose(found[1], normal_equations(design[1, 10:] * root, targets[1, 10:] * root, 2), atol=1e-6)

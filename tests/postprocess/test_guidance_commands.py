@@ -103,8 +103,8 @@ def test_a_plain_forecast_imports_none_of_the_corrections_code():
         "main(['forecast', 'station.csv', '-o', 'made.csv'], standalone_mode=False); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "weatherbp.forecasting.pipeline" in modules
-    assert not [name for name in modules if any(w in name for w in ("guidance", "nearby", "synoptic", "numerical"))]
+    assert "weatherbp.pipeline" in modules
+    assert not [name for name in modules if any(w in name for w in ("guidance.reading", "nearby", "postprocess."))]
 
 
 @pytest.mark.parametrize("stamped", ["0s", "2s"])

@@ -22,7 +22,8 @@ def forecast(guidance, rows=(ROW,), model=None, table=TABLE, **changes):
 
 
 def history(rows=(ROW,), model=None):
-    return (model or guided_model()).forecaster.predict(gather(TABLE).table, np.array(rows))
+    forecaster = (model or guided_model()).forecaster
+    return forecaster.forecast(forecaster.cases(gather(TABLE).table, np.array(rows)))
 
 
 def mae(made, leads=slice(None)):

@@ -54,7 +54,8 @@ def test_a_hindcast_equals_single_forecasts():
 
 def test_an_absent_neighbour_leaves_the_forecast_from_history():
     made = forecast([])
-    alone = neighboured_model().forecaster.predict(gather(TABLE).table, np.array([ROW]))
+    forecaster = neighboured_model().forecaster
+    alone = forecaster.forecast(forecaster.cases(gather(TABLE).table, np.array([ROW])))
     np.testing.assert_array_equal(cubes(made), cubes(alone))
     assert "not given" in made.notices[0]
 

@@ -1,14 +1,15 @@
-"""Hour and season as harmonics: the basis of climatology."""
+"""Hour and season as harmonics, which are the basis of climatology."""
 
 import numpy as np
 import pandas as pd
 
-from weatherbp.features.spec import DAY, FeatureSpec, standard_offset
+from weatherbp.features.spec import FeatureSpec, standard_offset
+from weatherbp.variables import DAY
 
-YEAR = 365.2425 * DAY
+YEAR = 365.2425 * DAY  # the mean Gregorian year, in seconds
 
 
-def clock(times: pd.DatetimeIndex, spec: FeatureSpec) -> np.ndarray:
+def standard_seconds(times: pd.DatetimeIndex, spec: FeatureSpec) -> np.ndarray:
     """Seconds since 1970 in the station's standard time, which follows the sun through a summer-time change."""
     offset = standard_offset(times)
     if offset is not None and spec.utc_offset is not None:
@@ -17,14 +18,15 @@ def clock(times: pd.DatetimeIndex, spec: FeatureSpec) -> np.ndarray:
 
 
 def waves(seconds: np.ndarray, cycle: float, order: int) -> np.ndarray:
-    """(n, 1 + 2 order): a constant, then the sine and cosine of each harmonic of `cycle` seconds."""
+    """The sine and cosine of each harmonic of a cycle of so many seconds, as (time, 2 × order)."""
     angle = (2 * np.pi * (seconds % cycle) / cycle).astype(np.float32)
-    return np.column_stack(
-        [np.ones_like(angle), *(f(k * angle) for k in range(1, order + 1) for f in (np.sin, np.cos))]
-    )
+    columns = [wave(harmonic * angle) for harmonic in range(1, order + 1) for wave in (np.sin, np.cos)]
+    return np.column_stack(columns) if columns else np.empty((len(seconds), 0), np.float32)
 
 
 def harmonics(seconds: np.ndarray, spec: FeatureSpec) -> np.ndarray:
-    """(n, terms): every product of an annual and a daily harmonic. The first column is the constant."""
-    year, day = waves(seconds, YEAR, spec.annual_harmonics), waves(seconds, DAY, spec.daily_harmonics)
+    """Every product of an annual and a daily harmonic, as (time, term). The first term is the constant."""
+    constant = np.ones((len(seconds), 1), np.float32)
+    year = np.hstack([constant, waves(seconds, YEAR, spec.annual_harmonics)])
+    day = np.hstack([constant, waves(seconds, DAY, spec.daily_harmonics)])
     return (year[:, :, None] * day[:, None, :]).reshape(len(seconds), year.shape[1] * day.shape[1])

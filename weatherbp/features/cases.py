@@ -4,34 +4,42 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from weatherbp.features.character import courses
-from weatherbp.features.history import History
-from weatherbp.features.inputs import build_inputs
+from weatherbp.features.history import History, values_at
+from weatherbp.features.inputs import basis_functions, build_inputs
 from weatherbp.features.spec import FeatureSpec
 
 
 @dataclass(frozen=True)
 class Cases:
-    """`rows` are positions in the history. Results are (case, lead, variable), in the precision of `inputs`.
+    """The methods give (case, lead, variable), in the precision of `inputs`.
 
-    `shift` and `width`, at the spec's knots, are the built-in model's change to the baseline and the
-    distance from its median to its 10 and 90% quantiles (case, knot, variable, side).
+    - `rows` are positions in the history, which starts at position `start` of the table that it was made from.
+    - `groups` name the group of each input.
+    - `bases` are the basis functions of a normalised specification.
+    - `pretrained_correction` (case, knot, variable) is the pretrained model's change to the baseline, and
+      `pretrained_width` (case, knot, variable, side) the distance from its median to its 10 and 90% quantiles.
     """
 
     history: History
+    start: int
     rows: np.ndarray
     inputs: np.ndarray
-    groups: list[str]  # of each input
-    shift: np.ndarray | None = None
-    width: np.ndarray | None = None
-    courses: np.ndarray | None = None  # of a pooled spec
+    groups: list[str]
+    bases: np.ndarray | None = None
+    pretrained_correction: np.ndarray | None = None
+    pretrained_width: np.ndarray | None = None
 
     @classmethod
-    def at(cls, history: History, rows: np.ndarray, dtype: type = np.float32) -> "Cases":
+    def at(cls, table: pd.DataFrame, rows: np.ndarray, spec: FeatureSpec, dtype: type = np.float32) -> "Cases":
+        """The cases at these positions in `table`. Only the rows that they depend on, or forecast, are looked at."""
+        start = spec.first_row(rows)
+        history = History(table.iloc[start : rows.max() + 1 + spec.horizon], spec)
+        rows = rows - start
         inputs, groups = build_inputs(history, rows)
-        found = courses(history, rows) if history.spec.pooled else None
-        return cls(history, rows, inputs.astype(dtype, copy=False), groups, courses=found)
+        bases = basis_functions(history, rows) if spec.normalised else None
+        return cls(history, start, rows, inputs.astype(dtype, copy=False), groups, bases)
 
     @property
     def spec(self) -> FeatureSpec:
@@ -40,7 +48,7 @@ class Cases:
     @property
     def days(self) -> int:
         """About how many days the cases cover."""
-        return len(np.unique(self.rows // self.spec.period))
+        return self.spec.days_spanned(self.rows)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,21 +58,23 @@ class Cases:
         return replace(self, **{name: part[which] for name, part in arrays.items()})
 
     def baseline(self, leads: np.ndarray) -> np.ndarray:
-        """The first guess that a method improves on; zero where the values themselves are learnt."""
+        """The first guess that a method improves on. It is zero where the values themselves are learnt."""
         if not self.spec.anomalies:
             return np.zeros((len(self), len(leads), self.history.count), self.inputs.dtype)
         return self.history.baseline(self.rows, leads).astype(self.inputs.dtype, copy=False)
 
     def unit(self, leads: np.ndarray) -> np.ndarray | float:
         """What departures from the baseline are measured in."""
-        return self.history.spread(self.rows, leads)[..., : self.history.count] if self.spec.pooled else 1.0
+        if not self.spec.normalised:
+            return 1.0
+        return self.history.spread(self.rows, leads)[..., : self.history.count]
 
     def outcomes(self, leads: np.ndarray) -> np.ndarray:
-        """What was then observed, NaN where nothing was. Only for fitting."""
-        return ahead(self.history.observed[:, : self.history.count].astype(self.inputs.dtype), self.rows, leads)
+        """What was then observed, with NaN where nothing was. Only fitting and scoring may look at this."""
+        observed = self.history.observed[:, : self.history.count].astype(self.inputs.dtype)
+        return values_at(observed, self.rows, leads)
 
 
-def ahead(values: np.ndarray, rows: np.ndarray, leads: np.ndarray) -> np.ndarray:
-    """(row, lead, ...): `values` so many steps after each of `rows`, and NaN beyond their end."""
-    padded = np.concatenate([values, np.full((1, *values.shape[1:]), np.nan, values.dtype)])
-    return padded.take(np.minimum(rows[:, None] + leads, len(values)), 0)
+def issue_rows(table: pd.DataFrame, spec: FeatureSpec) -> np.ndarray:
+    """The positions at which at least one forecast variable was observed."""
+    return np.flatnonzero(table.reindex(columns=spec.variables).notna().to_numpy().any(axis=1))

@@ -1,120 +1,229 @@
-"""The inputs of a forecast: lags, trailing means, the recent daily cycle, wind, rain and the calendar."""
+"""The inputs of a forecast, in blocks that a specification names, and a pooled model's basis functions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from weatherbp.features.calendar import YEAR, waves
-from weatherbp.features.character import character
-from weatherbp.features.history import History, trailing
-from weatherbp.features.spec import DAY
-from weatherbp.variables import HUMIDITY, RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
+from weatherbp.features.history import History, lagged, same_hour_sums, trailing_mean, values_at
+from weatherbp.variables import DAY, HOUR, TRANSFORMS, VARIABLES, WIND_DIRECTION, WIND_SPEED
 
-CYCLE_HOURS = (1, 2, 3, 5, 8, 11, 14, 17, 20, 22)
-LATE_CYCLE_HOURS = (2, 5, 9, 14, 19)
-DRIVER_LAGS = (0, 1, 2)
-DRIVER_HOURS = (6, 12, 24, 72)
-
-Block = tuple[str, np.ndarray]  # a group's name and its columns, (row, n)
+Group = tuple[str, np.ndarray]  # The name under which a report gives their importance, and some inputs (row, input).
 
 
 def build_inputs(history: History, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Inputs (row, input) in float32 with NaN for what is unknown, and the group that each input belongs to."""
-    sources = [_changes, _daily_cycle] if history.spec.anomalies else [_values]
-    sources += [_character] if history.spec.pooled else [_drivers, _calendar]
-    blocks = [(group, block.astype(np.float32)) for source in sources for group, block in source(history, rows)]
-    return np.hstack([block for _, block in blocks]), [group for group, block in blocks for _ in block.T]
+    """Inputs (row, input) in float32 with NaN for what is unknown, and the name of each input's group."""
+    arrays = []
+    names = []
+    for block in history.spec.blocks:
+        for name, values in BLOCKS[block](history, rows):
+            arrays.append(values.astype(np.float32))
+            names += [name] * values.shape[1]
+    return np.hstack(arrays), names
 
 
-def _by_series(history: History, values: np.ndarray) -> Iterator[Block]:
-    """Split (row, series) or (row, n, series) into a block for each series."""
-    values = values[:, None] if values.ndim == 2 else values
-    for column, block in zip(history.series, np.moveaxis(values, 2, 0), strict=False):
-        yield VARIABLES[column].label, block
+def wind_inputs(table: pd.DataFrame, transform: str) -> pd.DataFrame:
+    """The transformed speed, and its east and north components, as far as `table` has speed and direction."""
+    wind = {}
+    if WIND_SPEED in table:
+        wind["speed"] = TRANSFORMS[transform](table[WIND_SPEED])
+    if WIND_DIRECTION in table:
+        angle = np.deg2rad(table[WIND_DIRECTION])
+        speed = wind.get("speed", pd.Series(1.0, table.index))
+        # A calm has components of zero, though it has no direction.
+        wind["east"] = (speed * np.sin(angle)).mask(speed == 0, 0)
+        wind["north"] = (speed * np.cos(angle)).mask(speed == 0, 0)
+    return pd.DataFrame(wind)
 
 
-def _lagged(values: np.ndarray, rows: np.ndarray, lags: np.ndarray) -> np.ndarray:
-    padded = np.vstack([values, np.full(values.shape[1], np.nan)])
-    return padded.take(np.maximum(rows[:, None] - lags, -1), 0)
+def _by_series(history: History, values: np.ndarray) -> Iterator[Group]:
+    """Split (row, series) or (row, input, series) into a group for each series."""
+    if values.ndim == 2:
+        values = values[:, None]
+    for column, group in zip(history.series, np.moveaxis(values, 2, 0), strict=False):
+        yield VARIABLES[column].label, group
 
 
-def _values(history: History, rows: np.ndarray) -> Iterator[Block]:
-    """The readings themselves, as a textbook would use them."""
-    spec, count = history.spec, history.count
-    filled = history.series.ffill(limit=max(spec.period, 2)).to_numpy()[:, :count]
-    yield from _by_series(history, _lagged(filled, rows, np.array([0, *spec.lags])))
-    for window in spec.windows:
-        yield from _by_series(history, trailing(history.series, window)[rows, :count])
-
-
-def _changes(history: History, rows: np.ndarray) -> Iterator[Block]:
-    """Changes with the daily cycle taken out, the latest ones as they were, and departures from the level."""
+def _values(history: History, rows: np.ndarray) -> Iterator[Group]:
+    """The lagged readings and their trailing means, as a textbook would use them."""
     spec = history.spec
-    lags, level = np.array(spec.lags, int), history.level[rows]
-    for values, spans in ((history.plain, lags), (history.observed, lags[lags * 4 <= spec.period])):
-        changes = values[rows, None] - _lagged(values, rows, spans)
-        yield from _by_series(history, changes / history.spread(rows, spans) if spec.pooled else changes)
-    unit = history.day_spread[rows] if spec.pooled else 1
-    for means in (history.plain, *(trailing(history.series, window) for window in spec.windows)):
-        yield from _by_series(history, (means[rows] - level) / unit)
-
-    # Without a year of data, a level tells a network only which weeks it is looking at; in a pool, which station.
-    for index, column in enumerate(spec.variables):
-        if spec.annual_harmonics or (column == HUMIDITY and not spec.pooled):
-            yield VARIABLES[column].label, np.column_stack([history.observed[rows, index], level[:, index]])
+    filled = history.series.ffill(limit=max(spec.period, 2)).to_numpy()[:, : history.count]
+    yield from _by_series(history, values_at(filled, rows, -np.array([0, *spec.lags])))
+    for window in spec.windows:
+        yield from _by_series(history, trailing_mean(history.series, window)[rows, : history.count])
 
 
-def _daily_cycle(history: History, rows: np.ndarray) -> Iterator[Block]:
-    """The cycle as seen from now, the last day's extremes, whose range tells of cloud, and how restless it has been."""
-    count, period, pooled = history.count, history.spec.period, history.spec.pooled
-    if period == 1:
+def _changes(history: History, rows: np.ndarray) -> Iterator[Group]:
+    """Changes without the daily cycle, the shortest ones with it too, and departures from the level."""
+    spec = history.spec
+    lags = np.array(spec.lags, int)
+    short_lags = lags[lags <= spec.hours("raw_change_hours", least=0)]
+    for values, spans in ((history.adjusted, lags), (history.observed, short_lags)):
+        changes = values[rows, None] - values_at(values, rows, -spans)
+        yield from _by_series(history, changes / history.spread(rows, spans) if spec.normalised else changes)
+
+    unit = history.day_spread[rows] if spec.normalised else 1
+    means = [history.adjusted, *(trailing_mean(history.series, window) for window in spec.windows)]
+    for mean in means:
+        yield from _by_series(history, (mean[rows] - history.level[rows]) / unit)
+
+
+def _absolute(history: History, rows: np.ndarray) -> Iterator[Group]:
+    """The latest reading and the level."""
+    for column in history.spec.absolute:
+        index = history.spec.variables.index(column)
+        yield VARIABLES[column].label, np.column_stack([history.observed[rows, index], history.level[rows, index]])
+
+
+def _daily_cycle(history: History, rows: np.ndarray) -> Iterator[Group]:
+    """The daily cycle as seen from now, the last day's extremes, whose range tells of cloud, and its volatility."""
+    spec = history.spec
+    count = history.count
+    if spec.period == 1:
         return
-    day = history.series.iloc[:, :count].rolling(period, min_periods=period // 2)
-    high, low = day.max().to_numpy(), day.min().to_numpy()
-    day_spread, step_spread = history.day_spread[rows, :count], history.step_spread[rows, :count]
-    usual_range = trailing(high - low, 14 * period)[rows] + day_spread / 10
-    size = usual_range[:, None] if pooled else 1
-    yield from _by_series(history, history.cycle_ahead(rows, _steps(CYCLE_HOURS, period)) / size)
-    yield from _by_series(history, (np.stack([high[rows], low[rows]], 1) - history.observed[rows, None, :count]) / size)
+    last_day = history.series.iloc[:, :count].rolling(spec.period, min_periods=spec.period // 2)
+    high = last_day.max().to_numpy()
+    low = last_day.min().to_numpy()
+    day_spread = history.day_spread[rows, :count]
+    step_spread = history.step_spread[rows, :count]
+    range_floor = spec.constants["range_floor"]
+    usual_range = trailing_mean(high - low, spec.days("range_days"))[rows] + range_floor * day_spread
+
+    unit = usual_range[:, None] if spec.normalised else 1
+    extremes = np.stack([high[rows], low[rows]], 1) - history.observed[rows, None, :count]
+    yield from _by_series(history, history.cycle_ahead(rows, np.unique(spec.hours("cycle_hours"))) / unit)
+    yield from _by_series(history, extremes / unit)
+
+    step_volatility = trailing_mean(history.step_change, spec.hours("volatility_hours", least=2))[rows, :count]
+    day_volatility = trailing_mean(history.day_change, spec.days("volatility_days"))[rows, :count]
     ratios = [
         step_spread / day_spread,
-        (high - low)[rows] / usual_range + 0.1,
-        trailing(history.step_change, max(period // 4, 2))[rows, :count] / step_spread + 0.2,
-        trailing(history.day_change, 2 * period)[rows, :count] / day_spread + 0.2,
+        (high - low)[rows] / usual_range + range_floor,
+        step_volatility / step_spread + spec.constants["volatility_floor"],
+        day_volatility / day_spread + spec.constants["volatility_floor"],
     ]
-    yield from _by_series(history, np.log(np.stack(ratios + [usual_range / day_spread] * pooled, 1)))
+    if spec.normalised:
+        ratios.append(usual_range / day_spread)
+    yield from _by_series(history, np.log(np.stack(ratios, 1)))
 
 
-def _character(history: History, rows: np.ndarray) -> Iterator[Block]:
-    late = history.cycle_ahead(rows, _steps(LATE_CYCLE_HOURS, history.spec.period), history.late_cycle)
-    for block in (late / history.day_spread[rows, None, : history.count], *character(history, rows)):
-        yield from _by_series(history, block)
+def _covariates(history: History, rows: np.ndarray) -> Iterator[Group]:
+    """Each covariate's latest values and trailing means. Wind speed and direction go together, as a vector."""
+    spec = history.spec
+    constants = spec.constants
+    groups = {"wind": wind_inputs(history.table, spec.covariates.get(WIND_SPEED, "identity"))}
+    for column, transform in spec.covariates.items():
+        if column not in (WIND_SPEED, WIND_DIRECTION):
+            groups[VARIABLES[column].label] = TRANSFORMS[transform](history.table[[column]])
+
+    spans = [hours * HOUR // spec.step_seconds for hours in constants["covariate_hours"]]
+    windows = sorted({max(span, constants["covariate_least_steps"]) for span in spans})
+    for name, series in groups.items():
+        if series.empty:
+            continue
+        filled = series.ffill(limit=constants["covariate_fill_steps"]).to_numpy()
+        latest = values_at(filled, rows, -np.array(constants["covariate_lags"]))
+        means = [trailing_mean(series, window)[rows] for window in windows]
+        yield name, np.hstack([*latest.swapaxes(0, 1), *means])
 
 
-def _steps(hours: tuple[int, ...], period: int) -> np.ndarray:
-    return np.unique(np.maximum(np.array(hours) * period // 24, 1))
+def _calendar(history: History, rows: np.ndarray) -> Iterator[Group]:
+    """The hour and the season."""
+    spec = history.spec
+    seconds = history.seconds[rows]
+    yield "hour", waves(seconds, DAY, min(spec.daily_harmonics, spec.constants["network_daily_harmonics"]))
+    yield "season", waves(seconds, YEAR, min(spec.annual_harmonics, spec.constants["network_annual_harmonics"]))
 
 
-def _drivers(history: History, rows: np.ndarray) -> Iterator[Block]:
-    spec, table = history.spec, history.table
-    wind, rain = {}, {}
-    if WIND_SPEED in table:
-        wind["speed"] = np.sqrt(table[WIND_SPEED].clip(lower=0))
-    if WIND_DIRECTION in table:
-        angle, speed = np.deg2rad(table[WIND_DIRECTION]), wind.get("speed", 1.0)
-        for name, part in (("east", np.sin(angle)), ("north", np.cos(angle))):
-            wind[name] = (speed * part).mask(np.equal(speed, 0) & part.isna(), 0)  # a calm has no direction
-    if RAIN in table:
-        rain["amount"] = np.log1p(2 * table[RAIN].clip(lower=0))
-    windows = sorted({max(hours * 3600 // spec.step_seconds, 3) for hours in DRIVER_HOURS})
-    for group, series in (("wind", pd.DataFrame(wind)), ("rain", pd.DataFrame(rain))):
-        if len(series.columns):
-            lagged = _lagged(series.ffill(limit=2).to_numpy(), rows, np.array(DRIVER_LAGS))
-            yield group, np.hstack([*lagged.swapaxes(0, 1), *(trailing(series, window)[rows] for window in windows)])
+def _regime(history: History, rows: np.ndarray) -> Iterator[Group]:
+    """What kind of month it has been. A pooled model has this in place of a calendar and a station of its own."""
+    spec = history.spec
+    period = spec.period
+    series = history.series.iloc[:, : history.count]
+    spread = history.day_spread[rows, : history.count]
+
+    def recent_mean(values: pd.DataFrame | np.ndarray) -> np.ndarray:
+        return trailing_mean(values, spec.days("cycle_days"))[rows]
+
+    hours = np.unique(spec.hours("recent_cycle_hours"))
+    yield from _by_series(history, history.cycle_ahead(rows, hours, history.recent_cycle) / spread[:, None])
+
+    # The sizes of changes over several spans. Differencing over a day first takes out the daily cycle.
+    day_change = series.diff(period)
+    step_change = day_change.diff()
+    changes = [
+        step_change,
+        day_change.diff(int(spec.hours("regime_hours"))),
+        day_change.rolling(period, min_periods=1).mean(),
+        series.diff(spec.days("regime_days")),
+    ]
+    sizes = [recent_mean(change.abs()) / spread + spec.constants["regime_size_floor"] for change in changes]
+    yield from _by_series(history, np.log(np.stack([spread, *sizes], 1)))
+
+    # How each variable's changes correlate with its own earlier ones, and with those of the variable before it.
+    # A pair is the lag in steps and the distance between the two variables. Square roots tame the outliers.
+    step_pairs = [(1, 0), (2, 0), (0, 1)]
+    day_pairs = [(period, 0), (period // 2, 0), (0, 1), (period // 2, 1)]
+    for change, pairs in ((step_change, step_pairs), (day_change, day_pairs)):
+        tamed = np.copysign(np.sqrt(change.abs()), change).to_numpy()
+        size = np.sqrt(recent_mean(tamed * tamed)) + spec.constants["regime_correlation_floor"]
+        products = [
+            recent_mean(tamed * np.roll(lagged(tamed, lag), distance, 1)) / np.roll(size, distance, 1)
+            for lag, distance in pairs
+        ]
+        yield from _by_series(history, np.stack(products, 1) / size[:, None])
+
+    # How little there is to go on.
+    scarcity = 1 / np.sqrt(1 + history.days_observed[rows])
+    staleness = np.log1p(history.age[rows].clip(max=period))
+    yield from _by_series(history, np.stack([scarcity, staleness], 1)[..., : history.count])
 
 
-def _calendar(history: History, rows: np.ndarray) -> Iterator[Block]:
-    spec, seconds = history.spec, history.seconds[rows]
-    yield "hour", waves(seconds, DAY, min(spec.daily_harmonics, 2))[:, 1:]
-    yield "season", waves(seconds, YEAR, min(spec.annual_harmonics, 1))[:, 1:]
+BLOCKS: dict[str, Callable[[History, np.ndarray], Iterator[Group]]] = {
+    "values": _values,
+    "changes": _changes,
+    "absolute": _absolute,
+    "daily_cycle": _daily_cycle,
+    "covariates": _covariates,
+    "calendar": _calendar,
+    "regime": _regime,
+}
+
+
+def basis_functions(history: History, rows: np.ndarray) -> np.ndarray:
+    """Ways in which the weather might depart from the baseline, as (row, basis, knot, variable) in recent spreads.
+
+    The network says how much of each to take at each lead, and so need not learn to multiply. They are the daily
+    cycle, its recent change, yesterday over again, today's departure, and the same departure at the hours that have
+    been more or less volatile than this one.
+    """
+    spec = history.spec
+    constants = spec.constants
+    count = history.count
+    knots = spec.knots
+    unit = history.spread(rows, knots)[..., :count]
+    same_hours = np.maximum(rows[:, None] - (-knots) % spec.period, 0)
+
+    def change_to_same_hour(values: np.ndarray) -> np.ndarray:
+        """From the value now to the latest value at each knot's hour."""
+        values = values[:, :count].astype(np.float32)
+        return values.take(same_hours, 0) - values[rows, None]
+
+    change = history.day_change.to_numpy()[:, :count]
+    total, weight = same_hour_sums(
+        np.nan_to_num(change), ~np.isnan(change), constants["basis_decay"], constants["cycle_days"], spec.period
+    )
+    usual = np.nan_to_num(trailing_mean(change, spec.days("cycle_days"))) + constants["basis_floor"]
+    volatility = np.log((total / usual + constants["basis_prior"]) / (weight + constants["basis_prior"]))
+    departure = ((history.current - history.level)[rows] / history.day_spread[rows])[:, None, :count]
+
+    bases = np.empty((len(rows), 5, len(knots), count), np.float32)
+    bases[:, 0] = history.cycle_ahead(rows, knots) / unit
+    bases[:, 1] = history.cycle_ahead(rows, knots, history.recent_cycle) / unit
+    bases[:, 2] = change_to_same_hour(history.current) / unit
+    bases[:, 3] = departure
+    bases[:, 4] = departure * change_to_same_hour(constants["basis_volatility_gain"] * volatility)
+    bases[np.isnan(bases)] = 0
+    bases *= constants["basis_gain"]
+    return bases.clip(-constants["basis_limit"], constants["basis_limit"], out=bases)

@@ -1,4 +1,8 @@
-"""What a model forecasts and from what: the settings, resolved against one record."""
+"""The feature specification: what a model forecasts and from what. It is plain data, stored with the model."""
+
+from datetime import timedelta
+from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -6,41 +10,133 @@ from msgspec import Struct
 
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Duration, Settings
-from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE, WIND_DIRECTION, WIND_SPEED
+from weatherbp.variables import DAY, DEWPOINT, HUMIDITY, TARGETS, VARIABLES, columns_used_as
 
-DAY = 86400
-MEMORY_DAYS = 30
-CYCLE_DAYS = 25  # with the default lags, the recent daily cycle reaches back no further than MEMORY_DAYS
-MAX_LEADS = 1000
-LEAST_DAYS = 5  # of readings, for a column to be of use
-ANNUAL_DAYS = 330  # of the year's days must be covered before an annual cycle is fitted
+MAX_LEADS = 1000  # Memory grows with the leads, and no forecast from history has skill that far ahead.
+LEAST_DAYS = 5  # A column with fewer days of readings is not used.
+LONGEST_ANNUAL_GAP = 35  # Across more days than this with no data, annual harmonics would swing freely.
+
+# The constants with which new models make their inputs. Each model stores its own copy, so a change here leaves stored
+# models as they are. Spans and decays were tuned on the training years of the seven benchmark stations. A `floor` or a
+# `prior` only keeps a ratio or a logarithm finite, and its exact size matters little.
+CONSTANTS: dict[str, Any] = {
+    # Knots lie at most a fifth of their lead apart, and there are at least six in a day.
+    "knot_growth": 5,
+    "knots_per_day": 6,
+    # The level is midway between the means of the last week and the last month.
+    "level_days": 7,
+    "memory_days": 30,
+    # The daily cycle is a mean over days, each of which counts `decay` times as much as the next. A day also counts by
+    # a power of the share of it that was observed. With the default lags, it reaches no further back than the memory.
+    "cycle_days": 25,
+    "cycle_decay": 0.93,
+    "cycle_coverage_power": 4,
+    "cycle_prior": 0.1,
+    "cycle_hours": [1, 2, 3, 5, 8, 11, 14, 17, 20, 22],
+    "recent_cycle_days": 6,
+    "recent_cycle_decay": 0.7,
+    "recent_cycle_hours": [2, 5, 9, 14, 19],
+    # The baseline's departure from the level falls to 1/e in this time.
+    "fade_days": 1.5,
+    # The spread is the mean absolute change in a step and in a day, drawn towards the variable's typical change.
+    "step_spread_days": 2,
+    "step_spread_prior": 0.1,
+    "day_spread_prior_days": 0.5,
+    "spread_floor": 0.05,
+    # Changes over up to this long are also given with the daily cycle left in.
+    "raw_change_hours": 6,
+    # The last day's range and the latest changes are compared with their usual sizes.
+    "range_days": 14,
+    "range_floor": 0.1,
+    "volatility_hours": 6,
+    "volatility_days": 2,
+    "volatility_floor": 0.2,
+    # Covariates are given at these lags in steps, and as means over these spans.
+    "covariate_lags": [0, 1, 2],
+    "covariate_hours": [6, 12, 24, 72],
+    "covariate_least_steps": 3,
+    "covariate_fill_steps": 2,
+    # The network sees only the first harmonics. The skip connection sees all, enlarged so that ridge shrinks them less.
+    "network_daily_harmonics": 2,
+    "network_annual_harmonics": 1,
+    "harmonic_gain": 10.0,
+    "intercept_gain": 1000.0,
+    # The analog method compares changes over these spans, and over a day.
+    "analog_change_hours": [3, 12],
+    # A pooled model's regime features and basis functions.
+    "regime_hours": 6,
+    "regime_days": 3,
+    "regime_size_floor": 0.05,
+    "regime_correlation_floor": 0.03,
+    "basis_decay": 0.96,
+    "basis_floor": 0.001,
+    "basis_prior": 2,
+    "basis_volatility_gain": 3,
+    "basis_gain": 0.5,
+    "basis_limit": 5,
+    # Inputs from neighbours. The limit is in standard deviations.
+    "neighbour_lags": [0, 1, 2],
+    "neighbour_lag_hours": [1, 3, 6, 12, 18, 24, 48],
+    "neighbour_level_days": 14,
+    "neighbour_contrast_days": 28,
+    "neighbour_contrast_least_days": 5,
+    "neighbour_contrast_hours": 12,
+    "neighbour_wind_hours": 3,
+    "neighbour_harmonic_gain": 3,
+    "neighbour_limit": 4.0,
+    # Inputs from guidance. The limit is in standard deviations.
+    "guidance_annual_harmonics": 2,
+    "guidance_daily_harmonics": 3,
+    "guidance_short_hours": 3,
+    "guidance_error_days": [1, 3, 30],
+    "guidance_week_days": 7,
+    "guidance_same_hour_days": 14,
+    "guidance_error_size_days": 14,
+    "guidance_fade_days": 2,
+    "guidance_spread_floor": 0.05,
+    "guidance_limit": 6.0,
+}
 
 
 class FeatureSpec(Struct, frozen=True):
-    """Spans are in steps. A `pooled` spec has no calendar, and measures everything in the recent spread."""
+    """The horizon, lags and windows are in steps.
+
+    - `variables` are forecast, and are inputs too. `covariates` are only inputs, each with the name of its transform.
+    - `blocks` name the kinds of input, as keys of `inputs.BLOCKS`.
+    - `absolute` lists the variables whose values are inputs, beside their changes.
+    - With `anomalies`, a method learns departures from the baseline, and without it the values themselves.
+    - With `normalised`, inputs and targets are measured in the station's recent spread, so that one model can serve
+      stations of any climate. Such a model also weighs basis functions.
+    - `utc_offset` is that of the standard time which the calendar follows, in seconds, or None for an unknown zone.
+    """
 
     step_seconds: int
     horizon: int
-    variables: list[str]  # forecast, and used as inputs
-    drivers: list[str]  # only used as inputs
+    variables: list[str]
+    covariates: dict[str, str]
+    blocks: list[str]
+    absolute: list[str]
     lags: list[int]
     windows: list[int]
     anomalies: bool
+    normalised: bool
     annual_harmonics: int
     daily_harmonics: int
-    utc_offset: int | None  # seconds, of the standard time that the calendar follows; None for an unknown zone
-    pooled: bool = False
+    utc_offset: int | None
+    typical_change: dict[str, tuple[float, float]]
+    constants: dict[str, Any]
 
     @property
     def period(self) -> int:
-        """Steps in a day; 1 where the step shows no daily cycle."""
+        """The steps in a day, or 1 where the step shows no daily cycle."""
         return 1 if DAY % self.step_seconds else DAY // self.step_seconds
 
     @property
     def memory(self) -> int:
         """How many rows, up to and including its own, a forecast can depend on."""
-        reach = (CYCLE_DAYS + 3) * self.period + max([*self.lags, 0])
-        return max(MEMORY_DAYS * self.period, reach, *self.windows)
+        # The cycle at the longest lag rests on its own days, on a day's mean and on the two days that centre it.
+        cycle_reach = self.days("cycle_days") + 3 * self.period + max([*self.lags, 0])
+        return max(self.days("memory_days"), cycle_reach, *self.windows)
 
     @property
     def leads(self) -> np.ndarray:
@@ -48,58 +144,108 @@ class FeatureSpec(Struct, frozen=True):
 
     @property
     def knots(self) -> np.ndarray:
-        """The leads that have outputs of their own: every one at first, then six a day. The rest are interpolated."""
+        """The leads that have outputs of their own. The others are interpolated."""
+        widest = self.period // self.constants["knots_per_day"]
         knots = [1]
         while knots[-1] < self.horizon:
-            knots.append(min(knots[-1] + max(1, min(knots[-1] // 5, self.period // 6)), self.horizon))
+            stride = max(1, min(knots[-1] // self.constants["knot_growth"], widest))
+            knots.append(min(knots[-1] + stride, self.horizon))
         return np.array(knots)
 
+    def days(self, constant: str) -> int:
+        """The steps in a constant number of days."""
+        return self.constants[constant] * self.period
 
-def plan(table: pd.DataFrame, step_seconds: int, settings: Settings) -> FeatureSpec:
-    """The spec that `settings` ask for, with the columns and cycles that `table` has enough of."""
-    features, daily = settings.features, step_seconds >= DAY
-    span = settings.horizon or Duration(days=7 if daily else 3)
-    horizon = -int(-span.total_seconds() // step_seconds)
-    if horizon > MAX_LEADS:
-        raise ConfigError(
-            f"A horizon of {span} is {horizon:,} steps of {Duration(seconds=step_seconds)}, and the limit is "
-            f"{MAX_LEADS:,}; set a shorter horizon or a longer step."
-        )
-    enough = table.columns[table.count() * step_seconds >= LEAST_DAYS * DAY]
-    wanted = [TEMPERATURE, HUMIDITY, PRESSURE, *([MINIMUM, MAXIMUM] if daily else [])]
-    variables = [column for column in wanted if column in enough]
+    def hours(self, constant: str, least: int = 1) -> Any:
+        """The whole steps in a constant number of hours, or in each of a list of them."""
+        return np.maximum(np.array(self.constants[constant]) * self.period // 24, least)
+
+    def first_row(self, rows: np.ndarray) -> int:
+        """The earliest position in a table that forecasts issued at `rows` depend on."""
+        return max(int(rows.min()) + 1 - self.memory, 0)
+
+    def days_spanned(self, rows: np.ndarray) -> int:
+        """About how many days these positions in a table cover."""
+        return len(np.unique(rows // self.period))
+
+
+def plan(table: pd.DataFrame, step_seconds: int, settings: Settings, *, pooled: bool = False) -> FeatureSpec:
+    """The specification that `settings` ask for, with the columns and cycles that `table` has enough of.
+
+    That of a `pooled` model describes the last month's regime, in place of a calendar and of absolute values.
+    """
+    features = settings.features
+    horizon = _horizon(step_seconds, settings)
+    usable = table.columns[table.count() * step_seconds >= LEAST_DAYS * DAY]
+    targets = TARGETS if step_seconds >= DAY else columns_used_as("target")
+    variables = [column for column in targets if column in usable]
     if not variables:
         raise DataError(f"The data has under {LEAST_DAYS} days of temperature, humidity and pressure; give more.")
-    month = max(MEMORY_DAYS * DAY // step_seconds, 1)
-    windows = {int(min(max(window.total_seconds() // step_seconds, 1), month)) for window in features.windows}
-    days = np.unique(table.index[table[variables].notna().any(axis=1)].day_of_year)
-    longest_gap = np.diff(days, append=days[0] + 365).max()
+
+    blocks = ["changes", "absolute", "daily_cycle"] if features.anomalies else ["values"]
+    blocks += ["regime"] if pooled else ["covariates", "calendar"]
+    seasonal = not pooled and covers_year(table.index[table[variables].notna().any(axis=1)])
+    annual_harmonics = features.annual_harmonics if seasonal else 0
+    # Without seasons, an absolute value tells a network only which weeks or which station it is looking at. A station's
+    # humidity is the exception, since its nearness to 100% matters.
+    absolute = [column for column in variables if annual_harmonics or (column == HUMIDITY and not pooled)]
+    month = max(CONSTANTS["memory_days"] * DAY // step_seconds, 1)
+    windows = {min(int(window.total_seconds() // step_seconds), month) for window in features.windows}
     return FeatureSpec(
         step_seconds=step_seconds,
         horizon=horizon,
         variables=variables,
-        drivers=[column for column in (WIND_SPEED, WIND_DIRECTION, RAIN) if column in enough],
+        covariates={column: VARIABLES[column].transform for column in columns_used_as("covariate") if column in usable},
+        blocks=blocks,
+        absolute=absolute,
         lags=sorted({lag for lag in features.lags if lag <= month}),
-        windows=sorted(windows - {1}),
+        windows=sorted(window for window in windows if window > 1),
         anomalies=features.anomalies,
-        annual_harmonics=features.annual_harmonics if longest_gap <= 365 - ANNUAL_DAYS else 0,
-        daily_harmonics=min(features.daily_harmonics, DAY // step_seconds // 2),
-        utc_offset=standard_offset(table.index),
+        normalised=pooled,
+        annual_harmonics=annual_harmonics,
+        daily_harmonics=0 if pooled else min(features.daily_harmonics, DAY // step_seconds // 2),
+        utc_offset=None if pooled else standard_offset(table.index),
+        typical_change={column: VARIABLES[column].typical_change for column in (*variables, DEWPOINT)},
+        constants=dict(CONSTANTS),
     )
+
+
+def covers_year(times: pd.DatetimeIndex) -> bool:
+    """Whether these times cover enough of the year for an annual cycle to be learnt."""
+    days = np.unique(times.day_of_year)
+    return bool(np.diff(days, append=days[0] + 365).max() <= LONGEST_ANNUAL_GAP)
+
+
+def steps_in(span: timedelta, step_seconds: int) -> int:
+    """The steps that it takes to cover a span."""
+    return ceil(span.total_seconds() / step_seconds)
 
 
 def standard_offset(times: pd.DatetimeIndex) -> int | None:
     """Seconds from UTC to the zone's time without summer time, or None if `times` carry no zone."""
     if times.tz is None:
         return None
-    return int((times[0].utcoffset() - (times[0].dst() or Duration())).total_seconds())
+    summer_time = times[0].dst() or timedelta()
+    return int((times[0].utcoffset() - summer_time).total_seconds())
 
 
 def interpolate(values: np.ndarray, knots: np.ndarray, leads: np.ndarray) -> np.ndarray:
-    """Values (n, knot, ...) at other leads: linear between knots, and level beyond the last."""
+    """Values (case, knot, ...) at other leads: linear between knots, and level beyond the last."""
     if np.array_equal(knots, leads):
         return values
     place = np.interp(leads, knots, np.arange(len(knots)))
     before = place.astype(int)
+    after = np.minimum(before + 1, len(knots) - 1)
     share = (place - before).astype(values.dtype).reshape(-1, *[1] * (values.ndim - 2))
-    return values.take(before, 1) * (1 - share) + values.take(np.minimum(before + 1, len(knots) - 1), 1) * share
+    return values.take(before, 1) * (1 - share) + values.take(after, 1) * share
+
+
+def _horizon(step_seconds: int, settings: Settings) -> int:
+    span = settings.horizon or Duration(days=7 if step_seconds >= DAY else 3)
+    horizon = steps_in(span, step_seconds)
+    if horizon > MAX_LEADS:
+        raise ConfigError(
+            f"A horizon of {span} is {horizon:,} steps of {Duration(seconds=step_seconds)}, and the limit is "
+            f"{MAX_LEADS:,}; set a shorter horizon or a longer step."
+        )
+    return horizon

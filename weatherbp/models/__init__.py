@@ -1,1 +1,1 @@
-"""Fitting, predicting, saving and loading: the one path from observations to a forecast."""
+"""Forecasts from a station's history: the methods, their ensemble, its calibration, and the model file."""

@@ -1,7 +1,7 @@
-"""Fitting a forecaster, and the held-out forecasts that come with it.
+"""Cross-fitting an ensemble, which gives a forecaster and out-of-sample forecasts from one round of training.
 
-The record is cut into blocks, dealt in turn to the members. Each member is fitted without its own blocks and then
-forecasts them. So every row trains most members, and has a forecast from one that never saw it.
+Each member is fitted without one fold of the record, and then forecasts it. So every row trains most members, and has
+a forecast from one that never saw it. The errors of those forecasts set the blend and train the spread.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,135 +15,205 @@ import pandas as pd
 from msgspec import structs
 
 from weatherbp.errors import DataError
-from weatherbp.features.cases import Cases
-from weatherbp.features.spec import FeatureSpec, interpolate
-from weatherbp.models import rain, references, uncertainty
-from weatherbp.models.blending import parent_share
-from weatherbp.models.forecast import Forecast
-from weatherbp.models.forecaster import BATCH, Forecaster, bounded, prepare
-from weatherbp.models.method import Split
-from weatherbp.models.methods import FITTERS
-from weatherbp.models.rain import Rain
-from weatherbp.models.references import Climatology
-from weatherbp.models.splits import apart, by_part, deal, thin
-from weatherbp.models.uncertainty import Width
+from weatherbp.features.cases import Cases, issue_rows
+from weatherbp.features.spec import FeatureSpec
+from weatherbp.models.forecast import Forecast, bounded
+from weatherbp.models.forecaster import BATCH, Forecaster
+from weatherbp.models.methods import Method, Split, method_named
+from weatherbp.models.methods.references import Climatology
+from weatherbp.models.rain import RainProbability
+from weatherbp.models.spread import Spread, Width, shrinkage
 from weatherbp.parallel import Mapper, threads
 from weatherbp.settings import Settings
+from weatherbp.splits import assign_folds, purge, subsample
 from weatherbp.variables import RAIN
 
-LEAST_CASES = 16
-MOST_CASES = 150_000  # spread over a longer record, which bounds time and memory
-HELD_OUT_CASES = 6000
+LEAST_CASES = 16  # With fewer, a fold would have too few to measure an error on.
+BLOCK_DAYS = 26  # This is long beside a spell of weather, short beside a season, and out of step with the year.
+LEAST_FOLDS = 4  # A smaller ensemble still leaves out only a quarter for each member.
 
-Progress = Callable[[int, int], None]  # epochs done, and the most that there can be
+# The pretrained model's weight in the blend is shrunk towards what a record of that length usually gives it. These four
+# were tuned on the benchmark stations' training years, cut to several lengths.
+LEAST_USUAL_SHARE = 0.12  # Its usual weight beside a very long record.
+HALF_SHARE_DAYS = 170  # With so long a record, its usual weight has fallen half-way from 1 to that.
+SHARE_PRIOR_DAYS = 510  # The days of errors that the usual weight counts for.
+ENSEMBLE_DISCOUNT = 0.75  # Held-out errors are one member's, and beside the whole ensemble it deserves less.
+SMOOTHING_KNOTS = 5  # The weight is smoothed over about this many knots.
+
+Progress = Callable[[int, int], None]  # It is told the epochs done, and the most that there can be.
 
 
 @dataclass(frozen=True)
-class Fitting:
-    """`held_out` has forecasts for some of the cases, each from the one member that was not fitted on it.
+class Recipe:
+    """What differs between fitting one station and a pool of them.
 
-    `folds` gives that member's number for each, `climatology` that reference's forecast fitted in the same way,
-    and `cases` what they were made from.
+    The numbers are the most cases that each stage takes, spread over the record, which bounds time and memory.
+    """
+
+    member_cases: int = 150_000
+    error_cases: int = 16_384
+    small_network_cases: int = 8192
+    calibration_cases: int = 6000
+    shrink_spread: bool = True
+    keep_climatology: bool = True
+
+
+ONE_STATION = Recipe()
+
+
+@dataclass(frozen=True)
+class CrossFit:
+    """A forecaster, with a sample of `cases` and which of its parts were fitted without each.
+
+    `folds` give the number of that member, and of the one of `climatologies` that was fitted like it. `halves` give
+    the number of that network for the spread and for rain.
     """
 
     forecaster: Forecaster
-    held_out: Forecast
-    folds: np.ndarray
-    climatology: np.ndarray
+    climatologies: list[Climatology]
     cases: Cases
+    folds: np.ndarray
+    halves: np.ndarray
+
+    def held_out(self, cases: Cases, folds: np.ndarray, halves: np.ndarray) -> Forecast:
+        """Out-of-sample forecasts, each from the parts of the forecaster that its fold and half name."""
+        whole = self.forecaster
+        parts = []
+        for fold, half in np.unique(np.column_stack([folds, halves]), axis=0):
+            forecaster = structs.replace(
+                whole,
+                members=[whole.members[fold]],
+                climatology=self.climatologies[fold],
+                spread=structs.replace(whole.spread, members=[whole.spread.members[half]]),
+                rain=whole.rain[half : half + 1],
+            )
+            parts.append(forecaster.forecast(cases[(folds == fold) & (halves == half)]))
+        return Forecast.join(parts)
+
+    def held_out_climatology(self) -> np.ndarray:
+        """Climatology's out-of-sample medians (case, lead, variable) for `cases`."""
+        spec = self.forecaster.spec
+        predictors = [partial(climatology.predict, leads=spec.leads) for climatology in self.climatologies]
+        return bounded(_by_fold(self.cases, self.folds, predictors), spec.variables)
 
 
-def issue_rows(table: pd.DataFrame, spec: FeatureSpec) -> np.ndarray:
-    """The positions at which at least one forecast variable was observed."""
-    return np.flatnonzero(table.reindex(columns=spec.variables).notna().to_numpy().any(axis=1))
-
-
-def fit_forecaster(
+def cross_fit(
     table: pd.DataFrame,
     spec: FeatureSpec,
     settings: Settings,
-    parent: Forecaster | None = None,
+    pretrained: Forecaster | None = None,
     *,
     rows: np.ndarray | None = None,
     blocks: np.ndarray | None = None,
+    recipe: Recipe = ONE_STATION,
     progress: Progress | None = None,
-) -> Fitting:
-    """Fit to forecasts issued at `rows`, or at every observation. `blocks` numbers each row's block."""
+) -> CrossFit:
+    """Fit to forecasts issued at `rows`, or at every observation. `blocks` can number the block of each table row."""
     rows = issue_rows(table, spec) if rows is None else rows
     if len(rows) < LEAST_CASES:
         raise DataError(f"Only {len(rows)} observations are left to fit on; give more data or use fewer folds.")
-    rows = rows if spec.pooled else thin(rows, MOST_CASES)
-    cases, members = prepare(table, rows, spec), settings.network.members
-    offset, days, folds = rows[0] - cases.rows[0], cases.days, deal(cases, members, blocks)
+    rows = subsample(rows, recipe.member_cases)
+    cases = Cases.at(table, rows, spec)
+    days = cases.days
+    ensemble_size = settings.network.members
+    fold_count = max(ensemble_size, LEAST_FOLDS)
+    folds = assign_folds(len(cases), fold_count, days / BLOCK_DAYS) if blocks is None else blocks[rows] % fold_count
+
     with threads(settings.jobs) as mapper:
-        methods, normals, errors = _fit_members(cases, folds, settings, progress, mapper)
+        members, climatologies, errors = _fit_members(cases, folds, settings, progress, mapper)
+        sample = subsample(np.flatnonzero(folds < ensemble_size), recipe.error_cases)
+        cases = cases[sample]
+        errors = errors[sample]
+        folds = folds[sample]
 
-        # A sample of the members' held-out errors sets the parent's share, and then trains the width.
-        known = np.flatnonzero(folds < members)
-        known = known if spec.pooled else thin(known, 2 * uncertainty.MOST_CASES)
-        cases, errors, folds, share = cases[known], errors[known], folds[known], None
-        if parent:
-            cases = parent.advise(cases, mapper)
-            advised = bounded(cases.baseline(spec.knots) + cases.shift, spec.variables)
-            theirs = cases.outcomes(spec.knots) - advised
-            share = parent_share(errors, theirs, days)
-            errors += share * (theirs - errors)
-        halves = folds % 2 if members > 1 else np.arange(len(cases)) * 2 // len(cases)
-        widths, rains = _fit_halves(cases, errors, halves, settings, mapper)
+        share = None
+        if pretrained:
+            cases = pretrained.annotate(cases, mapper)
+            their_median = bounded(cases.baseline(spec.knots) + cases.pretrained_correction, spec.variables)
+            their_errors = cases.outcomes(spec.knots) - their_median
+            share = pretrained_share(errors, their_errors, days)
+            errors += share * (their_errors - errors)
 
-    scored = thin(np.arange(len(cases)), HELD_OUT_CASES * (10 if spec.pooled else 1))
-    cases, errors, folds, halves = cases[scored], errors[scored], folds[scored], halves[scored]
-    width = by_part(cases, halves, [half.predict for half in widths])
-    spread = uncertainty.calibrate(widths, cases, errors, width)
-    climatology = None if spec.pooled else Climatology(np.mean([normal.weights for normal in normals], axis=0))
-    forecaster = Forecaster(spec, methods, spread, climatology, rains, parent, share)
+        halves = folds % 2 if ensemble_size > 1 else assign_folds(len(cases), 2)
+        widths, rain = _fit_small_networks(cases, errors, halves, settings, recipe, mapper)
 
-    def at_leads(parts: np.ndarray, models: Sequence[Any]) -> np.ndarray:
-        return by_part(cases, parts, [partial(model.predict, leads=spec.leads) for model in models])
-
-    alone = [structs.replace(forecaster, members=[method]).median for method in methods]
-    width = interpolate(np.maximum(width * spread.factor, uncertainty.LEAST_WIDTH), spec.knots, spec.leads)
-    held_out = Forecast(
-        issued=cases.history.times[cases.rows],
-        rows=cases.rows + offset,
-        step=pd.Timedelta(seconds=spec.step_seconds),
-        variables=spec.variables,
-        median=bounded(by_part(cases, folds, alone), spec.variables),
-        below=width[..., 0],
-        above=width[..., 1],
-        shape=spread.shape,
-        rain=at_leads(halves, rains) if rains else None,
+    sample = subsample(np.arange(len(cases)), recipe.calibration_cases)
+    cases = cases[sample]
+    held_out_widths = _by_fold(cases, halves[sample], [width.predict for width in widths])
+    spread = Spread.calibrated(widths, cases, errors[sample], held_out_widths)
+    climatology = Climatology(np.mean([one.weights for one in climatologies], axis=0))
+    forecaster = Forecaster(
+        spec, members, spread, climatology if recipe.keep_climatology else None, rain, pretrained, share
     )
-    return Fitting(forecaster, held_out, folds, bounded(at_leads(folds, normals), spec.variables), cases)
+    return CrossFit(forecaster, climatologies, cases, folds[sample], halves[sample])
+
+
+def pretrained_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.ndarray:
+    """The pretrained model's weight (knot, variable) in the blend, from each model's errors (case, knot, variable).
+
+    It is the least-squares weight, smoothed over leads and shrunk towards the usual one for so many days of record.
+    """
+    difference = np.nan_to_num(own - theirs)
+    found = (np.nan_to_num(own) * difference).sum(0) / (np.square(difference).sum(0) + 1e-9)
+    places = np.arange(len(found))
+    kernel = np.exp(-np.square((places[:, None] - places) / SMOOTHING_KNOTS))
+    found = (kernel @ found / kernel.sum(1, keepdims=True)).clip(0, 1)
+    found *= ENSEMBLE_DISCOUNT + (1 - ENSEMBLE_DISCOUNT) * found
+    usual = LEAST_USUAL_SHARE + (1 - LEAST_USUAL_SHARE) * HALF_SHARE_DAYS / (HALF_SHARE_DAYS + days)
+    return (usual + shrinkage(days, SHARE_PRIOR_DAYS) * (found - usual)).astype(np.float32)
 
 
 def _fit_members(
     cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None, mapper: Mapper
-) -> tuple[list[Any], list[Climatology], np.ndarray]:
+) -> tuple[list[Method], list[Climatology], np.ndarray]:
     """The members, a climatology fitted like each, and each case's error at the knots by the one that left it out."""
-    spec, members, epochs = cases.spec, settings.network.members, count(1)
-    tick = (lambda: progress(next(epochs), members * settings.training.epochs)) if progress else None
-    fit, fit_normal = FITTERS[settings.method](cases, settings), references.climatology(cases, settings)
+    spec = cases.spec
+    fit_member = method_named(settings.method).fitter(cases, settings)
+    fit_climatology = Climatology.fitter(cases, settings)
     errors = cases.outcomes(spec.knots)
+    epochs = count(1)
 
-    def member(number: int) -> tuple[Any, Climatology]:
-        split = Split(*apart(cases, folds == number), (settings.seed, 0, number), tick)
-        method = fit(split)
-        for part in np.array_split(split.held_out, len(split.held_out) // BATCH + 1):
-            errors[part] -= bounded(method.predict(cases[part], spec.knots), spec.variables)
-        return method, fit_normal(split)
+    def on_epoch() -> None:
+        if progress:
+            progress(next(epochs), settings.network.members * settings.training.epochs)
 
-    methods, normals = map(list, zip(*mapper(member, range(members)), strict=True))
-    return methods, normals, errors
+    def fit(number: int) -> tuple[Method, Climatology]:
+        held_out = folds == number
+        split = Split(_purged(cases, held_out), np.flatnonzero(held_out), (settings.seed, 0, number), on_epoch)
+        member = fit_member(split)
+        for batch in np.array_split(split.held_out, len(split.held_out) // BATCH + 1):
+            errors[batch] -= bounded(member.predict(cases[batch], spec.knots), spec.variables)
+        return member, fit_climatology(split)
+
+    members, climatologies = zip(*mapper(fit, range(settings.network.members)), strict=True)
+    return list(members), list(climatologies), errors
 
 
-def _fit_halves(
-    cases: Cases, errors: np.ndarray, halves: np.ndarray, settings: Settings, mapper: Mapper
-) -> tuple[list[Width], list[Rain]]:
-    """The small networks, each fitted twice without one half, so that they too have held-out forecasts."""
-    sides = [Split(*apart(cases, halves == k), (settings.seed, 1, k)) for k in range(2)]
-    fitters: list[Any] = [uncertainty.fitter(cases, errors)]
-    if RAIN in cases.spec.drivers:
-        fitters.append(rain.fitter(cases, settings.rain_at_least))
-    small = list(mapper(lambda job: job(), [partial(fit, side) for fit in fitters for side in sides]))
-    return small[:2], small[2:]
+def _fit_small_networks(
+    cases: Cases, errors: np.ndarray, halves: np.ndarray, settings: Settings, recipe: Recipe, mapper: Mapper
+) -> tuple[list[Width], list[RainProbability]]:
+    """The networks for width and rain, each fitted twice without one half, so that they too have held-out cases."""
+    splits = []
+    for number in range(2):
+        held_out = halves == number
+        fitted = subsample(_purged(cases, held_out), recipe.small_network_cases)
+        splits.append(Split(fitted, np.flatnonzero(held_out), (settings.seed, 1, number)))
+    fitters: list[Callable[[Split], Any]] = [Width.fitter(cases, errors, shrink=recipe.shrink_spread)]
+    if RAIN in cases.spec.covariates:
+        fitters.append(RainProbability.fitter(cases, settings.rain_at_least))
+    networks = list(mapper(lambda job: job(), [partial(fit, split) for fit in fitters for split in splits]))
+    return networks[:2], networks[2:]
+
+
+def _purged(cases: Cases, held_out: np.ndarray) -> np.ndarray:
+    """The positions of the cases that share no target with a held-out one."""
+    return np.flatnonzero(purge(cases.rows, held_out, cases.spec.horizon, keep_half=True))
+
+
+def _by_fold(cases: Cases, folds: np.ndarray, predictors: Sequence[Callable[[Cases], np.ndarray]]) -> np.ndarray:
+    """For each case, the result of the predictor that has its fold's number."""
+    results = {fold: predictors[fold](cases[folds == fold]) for fold in np.unique(folds)}
+    whole = np.empty((len(cases), *results[folds[0]].shape[1:]), np.float32)
+    for fold, result in results.items():
+        whole[folds == fold] = result
+    return whole

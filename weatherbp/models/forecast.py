@@ -6,39 +6,44 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct
+from msgspec import Struct, field, structs
 
-from weatherbp.variables import VARIABLES
+from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
-# The probabilities at which the shape of the errors is kept.
-LEVELS = np.array([0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5])
-LEVELS = np.concatenate([LEVELS, 1 - LEVELS[-2::-1]])
+# The probabilities at which a new model keeps the shape of its errors. They are closest in the tails, where it bends.
+_LOWER_LEVELS = np.array([0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4])
+LEVELS = np.concatenate([_LOWER_LEVELS, [0.5], 1 - _LOWER_LEVELS[::-1]])
 
 
 class ErrorShape(Struct, frozen=True):
     """What held-out errors looked like, once divided by the forecast's width on their side.
 
-    `quantiles` (level, variable) are at LEVELS: −1 at 10%, 0 at the median and 1 at 90%.
-    `ranks` (scenario, lead, variable) order real runs of errors at each lead, and so keep how errors persist.
+    `quantiles` (level, variable) are at `levels`, and are −1 at 10%, 0 at the median and 1 at 90%. `ranks` (scenario,
+    lead, variable) order real sequences of errors at each lead. They keep how errors persist, as in the Schaake shuffle
+    (Clark et al. 2004).
     """
 
     quantiles: np.ndarray
     ranks: np.ndarray
+    levels: np.ndarray = field(default_factory=LEVELS.copy)
 
     def at(self, levels: np.ndarray, variable: int) -> np.ndarray:
-        return np.interp(levels, LEVELS, self.quantiles[:, variable])
+        return np.interp(levels, self.levels, self.quantiles[:, variable])
 
 
 @dataclass(frozen=True)
 class Forecast:
     """Arrays are (issue, lead, variable) in metric units, for leads of 1 step, 2 steps and so on.
 
-    `below` and `above` are the distances from the median to the 10 and 90% quantiles. `rain` (issue, lead) is the
-    probability of a wet spell's worth of rain in the day that ends at that lead, or since issue if that is shorter.
+    - `rows` are the issue times' positions in the table that was forecast from.
+    - `below` and `above` are the distances from the median to the 10 and 90% quantiles.
+    - `rain` (issue, lead) is the probability that the 24 hours up to that lead are wet, or the time since issue if that
+      is shorter.
+    - `guidance` is the raw guidance that was used, with NaN where there was none.
     """
 
     issued: pd.DatetimeIndex
-    rows: np.ndarray  # the issue times' positions in the table that was forecast from
+    rows: np.ndarray
     step: pd.Timedelta
     variables: list[str]
     median: np.ndarray
@@ -46,7 +51,7 @@ class Forecast:
     above: np.ndarray
     shape: ErrorShape
     rain: np.ndarray | None = None
-    guidance: np.ndarray | None = None  # the raw guidance that was used; NaN where there was none
+    guidance: np.ndarray | None = None
     notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -54,21 +59,21 @@ class Forecast:
 
     def __getitem__(self, which: np.ndarray | slice) -> "Forecast":
         """The forecasts of some of the issue times."""
-        return replace(self, **{name: part[which] for name, part in self._by_issue().items()})
+        return replace(self, issued=self.issued[which], **{name: part[which] for name, part in self._arrays().items()})
 
     @classmethod
     def join(cls, parts: Sequence["Forecast"]) -> "Forecast":
-        """The issue times of all the parts, in turn. The shape of the errors is the first part's."""
-        first, rest = parts[0], parts[1:]
+        """The issue times of all the parts, in time order. The shape of the errors is the first part's."""
+        first = parts[0]
         arrays: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts])
-            for name in first._by_issue().keys() - {"issued"}
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in first._arrays()
         }
-        return replace(first, issued=first.issued.append([part.issued for part in rest]), **arrays)
+        whole = replace(first, issued=first.issued.append([part.issued for part in parts[1:]]), **arrays)
+        return whole if whole.issued.is_monotonic_increasing else whole[np.argsort(whole.rows)]
 
     @property
     def leads(self) -> np.ndarray:
-        """In steps."""
+        """The leads in steps."""
         return np.arange(1, self.median.shape[1] + 1)
 
     @property
@@ -76,47 +81,71 @@ class Forecast:
         return in_hours(self.leads, self.step)
 
     def times(self) -> pd.DatetimeIndex:
-        """The times forecast, by issue and then by lead. Whole days are counted on the local calendar."""
-        issued, offsets = self.issued.repeat(len(self.leads)), np.tile(self.leads, len(self)) * self.step
+        """The valid times, by issue and then by lead. Whole days are counted on the local calendar."""
+        issued = self.issued.repeat(len(self.leads))
+        offsets = np.tile(self.leads, len(self)) * self.step
         if issued.tz is None or self.step < pd.Timedelta(days=1):
             return issued + offsets
         return (issued.tz_localize(None) + offsets).tz_localize(issued.tz, ambiguous=True, nonexistent="shift_forward")
 
     def up_to(self, leads: int) -> "Forecast":
         """The first so many leads."""
-        arrays = {name: part[:, :leads] for name, part in self._by_issue().items() if part.ndim > 1}
-        return replace(self, shape=ErrorShape(self.shape.quantiles, self.shape.ranks[:, :leads]), **arrays)
+        arrays = {name: part[:, :leads] for name, part in self._arrays().items() if part.ndim > 1}
+        return replace(self, shape=structs.replace(self.shape, ranks=self.shape.ranks[:, :leads]), **arrays)
+
+    def only(self, variables: list[str]) -> "Forecast":
+        """Some of the variables."""
+        if variables == self.variables:
+            return self
+        kept = [self.variables.index(variable) for variable in variables]
+        arrays = {name: part[..., kept] for name, part in self._arrays().items() if part.ndim == 3}
+        shape = ErrorShape(self.shape.quantiles[..., kept], self.shape.ranks[..., kept], self.shape.levels)
+        return replace(self, variables=variables, shape=shape, **arrays)
+
+    def with_notices(self, notices: Sequence[str]) -> "Forecast":
+        return replace(self, notices=(*self.notices, *notices))
 
     def quantile(self, level: float) -> np.ndarray:
-        """(issue, lead, variable). A higher level never gives a lower value."""
-        columns = [self._offset(i, self.shape.at(np.array(level), i)) for i in range(len(self.variables))]
+        """A quantile, as (issue, lead, variable). A higher level never gives a lower value."""
+        columns = [self._values_at(index, np.array(level)) for index in range(len(self.variables))]
         return np.concatenate(columns, axis=1).transpose(0, 2, 1)
 
     def scenarios(self, variable: str) -> np.ndarray:
-        """(issue, scenario, lead): equally likely courses of one variable, which agree with its quantiles."""
-        index, ranks = self.variables.index(variable), self.shape.ranks
-        return self._offset(index, self.shape.at((ranks[..., index] + 0.5) / len(ranks), index))
+        """Equally likely courses of one variable, which agree with its quantiles, as (issue, scenario, lead)."""
+        index = self.variables.index(variable)
+        ranks = self.shape.ranks[..., index]
+        return self._values_at(index, (ranks + 0.5) / len(ranks))
 
     def frame(self, levels: Sequence[float] = (0.1, 0.9)) -> pd.DataFrame:
         """One row per issue time and lead: `issued`, `time`, `lead_hours`, then each median and its quantiles."""
-        cubes = {"": self.median} | {quantile_suffix(level): self.quantile(level) for level in sorted(levels)}
+        arrays = {"": self.median} | {quantile_suffix(level): self.quantile(level) for level in sorted(levels)}
         columns = {
             "issued": self.issued.repeat(len(self.leads)),
             "time": self.times(),
             "lead_hours": np.tile(self.lead_hours, len(self)),
         }
         for index, variable in enumerate(self.variables):
-            columns |= {variable + suffix: cube[..., index].ravel() for suffix, cube in cubes.items()}
+            columns |= {variable + suffix: array[..., index].ravel() for suffix, array in arrays.items()}
         return pd.DataFrame(columns, copy=False)
 
-    def _offset(self, index: int, errors: np.ndarray) -> np.ndarray:
-        median, below, above = (part[:, None, :, index] for part in (self.median, self.below, self.above))
-        errors = errors.astype(median.dtype)
-        values = median + errors * np.where(errors < 0, below, above)
+    def _values_at(self, index: int, levels: np.ndarray) -> np.ndarray:
+        """One variable's quantiles (issue, scenario, lead) at `levels`, which broadcast to (scenario, lead)."""
+        errors = self.shape.at(levels, index).astype(self.median.dtype)
+        widths = np.where(errors < 0, self.below[:, None, :, index], self.above[:, None, :, index])
+        values = self.median[:, None, :, index] + errors * widths
         return values.clip(*VARIABLES[self.variables[index]].bounds, out=values)
 
-    def _by_issue(self) -> dict[str, Any]:
-        return {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray | pd.Index)}
+    def _arrays(self) -> dict[str, Any]:
+        return {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray)}
+
+
+def bounded(median: np.ndarray, variables: Sequence[str]) -> np.ndarray:
+    """`median` (..., variable), changed in place to keep each variable's bounds and a day's extremes in order."""
+    low, high = np.array([VARIABLES[variable].bounds for variable in variables], median.dtype).T
+    if MINIMUM in variables and MAXIMUM in variables:
+        pair = [variables.index(MINIMUM), variables.index(MAXIMUM)]
+        median[..., pair] = np.sort(median[..., pair], axis=-1)
+    return median.clip(low, high, out=median)
 
 
 def in_hours(leads: np.ndarray, step: pd.Timedelta) -> np.ndarray:

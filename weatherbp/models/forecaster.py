@@ -1,116 +1,115 @@
-"""A fitted forecaster: a table of observations in, forecasts out."""
+"""A fitted ensemble. Every forecast from history, live, replayed or held out, is made by `Forecaster.forecast`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct, field
+from msgspec import Struct
 
 from weatherbp.features.cases import Cases
-from weatherbp.features.history import History
 from weatherbp.features.spec import FeatureSpec, interpolate
-from weatherbp.models.forecast import Forecast
-from weatherbp.models.learner import Learner
-from weatherbp.models.methods import AnyMethod
-from weatherbp.models.rain import Rain
-from weatherbp.models.references import Climatology
-from weatherbp.models.uncertainty import Uncertainty
+from weatherbp.models.forecast import Forecast, bounded
+from weatherbp.models.methods import Method
+from weatherbp.models.methods.references import Climatology
+from weatherbp.models.rain import RainProbability
+from weatherbp.models.spread import Spread
+from weatherbp.nn.trainer import Log
 from weatherbp.parallel import Mapper
-from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
-BATCH = 2048  # cases predicted at a time, to bound memory
-ADVISED = 4096  # and those that a parent makes its inputs for at a time
+# Cases are forecast, and given to the pretrained model, so many at a time. That bounds memory.
+BATCH = 2048
+PRETRAINED_BATCH = 4096
+SILENT_DAYS = 2  # After so long without a reading, the last one says less of a variable than climatology does.
 
 
 class Forecaster(Struct, frozen=True):
-    """The mean of `members`, each fitted with different stretches of the record left out.
+    """The mean of `members`, each fitted with different blocks of the record left out.
 
-    `parent` is a pooled forecaster, which has a `share` (knot, variable) in the median and guides the width.
-    A pooled one has no `climatology`.
+    `pretrained` is a pooled forecaster, which has the weights `pretrained_share` (knot, variable) in the median and
+    guides the spread. A pooled forecaster has no `climatology`.
     """
 
-    spec: FeatureSpec = field(name="layout")
-    members: list[AnyMethod]
-    uncertainty: Uncertainty
+    spec: FeatureSpec
+    members: list[Method]
+    spread: Spread
     climatology: Climatology | None
-    rain: list[Rain]
-    parent: "Forecaster | None"
-    share: np.ndarray | None = None
+    rain: list[RainProbability]
+    pretrained: "Forecaster | None" = None
+    pretrained_share: np.ndarray | None = None
 
-    def predict(self, table: pd.DataFrame, rows: np.ndarray) -> Forecast:
-        """Forecasts issued at these positions in `table`, each from that row and earlier ones alone."""
-        cases = prepare(table, rows, self.spec, np.float64)
-        return self.forecast(self.parent.advise(cases) if self.parent else cases, rows)
+    @property
+    def method(self) -> type[Method]:
+        return type(self.members[0])
 
-    def forecast(self, cases: Cases, rows: np.ndarray | None = None) -> Forecast:
-        """Forecasts for prepared cases. `rows` are their positions in the caller's table, if it is not theirs."""
-        whole = Forecast.join([self._forecast(cases[i : i + BATCH]) for i in range(0, max(len(cases), 1), BATCH)])
-        return whole if rows is None else replace(whole, rows=rows)
+    @property
+    def logs(self) -> list[Log]:
+        return [member.log for member in self.members if member.log]
 
-    def correction(self, cases: Cases) -> np.ndarray:
-        """The change to the baseline, at the knots."""
-        learners = [member for member in self.members if isinstance(member, Learner)]
-        own = np.mean([learner.correction(cases) for learner in learners], axis=0)
-        return own if cases.shift is None or self.share is None else own + self.share * (cases.shift - own)
+    def cases(self, table: pd.DataFrame, rows: np.ndarray, dtype: type = np.float64) -> Cases:
+        """What `forecast` needs for these positions in `table`.
+
+        In float64, a row of a hindcast equals the same forecast made alone.
+        """
+        cases = Cases.at(table, rows, self.spec, dtype)
+        return self.pretrained.annotate(cases) if self.pretrained else cases
+
+    def forecast(self, cases: Cases) -> Forecast:
+        """A forecast for each case, from its own row and earlier ones alone."""
+        return Forecast.join([self._forecast(cases[start : start + BATCH]) for start in range(0, len(cases), BATCH)])
 
     def median(self, cases: Cases) -> np.ndarray:
-        """(case, lead, variable), not yet bounded."""
+        """The ensemble's median (case, lead, variable), not yet bounded."""
         leads = self.spec.leads
-        if isinstance(self.members[0], Learner):
-            return cases.baseline(leads) + interpolate(self.correction(cases), self.spec.knots, leads)
+        if self.method.capabilities.corrects_baseline:
+            return cases.baseline(leads) + interpolate(self._correction(cases), self.spec.knots, leads)
         return np.mean([member.predict(cases, leads) for member in self.members], axis=0)
 
-    def advise(self, cases: Cases, mapper: Mapper = map) -> Cases:
-        """Another forecaster's cases, with the `shift` and `width` that this pooled one gives them."""
-        spec, table = cases.spec, cases.history.table.set_axis(cases.history.times)
-        columns = [self.spec.variables.index(variable) for variable in spec.variables]
+    def annotate(self, cases: Cases, mapper: Mapper = map) -> Cases:
+        """Another forecaster's cases, with the correction and width that this pretrained one predicts for them."""
+        knots = cases.spec.knots
+        table = cases.history.table.set_axis(cases.history.times)
+        columns = [self.spec.variables.index(variable) for variable in cases.spec.variables]
 
-        def advice(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            ours = prepare(table, rows, self.spec, cases.inputs.dtype.type)
-            shift = interpolate(self.correction(ours), self.spec.knots, spec.knots)
-            return shift[:, :, columns], self.uncertainty.width(ours, spec.knots)[:, :, columns]
+        def predict(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            own = self.cases(table, rows, cases.inputs.dtype.type)
+            correction = interpolate(self._correction(own), self.spec.knots, knots)
+            return correction[:, :, columns], self.spread.width(own, knots)[:, :, columns]
 
-        parts = np.array_split(cases.rows, -(-len(cases) // ADVISED))
-        shift, width = map(np.concatenate, zip(*mapper(advice, parts), strict=True))
-        return replace(cases, shift=shift, width=width)
+        batches = np.array_split(cases.rows, -(-len(cases) // PRETRAINED_BATCH))
+        corrections, widths = zip(*mapper(predict, batches), strict=True)
+        return replace(
+            cases, pretrained_correction=np.concatenate(corrections), pretrained_width=np.concatenate(widths)
+        )
+
+    def _correction(self, cases: Cases) -> np.ndarray:
+        own = np.mean([member.correction(cases) for member in self.members], axis=0)
+        if cases.pretrained_correction is None or self.pretrained_share is None:
+            return own
+        return own + self.pretrained_share * (cases.pretrained_correction - own)
 
     def _forecast(self, cases: Cases) -> Forecast:
-        spec, leads, age = self.spec, self.spec.leads, cases.history.age[cases.rows, : len(self.spec.variables)]
-        median, width = self.median(cases), self.uncertainty.width(cases, leads)
+        spec = self.spec
+        leads = spec.leads
+        median = self.median(cases)
+        width = self.spread.width(cases, leads)
 
         # A sensor that has been silent for some steps is that much further from each lead.
-        late = np.flatnonzero(age.any(axis=1))
-        further = np.minimum(leads[:, None] - 1 + age[late, None], len(leads) - 1)
-        width[late] = np.maximum(width[late], np.take_along_axis(width[late], further[..., None], 1))
+        age = cases.history.age[cases.rows, None, : len(spec.variables)]
+        late = np.flatnonzero(age.any(axis=(1, 2)))
+        effective_lead = np.minimum(leads[:, None] + age[late], spec.horizon)
+        width[late] = np.maximum(width[late], np.take_along_axis(width[late], effective_lead[..., None] - 1, 1))
         if self.climatology and len(late):
-            silent = (age[late, None] > 2 * max(spec.period, 2)) | np.isnan(median[late])
+            silent = (age[late] > SILENT_DAYS * max(spec.period, 2)) | np.isnan(median[late])
             median[late] = np.where(silent, self.climatology.predict(cases[late], leads), median[late])
 
         return Forecast(
             issued=cases.history.times[cases.rows],
-            rows=cases.rows,
+            rows=cases.rows + cases.start,
             step=pd.Timedelta(seconds=spec.step_seconds),
             variables=spec.variables,
             median=bounded(median, spec.variables),
             below=width[..., 0],
             above=width[..., 1],
-            shape=self.uncertainty.shape,
+            shape=self.spread.shape,
             rain=np.mean([member.predict(cases, leads) for member in self.rain], axis=0) if self.rain else None,
         )
-
-
-def prepare(table: pd.DataFrame, rows: np.ndarray, spec: FeatureSpec, dtype: type = np.float32) -> Cases:
-    """The cases at these positions in `table`."""
-    start = max(rows.min() + 1 - spec.memory, 0)
-    table, rows = table.iloc[start : rows.max() + 1 + spec.horizon], rows - start
-    return Cases.at(History(table, spec), rows, dtype)
-
-
-def bounded(median: np.ndarray, variables: Sequence[str]) -> np.ndarray:
-    """`median` (..., variable), changed in place to keep each variable's bounds and a day's extremes in order."""
-    low, high = np.array([VARIABLES[variable].bounds for variable in variables], median.dtype).T
-    if MINIMUM in variables and MAXIMUM in variables:
-        pair = [variables.index(MINIMUM), variables.index(MAXIMUM)]
-        median[..., pair] = np.sort(median[..., pair], axis=-1)
-    return median.clip(low, high, out=median)

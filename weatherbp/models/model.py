@@ -1,4 +1,7 @@
-"""A model: a forecaster, with what it remembers of its training."""
+"""A model: a forecaster, the fitted corrections, and what it remembers of its training.
+
+The corrections are only data here. `postprocess` fits and applies them, and is imported only for a model that has one.
+"""
 
 from typing import Any
 
@@ -6,8 +9,10 @@ import numpy as np
 from msgspec import Struct
 
 from weatherbp import config
+from weatherbp.guidance.runs import GuidanceOrigin
 from weatherbp.models.forecaster import Forecaster
-from weatherbp.postprocess.learnt import Numerical, Synoptic
+from weatherbp.nn.regressor import Regressor
+from weatherbp.nn.scaling import Scaling
 from weatherbp.settings import Settings
 from weatherbp.stations import Origin
 
@@ -15,19 +20,112 @@ from weatherbp.stations import Origin
 REMEMBERED = ("station", "timezone", "step", "read", "quantiles", "guidance_delay", "rain_at_least")
 
 
+class KnownNeighbour(Struct, frozen=True):
+    """What a model knows of one nearby station.
+
+    `fingerprint` (2, n) holds some of its times in seconds and its readings then, to know it under another name.
+    `expected` (own input, its input) predicts its inputs from the station's own.
+    """
+
+    name: str
+    origin: Origin
+    columns: list[str]
+    fingerprint: np.ndarray
+    scaling: Scaling
+    expected: np.ndarray
+
+
+class NeighbourMember(Struct, frozen=True):
+    """The ridge coefficients and the network that were fitted without one fold."""
+
+    coefficients: np.ndarray
+    network: Regressor
+
+
+class NeighbourCorrection(Struct, frozen=True):
+    """The correction by nearby stations.
+
+    - `columns` and `scaling` are those of the station's own inputs.
+    - `precision` is the inverse covariance of the innovations, and `components` (innovation, component) their
+      principal components.
+    - `share` (knot, variable) is how much of the members' mean the held-out cases bore out.
+    - `narrowing` (knot, variable) is the share of the width that is lost with every neighbour present.
+    """
+
+    columns: list[str]
+    scaling: Scaling
+    seasonal: bool
+    neighbours: list[KnownNeighbour]
+    precision: np.ndarray
+    components: np.ndarray
+    members: list[NeighbourMember]
+    share: np.ndarray
+    narrowing: np.ndarray
+
+
+class LeadRegression(Struct, frozen=True):
+    """A linear regression for each lead. Arrays are (lead, input), and `coefficients` has the intercept first."""
+
+    scaling: Scaling
+    coefficients: np.ndarray
+
+
+class MosEquations(Struct, frozen=True):
+    """The correction of one variable by guidance. The last axis of each array is the lead.
+
+    - `width` gives the logarithm of the mean absolute error, as a multiple of the width from history.
+    - `sides` are the distances to the 10 and 90% quantiles, in mean absolute errors.
+    - `mae` is the held-out error with the correction and without, and `used` says where it was lower with it.
+    """
+
+    median: LeadRegression
+    width: LeadRegression
+    sides: np.ndarray
+    mae: np.ndarray
+    used: np.ndarray
+
+
+class RunStatistics(Struct, frozen=True):
+    """How the runs of one variable came in training. The arrays are by lead, and ages are in steps.
+
+    `offset` is the median of the station's readings less the runs'. A run is late beyond the age `oldest`, and is
+    missed where it does not reach a lead that is `expected`.
+    """
+
+    offset: float
+    usual_age: np.ndarray
+    oldest: np.ndarray
+    expected: np.ndarray
+
+
+class Mos(Struct, frozen=True):
+    """Model output statistics: the correction by guidance. `equations` are by variable, then by the inputs at hand."""
+
+    origin: GuidanceOrigin
+    seasonal: bool
+    runs: dict[str, RunStatistics]
+    equations: dict[str, dict[str, MosEquations]]
+
+
 class Model(Struct, frozen=True):
-    """A pooled model belongs to no station, so it has no `origin`, `start` or `end`."""
+    """A pooled model belongs to no station, so it has only a forecaster, a name and settings.
+
+    - `settings` are those of training, as plain values, and `origin` is how its data was read.
+    - `start` and `end` are the first and last time of that data, in ISO 8601.
+    - `ranges` are the least and greatest value that each variable had.
+    - `skill` holds held-out scores by name, each (lead, variable).
+    """
 
     forecaster: Forecaster
     name: str
-    settings: dict[str, Any]  # those of training, as plain values
-    origin: Origin | None = None  # how the training data was read
-    start: str | None = None  # the first and last time of the training data, in ISO 8601
+    settings: dict[str, Any]
+    origin: Origin | None = None
+    start: str | None = None
     end: str | None = None
-    ranges: dict[str, tuple[float, float]] = {}  # the least and greatest value that each variable had
-    skill: dict[str, np.ndarray] = {}  # held-out scores by name, each (lead, variable)
-    synoptic: Synoptic | None = None  # the correction by nearby stations
-    numerical: Numerical | None = None  # and then that by guidance
+    ranges: dict[str, tuple[float, float]] = {}
+    skill: dict[str, np.ndarray] = {}
+    neighbour_correction: NeighbourCorrection | None = None
+    mos: Mos | None = None
 
     @property
     def wet_from(self) -> float:

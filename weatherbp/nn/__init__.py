@@ -1,1 +1,1 @@
-"""A multilayer perceptron in NumPy alone. It knows nothing of weather."""
+"""Neural networks and ridge regression in NumPy alone. Nothing here knows about weather."""

@@ -5,34 +5,38 @@ The formulas are in docs/methods.md.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, pairwise, starmap
-from typing import TYPE_CHECKING
+from itertools import combinations_with_replacement, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, structs
 
 from weatherbp.errors import ConfigError
-from weatherbp.nn.perceptron import Network
+from weatherbp.nn.patterns import Patterns
+from weatherbp.nn.perceptron import Perceptron, parameter_count
 
-if TYPE_CHECKING:
-    from weatherbp.nn.trainer import Patterns
-
-MOST_WEIGHTS = 4000  # the Hessian's memory grows with their square, and the time for its eigenvalues with their cube
-HESSIAN_PATTERNS = 1024  # that stand for all the rest
-CHUNK_VALUES = 2_000_000  # in a working array
-DEVIATIONS_80 = 1.2816  # on each side of a Gaussian's mean, that hold 80% of it
+MOST_WEIGHTS = 4000  # The Hessian's memory grows with their square, and the time for its eigenvalues with their cube.
+HESSIAN_PATTERNS = 1024  # The Hessian is a sum over patterns, so a sample of this many stands for all of them.
+HESSIAN_SPACING = 3  # The Hessian is costly and soon settles, so it is renewed after epochs 1, 3, 9 and so on.
+CHUNK_VALUES = 2_000_000  # The size of a working array, which bounds memory.
+DEVIATIONS_80 = 1.2816  # So many standard deviations on each side of its mean hold 80% of a Gaussian.
+BISECTIONS = 40  # These narrow γ to 1e-12 of its range.
 
 
 class Evidence(Struct, frozen=True):
-    """α and β are for scaled inputs and targets. Thresholds count as weights."""
+    """The precision α of the weights' prior and the precision β of the noise, for scaled inputs and targets.
 
-    alpha: float  # the precision of the weights' prior
-    beta: float  # the precision of the noise
-    effective_weights: float  # γ
+    `effective_weights` is γ, and biases count as weights. `effective_targets` is N, the number of independent targets
+    that the overlapping ones are worth. `coverage` is the share of held-out targets inside the 80% error bars.
+    """
+
+    alpha: float
+    beta: float
+    effective_weights: float
     weights: int
-    effective_targets: float  # N: the independent targets that the overlapping ones are worth
+    effective_targets: float
     targets: int
-    coverage: float | None = None  # the share of held-out targets inside the 80% error bars, weighted as in the loss
+    coverage: float | None = None
 
     def remark(self) -> str:
         remarks = [
@@ -52,9 +56,27 @@ class Evidence(Struct, frozen=True):
         return self.alpha / self.beta * self.targets / self.effective_targets
 
 
+class EvidenceDecay:
+    """The trainer's `adaptive_decay`: the weight decay that the evidence supports. Patterns must be in time order."""
+
+    def __init__(self, network: Perceptron, patterns: Patterns, rate: float) -> None:
+        self.network = network
+        self.patterns = patterns
+        self.most = 1 / rate  # A larger decay would carry the weights past zero in one update.
+        self.next_hessian = 1
+        self.eigenvalues = np.empty(0)
+
+    def __call__(self, epochs: int) -> float:
+        if epochs >= self.next_hessian:
+            self.eigenvalues = np.linalg.eigvalsh(_sampled_hessian(self.network, self.patterns))
+            self.next_hessian = HESSIAN_SPACING * epochs
+        found = _evidence(self.network, self.patterns, self.eigenvalues)
+        return min(found.penalty / len(self.patterns), self.most)
+
+
 def refuse_unsuitable(widths: Sequence[int], loss: str) -> None:
     """Raise unless the framework can handle layers of these widths, inputs first, trained by this loss."""
-    size = sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(widths))
+    size = parameter_count(widths)
     if size > MOST_WEIGHTS:
         fits = (MOST_WEIGHTS - widths[-1]) // (widths[0] + 1 + widths[-1])
         remedy = f"Set network.hidden to [{fits}] or fewer" if fits > 0 else "Set a shorter horizon or fewer lags"
@@ -66,31 +88,20 @@ def refuse_unsuitable(widths: Sequence[int], loss: str) -> None:
         raise ConfigError(f"training.evidence assumes squared error, and training.loss is {loss}; set it to squared.")
 
 
-def hessian(network: Network, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def hessian(network: Perceptron, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The Gauss-Newton Hessian JᵀJ of Σ `weights` × error² / 2, in the order of the network's parameters.
 
     A layer's part of J is the outer product of its inputs and the outputs' sensitivity to its sums. So a block of
     JᵀJ is a sum of Kronecker products, and J itself, with a row for every output of every pattern, is never formed.
     """
     total = np.zeros((len(network.parameters),) * 2)
-    for _, rows, columns, signals, sensitivity, other in _blocks(network, inputs, weights):
-        block = np.tensordot(signals, sensitivity @ other.mT, (0, 0)).transpose(0, 2, 1, 3)
-        total[rows, columns] += block.reshape(rows.stop - rows.start, -1)
+    for block in _blocks(network, inputs, weights):
+        products = np.tensordot(block.signals, block.row_sensitivity @ block.column_sensitivity.mT, (0, 0))
+        total[block.rows, block.columns] += products.transpose(0, 2, 1, 3).reshape(total[block.rows].shape[0], -1)
     return np.tril(total) + np.tril(total, -1).T
 
 
-def sampled_hessian(network: Network, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The Hessian, from a fixed random sample where the patterns are many."""
-    sample = np.random.default_rng(0).permutation(len(inputs))[:HESSIAN_PATTERNS]
-    return hessian(network, inputs[sample], weights[sample]) * (len(inputs) / len(sample))
-
-
-def curvatures(network: Network, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The Hessian's eigenvalues."""
-    return np.linalg.eigvalsh(sampled_hessian(network, inputs, weights)).clip(0)
-
-
-def error_bars(network: Network, curvature: np.ndarray, found: Evidence, inputs: np.ndarray) -> np.ndarray:
+def error_bars(network: Perceptron, curvature: np.ndarray, found: Evidence, inputs: np.ndarray) -> np.ndarray:
     """The standard deviation √(1/β + gᵀA⁻¹g) of each target (pattern, output) about the network's output.
 
     g is the output's gradient in the weights, and A = βH + αI, where H is `curvature` cut down to the effective N.
@@ -98,21 +109,23 @@ def error_bars(network: Network, curvature: np.ndarray, found: Evidence, inputs:
     precision = found.beta * found.effective_targets / found.targets * curvature
     covariance = np.linalg.inv(precision + found.alpha * np.eye(len(precision)))
     variance = np.full((len(inputs), network.widths[-1]), 1 / found.beta)
-    for chunk, rows, columns, signals, sensitivity, other in _blocks(network, inputs, np.ones_like(variance)):
-        block = covariance[rows, columns].reshape(signals.shape[1], -1, signals.shape[2], other.shape[1])
-        of_sums = np.tensordot(signals, block, ((1, 2), (0, 2)))
-        variance[chunk] += (sensitivity * (of_sums @ other)).sum(1) * (1 if rows == columns else 2)
+    for block in _blocks(network, inputs, np.ones_like(variance)):
+        shape = (block.signals.shape[1], -1, block.signals.shape[2], block.column_sensitivity.shape[1])
+        of_sums = np.tensordot(block.signals, covariance[block.rows, block.columns].reshape(shape), ((1, 2), (0, 2)))
+        of_outputs = (block.row_sensitivity * (of_sums @ block.column_sensitivity)).sum(1)
+        # A block below the diagonal also stands for its mirror image.
+        variance[block.patterns] += of_outputs if block.rows == block.columns else 2 * of_outputs
     return np.sqrt(variance)
 
 
-def assess(network: Network, patterns: "Patterns", held_out: "Patterns | None") -> Evidence:
+def assess(network: Perceptron, patterns: Patterns, held_out: Patterns | None) -> Evidence:
     """The evidence for a trained network, and how often its error bars hold the `held_out` targets."""
-    curvature = sampled_hessian(network, patterns.inputs, patterns.weights)
-    found = patterns.evidence(network, np.linalg.eigvalsh(curvature).clip(0))
+    curvature = _sampled_hessian(network, patterns)
+    found = _evidence(network, patterns, np.linalg.eigvalsh(curvature))
     if not held_out or not held_out.weights.any():
         return found
-    misses = np.abs(network.predict(held_out.inputs) - held_out.targets)
-    inside = misses <= DEVIATIONS_80 * error_bars(network, curvature, found, held_out.inputs)
+    errors = np.abs(network.predict(held_out.inputs) - held_out.targets)
+    inside = errors <= DEVIATIONS_80 * error_bars(network, curvature, found, held_out.inputs)
     return structs.replace(found, coverage=float(np.average(inside, weights=held_out.weights)))
 
 
@@ -138,39 +151,78 @@ def estimate(eigenvalues: np.ndarray, parameters: np.ndarray, squares: float, ta
     `squares` is the sum of squared errors of so many `targets`, and `eigenvalues` are those of its half's Hessian.
     All three are multiplied by `share`, which makes up for errors that are not independent.
     """
-    count, eigenvalues = share * targets, share * eigenvalues
-    twice_data, twice_weights = max(share * squares, 1e-12), max(float(parameters @ parameters), 1e-12)
-    low, high = 0.0, min(count, len(eigenvalues))
-    for _ in range(40):  # by bisection, since the sum falls as γ rises
+    count = share * targets
+    eigenvalues = share * eigenvalues
+    twice_data_error = max(share * squares, 1e-12)
+    twice_weight_error = max(float(parameters @ parameters), 1e-12)
+
+    # The sum over eigenvalues falls as γ rises, so bisection finds where the two meet.
+    low = 0.0
+    high = min(count, len(eigenvalues))
+    for _ in range(BISECTIONS):
         gamma = (low + high) / 2
-        alpha, beta = gamma / twice_weights, (count - gamma) / twice_data
-        low, high = (gamma, high) if (eigenvalues / (eigenvalues + alpha / beta)).sum() > gamma else (low, gamma)
+        alpha = gamma / twice_weight_error
+        beta = (count - gamma) / twice_data_error
+        if (eigenvalues / (eigenvalues + alpha / beta)).sum() > gamma:
+            low = gamma
+        else:
+            high = gamma
     return Evidence(alpha, beta, gamma, len(parameters), count, targets)
 
 
-def _blocks(
-    network: Network, inputs: np.ndarray, weights: np.ndarray
-) -> Iterator[tuple[slice, slice, slice, np.ndarray, np.ndarray, np.ndarray]]:
-    """For each chunk of patterns and each pair of layers, the later first: the chunk, the two layers' parameters,
-    the outer product of their inputs, and their two sensitivities."""
+def _evidence(network: Perceptron, patterns: Patterns, eigenvalues: np.ndarray) -> Evidence:
+    """The evidence for the network as it stands, given the eigenvalues of its Hessian."""
+    errors = (network.predict(patterns.inputs) - patterns.targets) * np.sqrt(patterns.weights)
+    squares = float(np.square(errors).sum())
+    targets = max(int(np.count_nonzero(patterns.weights)), 1)
+    return estimate(eigenvalues.clip(0), network.parameters, squares, targets, independence(errors))
+
+
+def _sampled_hessian(network: Perceptron, patterns: Patterns) -> np.ndarray:
+    sample = patterns[np.random.default_rng(0).permutation(len(patterns))[:HESSIAN_PATTERNS]]
+    return hessian(network, sample.inputs, sample.weights) * (len(patterns) / len(sample))
+
+
+class _Block(NamedTuple):
+    """What some patterns add to the Hessian's block for two layers. The rows are those of the later layer.
+
+    `signals` (pattern, in + 1, in + 1) is the outer product of the two layers' inputs.
+    """
+
+    patterns: slice
+    rows: slice
+    columns: slice
+    signals: np.ndarray
+    row_sensitivity: np.ndarray
+    column_sensitivity: np.ndarray
+
+
+def _blocks(network: Perceptron, inputs: np.ndarray, weights: np.ndarray) -> Iterator[_Block]:
+    """The blocks on and below the diagonal, for a chunk of patterns at a time."""
     ends = np.cumsum([0, *(matrix.size + biases.size for matrix, biases in network.layers())])
+    places = [slice(start, stop) for start, stop in pairwise(ends)]
     size = max(CHUNK_VALUES // (max(network.widths) + 1) ** 2, 1)
     for start in range(0, len(inputs), size):
         chunk = slice(start, start + size)
-        layers = zip(starmap(slice, pairwise(ends)), _factors(network, inputs[chunk], weights[chunk]), strict=True)
-        for (columns, (earlier, other)), (rows, (later, sensitivity)) in combinations_with_replacement(layers, 2):
-            yield chunk, rows, columns, later[:, :, None] * earlier[:, None], sensitivity, other
+        signals, sensitivities = _jacobian_factors(network, inputs[chunk], weights[chunk])
+        for early, late in combinations_with_replacement(range(len(places)), 2):
+            outer = signals[late][:, :, None] * signals[early][:, None]
+            yield _Block(chunk, places[late], places[early], outer, sensitivities[late], sensitivities[early])
 
 
-def _factors(network: Network, inputs: np.ndarray, weights: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each layer, its inputs and a one (pattern, in + 1), and ∂output/∂sum × √weight (pattern, neuron, output)."""
-    signals, slopes = [], []
+def _jacobian_factors(
+    network: Perceptron, inputs: np.ndarray, weights: np.ndarray
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """By layer, its inputs and a one (pattern, in + 1), and ∂output/∂sum × √weight (pattern, neuron, output)."""
+    signals = []
+    derivatives = []
     for (matrix, biases), function in zip(network.layers(), network.functions(), strict=True):
         signals.append(np.column_stack([inputs, np.ones_like(inputs[:, 0])]))
         total = inputs @ matrix + biases
         inputs = function.value(total, network.slope)
-        slopes.append(np.ones_like(total) * function.derivative(total, inputs, network.slope))
-    sensitivities = [(slopes.pop() * np.sqrt(weights))[:, None] * np.eye(weights.shape[1], dtype=inputs.dtype)]
-    for matrix, _ in network.layers()[:0:-1]:
-        sensitivities.insert(0, slopes.pop()[:, :, None] * (matrix @ sensitivities[0]))
-    return list(zip(signals, sensitivities, strict=True))
+        derivatives.append(np.ones_like(total) * function.derivative(total, inputs, network.slope))
+    identity = np.eye(weights.shape[1], dtype=inputs.dtype)
+    sensitivities = [(derivatives.pop() * np.sqrt(weights))[:, None] * identity]
+    for matrix, _ in reversed(network.layers()[1:]):
+        sensitivities.insert(0, derivatives.pop()[:, :, None] * (matrix @ sensitivities[0]))
+    return signals, sensitivities

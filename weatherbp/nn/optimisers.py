@@ -7,11 +7,13 @@ class SGD:
     """Gradient descent: Δw = −rate (gradient + decay w) + momentum Δw."""
 
     def __init__(self, parameters: np.ndarray, momentum: float, decay: float) -> None:
-        self.parameters, self.momentum, self.decay = parameters, momentum, decay
+        self.parameters = parameters
+        self.momentum = momentum
+        self.decay = decay
         self.change = np.zeros_like(parameters)
 
     def step(self, gradient: np.ndarray, rate: float) -> None:
-        """Overwrites `gradient`."""
+        """Make one update. `gradient` is overwritten."""
         if self.decay:
             gradient += self.decay * self.parameters
         gradient *= rate
@@ -23,26 +25,30 @@ class SGD:
 class AdamW:
     """Adam with decoupled weight decay (Loshchilov and Hutter, 2019). `momentum` is β₁."""
 
-    BETA_2 = 0.99
+    BETA_2 = 0.99  # Training takes a few hundred updates, too few for the usual 0.999 to adapt.
+    EPSILON = 1e-8  # Kingma and Ba (2015)
 
     def __init__(self, parameters: np.ndarray, momentum: float, decay: float) -> None:
-        self.parameters, self.momentum, self.decay = parameters, momentum, decay
-        # Decaying sums rather than means: their constant factors are folded into the rate.
-        self.first, self.second = np.zeros_like(parameters), np.zeros_like(parameters)
+        self.parameters = parameters
+        self.momentum = momentum
+        self.decay = decay
+        # The two moments are kept as decaying sums. The factors that make them means are folded into the rate.
+        self.first = np.zeros_like(parameters)
+        self.second = np.zeros_like(parameters)
         self.steps = 0
 
     def step(self, gradient: np.ndarray, rate: float) -> None:
-        """Overwrites `gradient`."""
+        """Make one update. `gradient` is overwritten."""
         self.steps += 1
         first_share = (1 - self.momentum) / (1 - self.momentum**self.steps)
         second_share = (1 - self.BETA_2) / (1 - self.BETA_2**self.steps)
-        gradient += 1e-12  # keeps a dead neuron's sums from zero, and from slow subnormal numbers
+        gradient += 1e-12  # A dead neuron's moments would otherwise decay to subnormal numbers, which are slow.
         self.first *= self.momentum
         self.first += gradient
         self.second *= self.BETA_2
         self.second += np.square(gradient, out=gradient)
         np.sqrt(self.second, out=gradient)
-        gradient += 1e-8
+        gradient += self.EPSILON
         np.divide(self.first, gradient, out=gradient)
         gradient *= rate * first_share / second_share**0.5
         self.parameters *= 1 - rate * self.decay

@@ -1,4 +1,4 @@
-"""The layers: the forward pass, and backpropagation through it."""
+"""The multilayer perceptron: its forward pass, and backpropagation through it."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -8,12 +8,16 @@ from msgspec import Struct
 
 from weatherbp.nn.activations import ACTIVATIONS, Activation
 from weatherbp.nn.losses import Loss
+from weatherbp.nn.patterns import Patterns
 
-Layers = list[tuple[np.ndarray, np.ndarray]]
+Dropout = Callable[[tuple[int, ...]], np.ndarray]  # Draws a mask of the given shape.
 
 
-class Network(Struct, frozen=True):
-    """Layers of `widths` neurons, inputs first. All weights and biases lie in the flat `parameters`."""
+class Perceptron(Struct, frozen=True):
+    """Layers of `widths` neurons, inputs first. All weights and biases lie in the flat vector `parameters`.
+
+    To weigh basis functions, the last layer has a neuron for each output, and then as many again for each basis.
+    """
 
     widths: list[int]
     activation: str
@@ -21,102 +25,111 @@ class Network(Struct, frozen=True):
     slope: float
     parameters: np.ndarray
 
-    def layers(self, flat: np.ndarray | None = None) -> Layers:
-        """Each layer's weights (in, out) and biases (out,), as views of `parameters` or a vector like it."""
+    @classmethod
+    def random(
+        cls,
+        widths: Sequence[int],
+        rng: np.random.Generator,
+        *,
+        activation: str = "relu",
+        output_activation: str = "identity",
+        slope: float = 1.0,
+        init_range: float | None = None,
+    ) -> "Perceptron":
+        """A float32 network whose weights and biases are uniform in ±`init_range`.
+
+        Without a range, each layer's is 1/√fan-in, and an identity output layer starts at zero.
+        """
+        parameters = rng.uniform(-1, 1, parameter_count(widths)) * (init_range or 1)
+        network = cls(list(widths), activation, output_activation, slope, parameters.astype(np.float32))
+        if init_range is None:
+            for weights, biases in network.layers():
+                weights *= len(weights) ** -0.5
+                biases *= len(weights) ** -0.5
+            if output_activation == "identity":
+                for array in network.layers()[-1]:
+                    array[:] = 0
+        return network
+
+    @property
+    def straight_through(self) -> bool:
+        """Whether an activation's derivative is a stand-in."""
+        return any(function.straight_through for function in self.functions())
+
+    def layers(self, flat: np.ndarray | None = None) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each layer's weights (in, out) and biases (out,), as views of `parameters` or of a vector like it."""
         rest = self.parameters if flat is None else flat
         layers = []
         for fan_in, fan_out in pairwise(self.widths):
-            block, rest = rest[: (fan_in + 1) * fan_out].reshape(-1, fan_out), rest[(fan_in + 1) * fan_out :]
+            size = (fan_in + 1) * fan_out
+            block = rest[:size].reshape(-1, fan_out)
             layers.append((block[:-1], block[-1]))
+            rest = rest[size:]
         return layers
 
     def functions(self) -> list[Activation]:
-        return [ACTIVATIONS[self.activation]] * (len(self.widths) - 2) + [ACTIVATIONS[self.output_activation]]
+        """Each layer's activation."""
+        hidden = [ACTIVATIONS[self.activation]] * (len(self.widths) - 2)
+        return [*hidden, ACTIVATIONS[self.output_activation]]
 
     def predict(self, inputs: np.ndarray, bases: np.ndarray | None = None) -> np.ndarray:
-        """Outputs (patterns, n) from inputs (patterns, widths[0]), in the precision of the inputs. See `combine`."""
+        """Outputs (pattern, output) from inputs (pattern, widths[0]), in the precision of the inputs."""
         layers = self.layers(self.parameters.astype(inputs.dtype, copy=False))
+        signal = inputs
         for (weights, biases), function in zip(layers, self.functions(), strict=True):
-            inputs = inputs @ weights
-            inputs += biases
-            inputs = function.value(inputs, self.slope)
-        return combine(inputs, bases)
+            total = signal @ weights
+            total += biases
+            signal = function.value(total, self.slope)
+        return _add_bases(signal, bases)
+
+    def backpropagation(self, loss: Loss) -> Callable[[Patterns, Dropout | None], np.ndarray]:
+        """A function from patterns to the gradient of Σ weight × loss. Each call overwrites the last one's result."""
+        gradient = np.zeros_like(self.parameters)
+        layers = list(zip(self.layers(), self.layers(gradient), self.functions(), strict=True))
+
+        def backpropagate(patterns: Patterns, dropout: Dropout | None) -> np.ndarray:
+            signals = [patterns.inputs]
+            derivatives = []
+            for depth, ((weights, biases), _, function) in enumerate(layers, 1):
+                total = signals[-1] @ weights
+                total += biases
+                signal = function.value(total, self.slope)
+                derivative = function.derivative(total, signal, self.slope)
+                if dropout and depth < len(layers):
+                    mask = dropout(signal.shape)
+                    signal *= mask
+                    derivative = derivative * mask
+                signals.append(signal)
+                derivatives.append(derivative)
+
+            outputs = _add_bases(signals.pop(), patterns.bases)
+            delta = loss.derivative(outputs, patterns.targets)
+            delta *= patterns.weights
+            if patterns.bases is not None:
+                by_basis = delta[:, None] * patterns.bases
+                delta = np.hstack([delta, by_basis.reshape(len(delta), -1)])
+
+            ones = np.ones(len(delta), delta.dtype)  # BLAS sums the rows faster than `sum` does.
+            for (weights, _), (weight_gradient, bias_gradient), _ in reversed(layers):
+                delta *= derivatives.pop()
+                np.matmul(signals.pop().T, delta, out=weight_gradient)
+                np.matmul(ones, delta, out=bias_gradient)
+                if signals:
+                    delta = delta @ weights.T
+            return gradient
+
+        return backpropagate
 
 
-def combine(signals: np.ndarray, bases: np.ndarray | None) -> np.ndarray:
-    """The outputs, given the last layer's signals. Without `bases` (patterns, basis, n), they are the same.
+def parameter_count(widths: Sequence[int]) -> int:
+    """The number of weights and biases in layers of these widths."""
+    return sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(widths))
 
-    With them, the layer has n neurons and then n more for each basis, which say how much of it to add.
-    """
+
+def _add_bases(signals: np.ndarray, bases: np.ndarray | None) -> np.ndarray:
+    """The outputs, given the last layer's signals."""
     if bases is None:
         return signals
     count = bases.shape[2]
-    return signals[:, :count] + np.einsum("pbn,pbn->pn", signals[:, count:].reshape(bases.shape), bases)
-
-
-def initialise(
-    widths: Sequence[int],
-    rng: np.random.Generator,
-    *,
-    activation: str = "relu",
-    output_activation: str = "identity",
-    slope: float = 1.0,
-    init_range: float | None = None,
-) -> Network:
-    """A float32 network with everything uniform in ±`init_range`.
-
-    Without a range, each layer's is 1/√fan-in, and an identity output layer starts at zero.
-    """
-    size = sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(widths))
-    parameters = (rng.uniform(-1, 1, size) * (init_range or 1)).astype(np.float32)
-    network = Network(list(widths), activation, output_activation, slope, parameters)
-    if init_range is None:
-        for weights, biases in network.layers():
-            weights *= len(weights) ** -0.5
-            biases *= len(weights) ** -0.5
-        if output_activation == "identity":
-            weights[:] = biases[:] = 0
-    return network
-
-
-class Backpropagation:
-    """The gradient of a weighted loss with respect to a network's parameters, in one reused vector."""
-
-    def __init__(self, network: Network, loss: Loss) -> None:
-        self.loss, self.slope = loss, network.slope
-        self.gradient = np.zeros_like(network.parameters)
-        self.layers = list(zip(network.layers(), network.layers(self.gradient), network.functions(), strict=True))
-
-    def __call__(
-        self,
-        inputs: np.ndarray,
-        targets: np.ndarray,
-        weights: np.ndarray,
-        dropout: Callable[[tuple[int, ...]], np.ndarray] | None = None,
-        bases: np.ndarray | None = None,
-    ) -> np.ndarray:
-        """The gradient of Σ weights × loss over patterns and outputs. `dropout` gives a hidden layer's mask."""
-        signals, slopes = [inputs], []
-        for depth, ((matrix, biases), _, function) in enumerate(self.layers, 1):
-            total = signals[-1] @ matrix
-            total += biases
-            signal = function.value(total, self.slope)
-            slope = function.derivative(total, signal, self.slope)
-            if dropout and depth < len(self.layers):
-                mask = dropout(signal.shape)
-                signal *= mask
-                slope = slope * mask
-            signals.append(signal)
-            slopes.append(slope)
-        delta = self.loss.derivative(combine(signals.pop(), bases), targets)
-        delta *= weights
-        if bases is not None:
-            delta = np.hstack([delta, (delta[:, None] * bases).reshape(len(delta), -1)])
-        ones = np.ones(len(delta), delta.dtype)
-        for (matrix, _), (matrix_gradient, bias_gradient), _ in reversed(self.layers):
-            delta *= slopes.pop()
-            np.matmul(signals.pop().T, delta, out=matrix_gradient)
-            np.matmul(ones, delta, out=bias_gradient)
-            if signals:
-                delta = delta @ matrix.T
-        return self.gradient
+    coefficients = signals[:, count:].reshape(bases.shape)
+    return signals[:, :count] + np.einsum("pbn,pbn->pn", coefficients, bases)

@@ -7,113 +7,111 @@ import numpy as np
 from msgspec import Struct
 
 from weatherbp.errors import ConfigError
+from weatherbp.nn import evidence
 from weatherbp.nn.activations import ACTIVATIONS
 from weatherbp.nn.losses import Loss
-from weatherbp.nn.perceptron import Network, initialise
-from weatherbp.nn.ridge import blocks_of, ridge
-from weatherbp.nn.trainer import Log, Patterns, descend
+from weatherbp.nn.patterns import Patterns
+from weatherbp.nn.perceptron import Perceptron
+from weatherbp.nn.ridge import blocks, ridge
+from weatherbp.nn.scaling import CONSTANT, Scaling
+from weatherbp.nn.trainer import CURVE_PATTERNS, Log, train
 from weatherbp.settings import Architecture, Training
 
-SOFT_LIMIT = 4.0  # standard deviations that a network's input can approach
-HARD_LIMIT = 8.0  # and that the skip connection's can reach
-# Least squares chases outliers, so a share of the linear fit is left to a network that has the updates to learn it.
-HANDED_OVER, ENOUGH_UPDATES = 0.4, 300
-PRIOR_PATTERNS = 700  # on which what a network adds to the linear fit is half believed
-SAMPLE = 4096  # patterns that a scaling is measured on
+# These three were tuned on the training years of the seven benchmark stations.
+# Least squares chases outliers, so this share of the linear fit is left to a network that has ENOUGH_UPDATES.
+SHARE_LEFT_TO_NETWORK = 0.4
+ENOUGH_UPDATES = 300
+PRIOR_PATTERNS = 700  # With this many patterns, what a network adds to the linear fit is shrunk by half.
 
-
-class Scaling(Struct, frozen=True):
-    """`(value − centre) / size`, column by column."""
-
-    centre: np.ndarray
-    size: np.ndarray
-
-    @classmethod
-    def standard(cls, values: np.ndarray) -> "Scaling":
-        """To mean 0 and deviation 1, ignoring NaN. A column that does not vary is scaled to nothing."""
-        sample = values[np.linspace(0, len(values) - 1, min(len(values), SAMPLE)).astype(int)].astype(np.float64)
-        seen = ~np.isnan(sample)
-        count = np.maximum(seen.sum(0), 1)
-        centre = np.where(seen, sample, 0).sum(0) / count
-        size = np.sqrt((np.where(seen, sample - centre, 0) ** 2).sum(0) / count)
-        return cls(centre.astype(np.float32), np.where(size > 1e-6, size, 1e9).astype(np.float32))
-
-    @classmethod
-    def to_span(cls, values: np.ndarray, span: tuple[float, float]) -> "Scaling":
-        """The least value of each column to the start of `span` and the greatest to its end, ignoring NaN."""
-        low, high = np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
-        size = np.maximum(high - low, 1e-6) / (span[1] - span[0])
-        return cls(low - span[0] * size, size)
-
-    def apply(self, values: np.ndarray, missing: float = 0.0, *, in_place: bool = False) -> np.ndarray:
-        scaled = np.subtract(values, self.centre, out=values if in_place else None)
-        scaled /= self.size
-        scaled[np.isnan(scaled)] = missing
-        return scaled
-
-    def undo(self, scaled: np.ndarray) -> np.ndarray:
-        return scaled * self.size + self.centre
+# Early stopping cuts the patterns into 15 stretches and watches every fifth, which spreads a fifth over the seasons.
+STRETCHES = 15
+WATCHED_STRETCHES = (2, 7, 12)
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Inputs (pattern, input) and targets (pattern, n, series), both with NaN for what is missing."""
+    """Inputs (pattern, input) and targets (pattern, n, series), both with NaN for what is missing.
+
+    - `weights` (n,) weigh each of a series' targets in the loss.
+    - `penalties` (n,) are the skip connection's. Without them there is none.
+    - `skip_inputs` (pattern, term) are further inputs that only the skip connection sees.
+    - `bases` (pattern, basis, n, series) are basis functions that the network learns to add multiples of.
+    - `offset` gives, for the positions of some patterns, the part of their targets that is explained already.
+    - `loss` takes the place of the configured one, and its targets are not scaled.
+    """
 
     inputs: np.ndarray
     targets: np.ndarray
-    weights: np.ndarray  # (n,): of each of a series' targets in the loss
-    penalties: np.ndarray | None = None  # (n,): of the skip connection
-    terms: np.ndarray | None = None  # (pattern, term): further inputs that only the skip connection sees
-    bases: np.ndarray | None = None  # (pattern, basis, n, series): what a network learns to add multiples of
-    given: Callable[[np.ndarray], np.ndarray] | None = None  # what is explained already of these patterns' targets
-    loss: Loss | None = None  # in place of the configured one; its targets are not scaled
+    weights: np.ndarray
+    penalties: np.ndarray | None = None
+    skip_inputs: np.ndarray | None = None
+    bases: np.ndarray | None = None
+    offset: Callable[[np.ndarray], np.ndarray] | None = None
+    loss: Loss | None = None
 
 
 class Regressor(Struct):
-    """The sum of a linear `skip` connection and a `network`. Either can be absent.
+    """The sum of a linear `skip` connection and a `network`, either of which can be absent. Outputs have `shape`.
 
-    Inputs are standardised. A network whose output has a limited range takes them `ranged` to that as well.
+    Inputs are standardised. So that one wild reading cannot decide a forecast, they are then clipped at `hard_limit`
+    standard deviations for the skip connection, and squashed within `soft_limit` for the network. A network whose
+    output has a limited range takes them scaled to that range instead, by `input_span`.
     """
 
     shape: tuple[int, int]
-    inputs: Scaling
+    input_scaling: Scaling
     skip: np.ndarray | None = None
-    network: Network | None = None
-    outputs: Scaling | None = None
+    network: Perceptron | None = None
+    output_scaling: Scaling | None = None
+    input_span: Scaling | None = None
     log: Log | None = None
-    ranged: Scaling | None = None
+    soft_limit: float = 4.0
+    hard_limit: float = 8.0
 
     def predict(
-        self, inputs: np.ndarray, terms: np.ndarray | None = None, bases: np.ndarray | None = None
+        self, inputs: np.ndarray, skip_inputs: np.ndarray | None = None, bases: np.ndarray | None = None
     ) -> np.ndarray:
-        """(pattern, n, series), in the precision of `inputs`."""
-        scaled = self.inputs.apply(inputs)
+        """Outputs (pattern, n, series), in the precision of `inputs`."""
+        standardised = self.input_scaling.apply(inputs)
         total = np.zeros((len(inputs), self.shape[0] * self.shape[1]), inputs.dtype)
         if self.skip is not None:
-            total += _design(scaled, terms) @ self.skip.astype(inputs.dtype, copy=False)
+            total += self.skip_design(standardised, skip_inputs) @ self.skip.astype(inputs.dtype, copy=False)
         if self.network:
-            output = self.network.predict(self.signals(scaled), _flat(bases))
-            total += self.outputs.undo(output) if self.outputs else output
+            outputs = self.network.predict(self.network_inputs(standardised), _flattened(bases))
+            total += self.output_scaling.undo(outputs) if self.output_scaling else outputs
         return total.reshape(len(inputs), *self.shape)
 
-    def signals(self, scaled: np.ndarray) -> np.ndarray:
-        """What the network's first layer receives for standardised inputs."""
-        return self.ranged.apply(scaled.clip(-HARD_LIMIT, HARD_LIMIT)) if self.ranged else _soften(scaled)
+    def skip_design(self, standardised: np.ndarray, skip_inputs: np.ndarray | None) -> np.ndarray:
+        """What the skip connection receives."""
+        design = np.hstack([standardised] if skip_inputs is None else [standardised, skip_inputs])
+        limited = design[:, : standardised.shape[1]]
+        limited.clip(-self.hard_limit, self.hard_limit, out=limited)
+        return design
+
+    def network_inputs(self, standardised: np.ndarray) -> np.ndarray:
+        """What the network's first layer receives. The squashing function is x / √(1 + (x / soft_limit)²)."""
+        if self.input_span:
+            return self.input_span.apply(standardised.clip(-self.hard_limit, self.hard_limit))
+        divisor = np.square(standardised)
+        divisor /= self.soft_limit**2
+        divisor += 1
+        return np.divide(standardised, np.sqrt(divisor, out=divisor), out=divisor)
 
 
 def fit_regressor(
     problem: Problem,
     rows: np.ndarray,
-    held_out: np.ndarray,
     architecture: Architecture | None,
     training: Training,
     rng: np.random.Generator,
-    tick: Callable[[], None] | None = None,
+    *,
+    held_out: np.ndarray | None = None,
+    on_epoch: Callable[[], None] | None = None,
 ) -> Regressor:
-    """Fit to the patterns at `rows`; without an architecture, only the skip connection.
+    """Fit to the patterns at `rows`. Without an architecture, only the skip connection is fitted.
 
-    Those at `held_out` only draw the learning curve. Stopping by held-out error sets aside a part of `rows`
-    instead, so that a score on `held_out` stays out of sample.
+    The patterns at `held_out` only draw the learning curve. Early stopping sets aside a part of `rows` instead, so
+    that a score on `held_out` stays out of sample.
     """
     if architecture and ACTIVATIONS[architecture.output_activation].straight_through:
         raise ConfigError(
@@ -121,100 +119,125 @@ def fit_regressor(
             "Use it as network.activation, with an output such as identity or sigmoid."
         )
     if architecture and training.patience:
-        parts = np.array_split(rows, 15)
-        rows, held_out = np.concatenate([p for i, p in enumerate(parts) if i % 5 != 2]), np.concatenate(parts[2::5])
+        stretches = np.array_split(rows, STRETCHES)
+        watched = np.concatenate([stretches[number] for number in WATCHED_STRETCHES])
+        rows = np.setdiff1d(rows, watched)
     else:
-        held_out = held_out[:: len(held_out) // 512 + 1]
-    span = ACTIVATIONS[architecture.output_activation].span if architecture else None
-    both, fitted = np.concatenate([rows, held_out]), slice(len(rows))
-    inputs, targets = problem.inputs[both], problem.targets[both]
-    blocks = blocks_of(both)
-    for block in blocks:
-        targets[block] -= problem.given(both[block]) if problem.given else 0
-    scaling = Scaling.standard(inputs[fitted])
-    regressor = Regressor((targets.shape[1], targets.shape[2]), scaling)
-    inputs = scaling.apply(inputs, in_place=True)
+        watched = rows[:0] if held_out is None else held_out[:: len(held_out) // CURVE_PATTERNS + 1]
+
+    # These copies hold the fitted patterns and then the watched ones. They are large, and so are changed in place.
+    chosen = np.concatenate([rows, watched])
+    fitted = slice(len(rows))
+    inputs = problem.inputs[chosen]
+    targets = problem.targets[chosen]
+    if problem.offset:
+        for block in blocks(len(chosen)):
+            targets[block] -= problem.offset(chosen[block])
+    regressor = Regressor((targets.shape[1], targets.shape[2]), Scaling.standard(inputs[fitted]))
+    regressor.input_scaling.apply(inputs, in_place=True)
 
     if problem.penalties is not None and (architecture is None or architecture.skip):
-        design = _design(inputs, None if problem.terms is None else problem.terms[both])
+        design = regressor.skip_design(inputs, None if problem.skip_inputs is None else problem.skip_inputs[chosen])
         regressor.skip = ridge(design[fitted], targets[fitted], problem.penalties).reshape(design.shape[1], -1)
         if architecture:
             updates = training.epochs * len(rows) / training.batch
-            regressor.skip *= 1 - HANDED_OVER * min(updates / ENOUGH_UPDATES, 1)
-        for block in blocks:
+            regressor.skip *= 1 - SHARE_LEFT_TO_NETWORK * min(updates / ENOUGH_UPDATES, 1)
+        for block in blocks(len(chosen)):
             targets[block] -= (design[block] @ regressor.skip).reshape(-1, *regressor.shape)
         del design
     if architecture is None:
         return regressor
 
+    span = ACTIVATIONS[architecture.output_activation].span
     weights = (problem.weights / problem.weights.mean()).astype(np.float32)[:, None] * ~np.isnan(targets)
-    targets, weights = targets.reshape(len(both), -1), weights.reshape(len(both), -1)
-    if problem.loss is None:
-        regressor.outputs = Scaling.to_span(targets[fitted], span) if span else _about_zero(targets[fitted], regressor)
-    targets = regressor.outputs.apply(targets, in_place=True) if regressor.outputs else np.nan_to_num(targets, False)
-    if span:
-        regressor.ranged = Scaling.to_span(inputs[fitted].clip(-HARD_LIMIT, HARD_LIMIT), span)
-    bases = None if problem.bases is None else problem.bases[both]
-    for block in blocks:
-        inputs[block] = regressor.signals(inputs[block])
-    patterns = Patterns(inputs, targets, weights, _flat(bases))
-    regressor.network = initialise(
-        [
-            patterns.inputs.shape[1],
-            *architecture.hidden,
-            targets.shape[1] * (1 if bases is None else 1 + bases.shape[1]),
-        ],
+    patterns = Patterns(
+        inputs=inputs,
+        targets=targets.reshape(len(chosen), -1),
+        weights=weights.reshape(len(chosen), -1),
+        bases=None if problem.bases is None else _flattened(problem.bases[chosen]),
+    )
+    _scale_for_network(regressor, patterns, fitted, span, scale_targets=problem.loss is None)
+    regressor.network, regressor.log = fit_perceptron(
+        patterns[fitted], patterns[len(rows) :], architecture, training, rng, problem.loss, on_epoch
+    )
+    if regressor.skip is not None and regressor.output_scaling and not span:
+        regressor.output_scaling.size[:] *= len(rows) / (len(rows) + PRIOR_PATTERNS)
+    return regressor
+
+
+def fit_perceptron(
+    patterns: Patterns,
+    held_out: Patterns | None,
+    architecture: Architecture,
+    training: Training,
+    rng: np.random.Generator,
+    loss: Loss | None = None,
+    on_epoch: Callable[[], None] | None = None,
+) -> tuple[Perceptron, Log]:
+    """A new perceptron, trained on patterns that are scaled already."""
+    bases = 0 if patterns.bases is None else patterns.bases.shape[1]
+    widths = [patterns.inputs.shape[1], *architecture.hidden, patterns.targets.shape[1] * (1 + bases)]
+    if training.evidence:
+        evidence.refuse_unsuitable(widths, training.loss)
+    network = Perceptron.random(
+        widths,
         rng,
         activation=architecture.activation,
         output_activation=architecture.output_activation,
         slope=architecture.slope,
         init_range=architecture.init_range,
     )
-    if span and architecture.init_range is None:
-        _start_at(regressor.network, patterns[fitted].means())
-    regressor.log = descend(
-        regressor.network,
-        patterns[fitted],
+    if network.functions()[-1].span and architecture.init_range is None:
+        _start_at(network, patterns.mean_targets())
+    log = train(
+        network,
+        patterns,
         training,
         rng,
-        held_out=patterns[len(rows) :],
+        held_out=held_out,
         dropout=architecture.dropout,
         input_dropout=architecture.input_dropout,
-        loss=problem.loss,
-        tick=tick,
+        loss=loss,
+        adaptive_decay=evidence.EvidenceDecay(network, patterns, training.rate) if training.evidence else None,
+        on_epoch=on_epoch,
     )
-    if regressor.skip is not None and regressor.outputs and not span:
-        regressor.outputs.size[:] *= len(rows) / (len(rows) + PRIOR_PATTERNS)
-    return regressor
+    if training.evidence:
+        log.evidence = evidence.assess(network, patterns, held_out)
+    return network, log
 
 
-def _start_at(network: Network, outputs: np.ndarray) -> None:
+def _scale_for_network(
+    regressor: Regressor, patterns: Patterns, fitted: slice, span: tuple[float, float] | None, *, scale_targets: bool
+) -> None:
+    """Set the regressor's remaining scalings from the `fitted` patterns, and apply them to all in place."""
+    if span:
+        limited = patterns.inputs[fitted].clip(-regressor.hard_limit, regressor.hard_limit)
+        regressor.input_span = Scaling.to_span(limited, span)
+    for block in blocks(len(patterns)):
+        patterns.inputs[block] = regressor.network_inputs(patterns.inputs[block])
+
+    if not scale_targets:
+        np.nan_to_num(patterns.targets, copy=False)
+        return
+    if span:
+        regressor.output_scaling = Scaling.to_span(patterns.targets[fitted], span)
+    else:
+        standard = Scaling.standard(patterns.targets[fitted])
+        # Centring what a skip connection leaves would undo its shrinkage.
+        centre = standard.centre if regressor.skip is None else np.zeros_like(standard.centre)
+        regressor.output_scaling = Scaling(centre, np.where(standard.size < CONSTANT, standard.size, 1e-6))
+    regressor.output_scaling.apply(patterns.targets, in_place=True)
+
+
+def _start_at(network: Perceptron, outputs: np.ndarray) -> None:
     """Make the output layer give these values whatever its inputs, so that no output starts saturated."""
-    matrix, biases = network.layers()[-1]
-    sums = np.linspace(-4, 4, 801)
+    sums = np.linspace(-4, 4, 801)  # Every activation covers its span within this range.
     values = network.functions()[-1].value(sums, network.slope)
-    matrix[:], biases[:] = 0, sums[np.abs(values - outputs[:, None]).argmin(1)]
+    weights, biases = network.layers()[-1]
+    weights[:] = 0
+    biases[:] = sums[np.abs(values - outputs[:, None]).argmin(1)]
 
 
-def _about_zero(targets: np.ndarray, regressor: Regressor) -> Scaling:
-    """Standardised targets. What a skip connection leaves is not centred again, so that its shrinkage holds."""
-    scaling = Scaling.standard(targets)
-    return Scaling(scaling.centre * (regressor.skip is None), np.where(scaling.size < 1e9, scaling.size, 1e-6))
-
-
-def _flat(bases: np.ndarray | None) -> np.ndarray | None:
+def _flattened(bases: np.ndarray | None) -> np.ndarray | None:
+    """Bases (pattern, basis, n, series) as (pattern, basis, output)."""
     return None if bases is None else bases.reshape(*bases.shape[:2], bases.shape[2] * bases.shape[3])
-
-
-def _design(scaled: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
-    design = np.hstack([scaled] if terms is None else [scaled, terms])
-    limited = design[:, : scaled.shape[1]]
-    limited.clip(-HARD_LIMIT, HARD_LIMIT, out=limited)
-    return design
-
-
-def _soften(scaled: np.ndarray) -> np.ndarray:
-    divisor = np.square(scaled)
-    divisor /= SOFT_LIMIT**2
-    divisor += 1
-    return np.divide(scaled, np.sqrt(divisor, out=divisor), out=divisor)

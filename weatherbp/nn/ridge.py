@@ -1,37 +1,78 @@
-"""Ridge regression in closed form, for many targets at once."""
+"""Ridge regression in closed form. Leading axes, where there are any, hold separate regressions."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-BLOCK = 4096
+BLOCK = 4096  # Patterns to work on at a time. This bounds memory, and float32's rounding in sums.
+MEAN_PATTERNS = 1000  # These are enough to estimate the mean that stands in for a missing target.
+
+
+@dataclass(frozen=True)
+class NormalEquations:
+    """XᵀWX (..., column, column) and XᵀWY (..., column, target) in float64, for a design X with weights W."""
+
+    gram: np.ndarray
+    moments: np.ndarray
+
+    @classmethod
+    def of(cls, design: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> "NormalEquations":
+        """From a design (..., pattern, column), targets (..., pattern, target) and weights (..., pattern)."""
+        weighted = design * weights[..., None].astype(design.dtype)
+        return cls(_product(weighted, design), _product(weighted, targets.astype(design.dtype)))
+
+    def __sub__(self, part: "NormalEquations") -> "NormalEquations":
+        """The equations without some of their patterns, which is far cheaper than summing the rest again."""
+        return NormalEquations(self.gram - part.gram, self.moments - part.moments)
+
+    def solve(self, penalty: np.ndarray | float) -> np.ndarray:
+        """The coefficients (..., column, target) in float32. `penalty` is one number, or one for each column."""
+        diagonal = penalty * np.eye(self.gram.shape[-1])
+        return np.linalg.solve(self.gram + diagonal, self.moments).astype(np.float32)
 
 
 def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """Weights (column, n, series) for `design` (pattern, column) and `targets` (pattern, n, series).
+    """Coefficients (column, n, series) for `design` (pattern, column) and `targets` (pattern, n, series).
 
     Each of a series' n targets has its own penalty. A pattern that lacks half of a series' targets or more is
-    left out for that series; any other missing target counts as the mean of its column.
+    left out for that series. Any other missing target counts as the mean of its column.
     """
     missing = np.isnan(targets)
-    unusable = missing.mean(axis=1) >= 0.5
-    missing |= unusable[:, None]
-    moments, whole = np.zeros((design.shape[1], *targets.shape[1:])), _gram(design)
-    sample = targets[:: len(targets) // 1000 + 1]
+    left_out = missing.mean(axis=1) >= 0.5
+    missing |= left_out[:, None]
+    sample = targets[:: len(targets) // MEAN_PATTERNS + 1]
     means = np.nansum(sample, 0) / np.maximum((~np.isnan(sample)).sum(0, targets.dtype), 1)
-    for block in blocks_of(design):
-        known = np.where(missing[block], means * ~unusable[block, None], targets[block])
-        moments += (design[block].T @ known.reshape(len(known), -1)).reshape(moments.shape)
-    weights = np.empty_like(moments)
-    for series, left_out in enumerate(unusable.T):
-        if series == 0 or not np.array_equal(left_out, unusable[:, series - 1]):
-            values, vectors = np.linalg.eigh(whole - _gram(design[left_out]))
-        weights[..., series] = vectors @ (vectors.T @ moments[..., series] / (values.clip(0)[:, None] + penalties))
-    return weights.astype(np.float32)
+
+    moments = np.zeros((design.shape[1], *targets.shape[1:]))
+    for block in blocks(len(design)):
+        stand_ins = means * ~left_out[block, None]
+        filled = np.where(missing[block], stand_ins, targets[block])
+        moments += _product(design[block], filled.reshape(len(filled), -1)).reshape(moments.shape)
+
+    # Series that leave out the same patterns share their equations, as do targets with the same penalty.
+    alike: dict[bytes, list[int]] = {}
+    for series, patterns in enumerate(left_out.T):
+        alike.setdefault(patterns.tobytes(), []).append(series)
+    whole = _product(design, design)
+    coefficients = np.empty(moments.shape, np.float32)
+    for members in alike.values():
+        unused = design[left_out[:, members[0]]]
+        gram = whole - _product(unused, unused)
+        for penalty in np.unique(penalties):
+            cells = np.ix_(np.arange(len(gram)), penalties == penalty, np.array(members))
+            solved = NormalEquations(gram, moments[cells].reshape(len(gram), -1)).solve(penalty)
+            coefficients[cells] = solved.reshape(len(gram), -1, len(members))
+    return coefficients
 
 
-def blocks_of(patterns: np.ndarray) -> list[slice]:
-    """Rows to work on at a time. That bounds memory, and float32's rounding where products are summed in float64."""
-    return [slice(start, start + BLOCK) for start in range(0, len(patterns), BLOCK)]
+def blocks(count: int) -> list[slice]:
+    """Slices that cover so many patterns, BLOCK at a time."""
+    return [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]
 
 
-def _gram(design: np.ndarray) -> np.ndarray:
-    return sum((design[block].T @ design[block] for block in blocks_of(design)), np.zeros((design.shape[1],) * 2))
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """LᵀR in float64."""
+    total = np.zeros((*left.shape[:-2], left.shape[-1], right.shape[-1]))
+    for block in blocks(left.shape[-2]):
+        total += left[..., block, :].mT @ right[..., block, :]
+    return total

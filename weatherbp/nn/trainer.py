@@ -1,73 +1,70 @@
-"""The training loop and its stopping rules."""
+"""The training loop for any network, with its stopping rules."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 from msgspec import Struct
 
 from weatherbp.errors import ConfigError
-from weatherbp.nn.evidence import Evidence, assess, curvatures, estimate, independence, refuse_unsuitable
+from weatherbp.nn.evidence import Evidence
 from weatherbp.nn.losses import LOSSES, Loss
 from weatherbp.nn.optimisers import OPTIMISERS
-from weatherbp.nn.perceptron import Backpropagation, Network
+from weatherbp.nn.patterns import Patterns
+from weatherbp.nn.perceptron import Dropout
 from weatherbp.settings import Training
 
-CURVE_PATTERNS = 512  # enough to draw a learning curve; a stopping rule looks at every pattern
-WARM_UP = 0.1  # the share of updates over which the rate rises
-DIVERGED = 100  # times the error before training
-ASTRAY = 2  # times the error of each target's mean; an error that has risen to this by the end has diverged too
-NEGLIGIBLE = 1e-3  # an error, since targets are scaled to about 1
-HESSIAN_SPACING = 3  # the evidence's Hessian is costly and soon settles, so it is renewed after epochs 1, 3, 9...
+CURVE_PATTERNS = 512  # These are enough to draw a learning curve. A stopping rule looks at every pattern.
+WARM_UP = 0.1  # The share of updates over which the rate rises, as is usual with Adam.
+
+# Training has diverged once its error is DIVERGED_EARLY times what it was at the start, or if it ends both higher than
+# it started and at DIVERGED_LATE times the error of each target's mean. Noisy updates alone reach neither.
+DIVERGED_EARLY = 100
+DIVERGED_LATE = 2
+NEGLIGIBLE_ERROR = 1e-3  # Targets are scaled to about 1.
+
+# A network's training error over that of each target's mean. Above these, the user is told what to change.
+WORSE_THAN_MEAN = 1.2
+NO_BETTER_THAN_MEAN = 0.98
+SMALL_BATCH = 16  # Below this, Adam's updates are mostly noise at the default rate.
 
 
-@dataclass(frozen=True)
-class Patterns:
-    """Inputs (n, in), targets (n, out) and each target's weight in the loss. A missing target has weight 0."""
+class Network(Protocol):
+    """What `train` needs of a network."""
 
-    inputs: np.ndarray
-    targets: np.ndarray
-    weights: np.ndarray
-    bases: np.ndarray | None = None  # see `perceptron.combine`
+    @property
+    def parameters(self) -> np.ndarray:
+        """All weights as one flat vector, which training changes in place."""
 
-    def __len__(self) -> int:
-        return len(self.inputs)
+    @property
+    def widths(self) -> list[int]:
+        """How many values one pattern has at each layer, inputs first."""
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Patterns":
-        parts = (part for part in vars(self).values() if part is not None)
-        return Patterns(*(part[rows] if isinstance(rows, slice) else part.take(rows, 0) for part in parts))
+    @property
+    def straight_through(self) -> bool:
+        """Whether an activation's derivative is a stand-in."""
 
-    def thinned(self, most: int) -> "Patterns":
-        return self[np.linspace(0, len(self) - 1, min(most, len(self))).astype(int)]
+    def predict(self, inputs: np.ndarray, bases: np.ndarray | None = None) -> np.ndarray:
+        """Outputs (pattern, output)."""
 
-    def error(self, network: Network | None, loss: Loss) -> float:
-        """The weighted mean loss of one output. Without a network, each output is its targets' mean."""
-        outputs = network.predict(self.inputs, self.bases) if network else self.means()
-        return float(np.vdot(loss.value(outputs, self.targets), self.weights) / max(self.weights.sum(), 1e-30))
-
-    def means(self) -> np.ndarray:
-        """Of each output's targets."""
-        return (self.targets * self.weights).sum(0) / np.maximum(self.weights.sum(0), 1e-30)
-
-    def evidence(self, network: Network, eigenvalues: np.ndarray) -> Evidence:
-        """For the network as it stands, given the eigenvalues of its Hessian."""
-        errors = (network.predict(self.inputs) - self.targets) * np.sqrt(self.weights)
-        squares, targets = float(np.square(errors).sum()), max(int(np.count_nonzero(self.weights)), 1)
-        return estimate(eigenvalues, network.parameters, squares, targets, independence(errors))
+    def backpropagation(self, loss: Loss) -> Callable[[Patterns, Dropout | None], np.ndarray]:
+        """A function from patterns to the gradient of Σ weight × loss."""
 
 
 class Log(Struct):
     """How training went. The errors are by epoch, starting with those before the first update.
 
-    `stopped_by` is "error threshold", "gradient norm", "held-out error" or "epoch limit".
+    `stopped_by` is "error threshold", "gradient norm", "held-out error" or "epoch limit". `trouble` is a sentence
+    of advice, if the network ended up of no use.
     """
 
     training_error: list[float]
     held_out_error: list[float]
     stopped_by: str = "epoch limit"
-    evidence: Evidence | None = None  # what `training.evidence` made of the final weights
-    straight_through: bool = False  # whether a stand-in took the place of an activation's derivative
-    trouble: str | None = None  # a sentence, if the network ended up of no use
+    evidence: Evidence | None = None
+    straight_through: bool = False
+    trouble: str | None = None
 
     def remarks(self) -> list[str]:
         """Sentences on what was unusual in the method or its outcome."""
@@ -82,7 +79,7 @@ class Log(Struct):
         return remarks
 
 
-def descend(
+def train(
     network: Network,
     patterns: Patterns,
     training: Training,
@@ -92,108 +89,133 @@ def descend(
     dropout: float = 0.0,
     input_dropout: float = 0.0,
     loss: Loss | None = None,
-    tick: Callable[[], None] | None = None,
+    adaptive_decay: Callable[[int], float] | None = None,
+    on_epoch: Callable[[], None] | None = None,
 ) -> Log:
-    """Train `network` in place, calling `tick` after each epoch. `loss` takes the place of `training.loss`.
+    """Train `network` in place by minibatch gradient descent.
 
-    An update follows the loss summed over outputs and averaged over the batch. With `training.patience`,
-    the network is left as it was when the error on `held_out` was least. With `training.evidence`, the patterns
-    must be in time order, and the weight decay is estimated anew after each epoch.
+    An update follows the loss summed over outputs and averaged over the batch. With `training.patience`, the network
+    is left as it was when its error on `held_out` was least. `loss` takes the place of `training.loss`.
+    `adaptive_decay` takes the place of `training.weight_decay`: given the epochs done, it returns the next one's.
     """
-    if training.evidence:
-        refuse_unsuitable(network.widths, training.loss)
-    configured, loss = loss is None, loss or LOSSES[training.loss]
-    backpropagate = Backpropagation(network, loss)
-    fixed_decay, decay = 0.0 if training.evidence else training.weight_decay, 0.0
+    objective = loss or LOSSES[training.loss]
+    backpropagate = network.backpropagation(objective)
+    fixed_decay = 0.0 if adaptive_decay else training.weight_decay
     optimiser = OPTIMISERS[training.optimiser](network.parameters, training.momentum, fixed_decay)
+    largest_mask = min(training.batch, len(patterns)) * max(network.widths)
+    hidden_mask = _dropout(dropout, largest_mask, rng)
+    input_mask = _dropout(input_dropout, largest_mask, rng)
     batches = -(-len(patterns) // training.batch)
-    largest = min(training.batch, len(patterns)) * max(network.widths)
-    masks, input_masks = (_masks(share, largest, rng) if share else None for share in (dropout, input_dropout))
-    watched = patterns if training.stop_error or training.stop_gradient else patterns.thinned(CURVE_PATTERNS)
-    if held_out and not training.patience:
-        held_out = held_out.thinned(CURVE_PATTERNS)
-    log = Log([], [], straight_through=any(function.straight_through for function in network.functions()))
-    best, next_hessian = network.parameters.copy(), 1
+    decay = 0.0
 
-    def measure() -> None:
-        log.training_error.append(watched.error(network, loss))
-        if held_out:
-            log.held_out_error.append(held_out.error(network, loss))
-            if training.patience and log.held_out_error[-1] == min(log.held_out_error):
-                best[:] = network.parameters
+    def gradient_of(batch: Patterns, mask: Dropout | None) -> np.ndarray:
+        gradient = backpropagate(replace(batch, weights=batch.weights / len(batch)), mask)
+        if decay:
+            gradient += decay * network.parameters
+        return gradient
 
-    def rule_met() -> str | None:
-        if training.stop_error and log.training_error[-1] < training.stop_error:
-            return "error threshold"
-        if training.stop_gradient:
-            gradient = backpropagate(watched.inputs, watched.targets, watched.weights, None, watched.bases)
-            if np.linalg.norm(gradient / len(watched) + decay * network.parameters) < training.stop_gradient:
-                return "gradient norm"
-        if (
-            training.patience
-            and held_out
-            and np.argmin(log.held_out_error) + training.patience < len(log.held_out_error)
-        ):
-            return "held-out error"
-        return None
-
+    # Overflow is reported as divergence, by the monitor.
     with np.errstate(all="ignore"):
-        measure()
+        monitor = _Monitor(network, patterns, held_out, training, objective)
         for epoch in range(training.epochs):
             for number, rows in enumerate(np.array_split(rng.permutation(len(patterns)), batches)):
                 batch = patterns[rows]
-                inputs = batch.inputs * input_masks(batch.inputs.shape) if input_masks else batch.inputs
-                gradient = backpropagate(inputs, batch.targets, batch.weights / len(rows), masks, batch.bases)
-                if decay:
-                    gradient += decay * network.parameters
-                optimiser.step(gradient, _rate(training, (epoch + (number + 0.5) / batches) / training.epochs))
-            measure()
-            if not log.training_error[-1] <= DIVERGED * log.training_error[0] + NEGLIGIBLE:
-                raise _diverged(log, training)
-            if training.evidence:
-                if epoch + 1 >= next_hessian:
-                    eigenvalues = curvatures(network, patterns.inputs, patterns.weights)
-                    next_hessian = HESSIAN_SPACING * (epoch + 1)
-                decay = min(patterns.evidence(network, eigenvalues).penalty / len(patterns), 1 / training.rate)
-            if tick:
-                tick()
-            if rule := rule_met():
-                log.stopped_by = rule
+                if input_mask:
+                    batch = replace(batch, inputs=batch.inputs * input_mask(batch.inputs.shape))
+                progress = (epoch + (number + 0.5) / batches) / training.epochs
+                optimiser.step(gradient_of(batch, hidden_mask), _rate(training, progress))
+            monitor.measure()
+            if adaptive_decay:
+                decay = adaptive_decay(epoch + 1)
+            if on_epoch:
+                on_epoch()
+            if monitor.should_stop(lambda: gradient_of(patterns, None)):
                 break
-    plain = watched.error(None, loss) if configured else np.inf
-    if log.training_error[-1] > max(log.training_error[0], ASTRAY * plain) + NEGLIGIBLE:
-        raise _diverged(log, training)
-    kept = -1
-    if training.patience and held_out:
-        network.parameters[:], kept = best, int(np.argmin(log.held_out_error))
-    log.trouble = _trouble(log.training_error[kept] / max(plain, 1e-6), training)
-    if training.evidence:
-        log.evidence = assess(network, patterns, held_out)
-    return log
+    # The targets' mean is no yardstick for a loss that compares outputs and targets on different scales.
+    return monitor.finish(compare_with_mean=loss is None)
 
 
-def _diverged(log: Log, training: Training) -> ConfigError:
-    errors = log.training_error
-    return ConfigError(
-        f"Training diverged in epoch {len(errors) - 1}: the error went from {errors[0]:.3g} to {errors[-1]:.3g}. "
-        f"The likely cause is too high a training.rate ({training.rate:g}); "
-        f"try {min(training.rate / 10, 0.01):g}."
-    )
+class _Monitor:
+    """Keeps the log and the best parameters, and applies the stopping rules."""
+
+    def __init__(
+        self, network: Network, patterns: Patterns, held_out: Patterns | None, training: Training, loss: Loss
+    ) -> None:
+        self.network = network
+        self.training = training
+        self.loss = loss
+        self.patterns = patterns if training.stop_error else patterns.sample(CURVE_PATTERNS)
+        self.held_out = held_out.sample(CURVE_PATTERNS) if held_out and not training.patience else held_out
+        self.patience = training.patience if held_out else None
+        self.log = Log([], [], straight_through=network.straight_through)
+        self.best = network.parameters.copy()
+        self.measure()
+
+    def measure(self) -> None:
+        errors = self.log.training_error
+        errors.append(self._error(self.patterns))
+        if len(errors) > 1 and not errors[-1] <= DIVERGED_EARLY * errors[0] + NEGLIGIBLE_ERROR:
+            raise self._divergence()
+        if self.held_out:
+            self.log.held_out_error.append(self._error(self.held_out))
+        if self.patience and self._epochs_since_best() == 0:
+            self.best[:] = self.network.parameters
+
+    def should_stop(self, full_gradient: Callable[[], np.ndarray]) -> bool:
+        training = self.training
+        if training.stop_error and self.log.training_error[-1] < training.stop_error:
+            self.log.stopped_by = "error threshold"
+        elif training.stop_gradient and np.linalg.norm(full_gradient()) < training.stop_gradient:
+            self.log.stopped_by = "gradient norm"
+        elif self.patience and self._epochs_since_best() >= self.patience:
+            self.log.stopped_by = "held-out error"
+        else:
+            return False
+        return True
+
+    def finish(self, *, compare_with_mean: bool) -> Log:
+        errors = self.log.training_error
+        of_mean = self.patterns.error(self.patterns.mean_targets(), self.loss) if compare_with_mean else np.inf
+        if errors[-1] > max(errors[0], DIVERGED_LATE * of_mean) + NEGLIGIBLE_ERROR:
+            raise self._divergence()
+        final_error = errors[-1]
+        if self.patience:
+            self.network.parameters[:] = self.best
+            final_error = errors[-1 - self._epochs_since_best()]
+        self.log.trouble = _trouble(final_error / max(of_mean, 1e-6), self.training)
+        return self.log
+
+    def _error(self, patterns: Patterns) -> float:
+        return patterns.error(self.network.predict(patterns.inputs, patterns.bases), self.loss)
+
+    def _epochs_since_best(self) -> int:
+        errors = self.log.held_out_error
+        return len(errors) - 1 - int(np.argmin(errors))
+
+    def _divergence(self) -> ConfigError:
+        errors = self.log.training_error
+        rate = self.training.rate
+        return ConfigError(
+            f"Training diverged in epoch {len(errors) - 1}: the error went from {errors[0]:.3g} to {errors[-1]:.3g}. "
+            f"The likely cause is too high a training.rate ({rate:g}); try {min(rate / 10, 0.01):g}."
+        )
 
 
 def _trouble(relative_error: float, training: Training) -> str | None:
     """What went wrong, given the training error over that of each target's mean."""
-    if relative_error > 1.2:
+    if relative_error > WORSE_THAN_MEAN:
         return (
             "The network fits its own training data worse than their mean would. Give it more epochs or, if its "
             "neurons have saturated, a lower training.rate, network.slope or network.init_range."
         )
-    if relative_error > 0.98 and training.optimiser == "sgd" and not training.evidence:
+    if relative_error <= NO_BETTER_THAN_MEAN or training.evidence:
+        return None
+    if training.optimiser == "sgd":
         return (
             f"Gradient descent learnt next to nothing with training.rate {training.rate:g} and training.weight_decay "
             f"{training.weight_decay:g}. It usually needs a rate near 0.05 and no decay; see configs/textbook.yaml."
         )
-    if relative_error > 0.98 and training.batch < 16 and not training.evidence:
+    if training.batch < SMALL_BATCH:
         return (
             f"The network learnt next to nothing, since a training.batch of {training.batch} gives noisy updates. "
             f"Raise it, or lower training.rate ({training.rate:g}) and training.weight_decay."
@@ -202,12 +224,20 @@ def _trouble(relative_error: float, training: Training) -> str | None:
 
 
 def _rate(training: Training, progress: float) -> float:
+    """The learning rate when this share of training is done."""
     if training.schedule == "constant":
         return training.rate
     return training.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
 
 
-def _masks(dropout: float, largest: int, rng: np.random.Generator) -> Callable[[tuple[int, ...]], np.ndarray]:
-    """Dropout masks cut at random from one long strip, which costs far less than drawing each afresh."""
-    strip = (rng.random(2 * largest, np.float32) >= dropout) / np.float32(1 - dropout)
-    return lambda shape: strip[rng.integers(largest) :][: shape[0] * shape[1]].reshape(shape)
+def _dropout(share: float, largest: int, rng: np.random.Generator) -> Dropout | None:
+    """Masks of up to `largest` values. They are cut from one long strip, which costs far less than drawing each."""
+    if not share:
+        return None
+    strip = (rng.random(2 * largest, np.float32) >= share) / np.float32(1 - share)
+
+    def draw(shape: tuple[int, ...]) -> np.ndarray:
+        start = rng.integers(largest)
+        return strip[start : start + np.prod(shape)].reshape(shape)
+
+    return draw

@@ -1,18 +1,98 @@
-"""A record together with what is known from outside the station: guidance, and other stations."""
+"""Reading guidance and nearby stations for a record. Training insists on them, and a forecast does without."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from weatherbp.guidance.runs import Guidance
-from weatherbp.stations import Neighbour, Record
+import numpy as np
+
+from weatherbp.errors import DataError, NotFoundError, UsageError
+from weatherbp.features.cases import issue_rows
+from weatherbp.features.guidance import has_run
+from weatherbp.features.neighbours import has_reading
+from weatherbp.features.spec import plan
+from weatherbp.guidance.reading import read_guidance
+from weatherbp.models.model import Model
+from weatherbp.postprocess import ExtendedRecord
+from weatherbp.postprocess.crossfit import LEAST_CASES, LEAST_DAYS, is_enough
+from weatherbp.settings import Settings
+from weatherbp.stations import Neighbour, NoTableError, Record, shortfall
+from weatherbp.stations.nearby import clock_notice, read_neighbours
+from weatherbp.variables import VARIABLES
+
+MOST_NEIGHBOURS = 20  # The covariance of their inputs grows with the square of their number.
 
 
-@dataclass(frozen=True)
-class Surrounded(Record):
-    """Guidance and neighbours are looked up by time, so they stay right when the table is cut or masked."""
+def extend(
+    record: Record, guidance: Any, nearby: Sequence[Any], settings: Settings, model: Model | None
+) -> ExtendedRecord:
+    """`record` with the runs in the source `guidance`, if it is not None, and the stations in the sources `nearby`."""
+    notices = list(record.notices)
+    runs = None
+    if guidance is not None:
+        try:
+            runs = read_guidance(guidance, record, settings, model.mos.origin if model and model.mos else None)
+            notices += runs.notices
+        except (NotFoundError, NoTableError) as error:
+            if model is None:
+                raise
+            notices.append(f"The guidance is left out. {error}")
+    neighbours = _neighbours(record, nearby, settings, model, notices)
+    extended = replace(ExtendedRecord.of(record), guidance=runs, nearby=tuple(neighbours))
+    if model is None and not shortfall(record):
+        notices += _coverage(extended, settings)
+    return replace(extended, notices=tuple(notices))
 
-    guidance: Guidance | None = None
-    nearby: tuple[Neighbour, ...] = ()
 
-    @classmethod
-    def of(cls, record: Record) -> "Surrounded":
-        return record if isinstance(record, cls) else cls(**vars(record))
+def _neighbours(
+    record: Record, sources: Sequence[Any], settings: Settings, model: Model | None, notices: list[str]
+) -> list[Neighbour]:
+    """Each station in `sources` once. What the user should know is added to `notices`."""
+    known = model.neighbour_correction.neighbours if model and model.neighbour_correction else []
+    neighbours: list[Neighbour] = []
+    for source in sources:
+        try:
+            found = read_neighbours(source, record, settings, {one.name: one.origin for one in known})
+        except (NotFoundError, DataError) as error:
+            if model is None:
+                raise
+            notices.append(f"A nearby station is left out. {error}")
+            continue
+        neighbours += [new for new in found if not any(new.table.equals(old.table) for old in neighbours)]
+    if sources and not neighbours and model is None:
+        notices.append(f"The nearby data holds no station but {record.name} itself, so it is not used.")
+    if len(neighbours) > MOST_NEIGHBOURS:
+        raise UsageError(
+            f"{len(neighbours)} nearby stations are given, and the limit is {MOST_NEIGHBOURS}; keep the nearest."
+        )
+    return neighbours
+
+
+def _coverage(record: ExtendedRecord, settings: Settings) -> list[str]:
+    """What each source covers of the record. One that covers too little to learn from is refused."""
+    table = record.table
+    spec = plan(table, record.origin.step_seconds, settings)
+    rows = issue_rows(table, spec)
+
+    def describe(title: str, covered: np.ndarray, suspects: str) -> str:
+        shared = rows[covered[rows]]
+        if not is_enough(shared, spec):
+            days = max(LEAST_CASES // spec.period, LEAST_DAYS)
+            raise DataError(
+                f"{title} covers {len(shared):,} steps of {record.name}, which runs from {table.index[0]:%Y-%m-%d} to "
+                f"{table.index[-1]:%Y-%m-%d}, and learning from it needs {days} days; check {suspects}."
+            )
+        first, last = table.index[shared[[0, -1]]]
+        return f"{title} covers {len(shared) / len(rows):.0%} of the record, {first:%Y-%m-%d} to {last:%Y-%m-%d}."
+
+    lines = [
+        describe(f"The nearby station {neighbour.name}", has_reading(neighbour.table, table, spec), "its times")
+        for neighbour in record.nearby
+    ]
+    if record.guidance:
+        runs = record.guidance.runs
+        labels = ", ".join(VARIABLES[column].label for column in spec.variables if column in runs)
+        title = f"The guidance in {record.guidance.name} ({labels or 'none of the variables that are forecast'})"
+        lines.append(describe(title, has_run(runs, table, spec), "its times and leads, and guidance_delay"))
+    clock_notices = [clock_notice(neighbour, record) for neighbour in record.nearby]
+    return lines + [notice for notice in clock_notices if notice]

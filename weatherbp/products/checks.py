@@ -1,25 +1,27 @@
-"""Whether a record suits a model. What is provably not the model's own is refused; what is only unusual is noted."""
+"""Whether a record suits a model. Data that is provably not its own is refused, and the unusual is noted."""
 
 import numpy as np
 import pandas as pd
 
 from weatherbp.errors import DataError
-from weatherbp.features.calendar import clock, harmonics
-from weatherbp.features.spec import MEMORY_DAYS
+from weatherbp.features.calendar import harmonics, standard_seconds
 from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings, Units
 from weatherbp.stations import Record, given, recognise, station_key
 from weatherbp.variables import PRESSURE, TEMPERATURE, UNITS, VARIABLES
 
 DAY = pd.Timedelta(days=1)
-LEAST_DAYS = 3  # of history, for a forecast to know the daily cycle
-THIN_HOURS = 48  # of recent readings, below which a forecast gets a notice
-FAR = 0.05  # of a variable's range in training: how far beyond it a value must be to get a notice
-# How far a week's median pressure can lie beyond the range of training, in hPa, if that was a year or more or if it
-# was less. The deepest storms go further, but not for half a week.
-PRESSURE_SLACK = {True: 15, False: 50}
-# A week this many °C from its normal, which would be this close to it in the other degrees, is in the other degrees.
-OFF_NORMAL, NEAR_NORMAL = 18, 5
+RECENT_DAYS = 30  # No forecast depends on older readings.
+LEAST_DAYS = 3  # A forecast needs so many days of history to know the daily cycle.
+THIN_HOURS = 48  # With fewer hours of recent readings than this, a forecast gets a notice.
+UNUSUAL_MARGIN = 0.05  # A reading gets a notice once it is this share of training's range beyond that range.
+# A week's median pressure can lie so many hPa beyond the range of a year's training, or of a shorter one. The deepest
+# storms go further, but not for half a week.
+PRESSURE_SLACK_AFTER_A_YEAR = 15
+PRESSURE_SLACK = 50
+# A week that is OFF_NORMAL °C from its normal, and would be within NEAR_NORMAL of it in the other degrees, is in those.
+OFF_NORMAL = 18
+NEAR_NORMAL = 5
 _KINDS = {"station": "station pressure", "sea_level": "sea-level pressure", "altimeter": "the altimeter setting"}
 
 
@@ -34,14 +36,21 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
         )
     if model.origin is None:
         return
-    own, ours = model.origin, record.origin
-    if own.station and ours.station and station_key(own.station) != station_key(ours.station):
-        raise _foreign(record, f"gives station {ours.station}, and the model was trained on station {own.station}")
-    if own.pressure and ours.pressure and own.pressure != ours.pressure:
-        raise _foreign(record, f"has {_KINDS[ours.pressure]}, and the model was trained on {_KINDS[own.pressure]}")
+    trained = model.origin
+    present = record.origin
+    if trained.station and present.station and station_key(trained.station) != station_key(present.station):
+        raise _foreign(
+            record, f"gives station {present.station}, and the model was trained on station {trained.station}"
+        )
+    if trained.pressure and present.pressure and trained.pressure != present.pressure:
+        raise _foreign(
+            record, f"has {_KINDS[present.pressure]}, and the model was trained on {_KINDS[trained.pressure]}"
+        )
     stated = given(settings.read.units, "units")
     for column in model.forecaster.spec.variables:
-        variable, was, now = VARIABLES[column], own.units.get(column), ours.units.get(column)
+        variable = VARIABLES[column]
+        was = trained.units.get(column)
+        now = present.units.get(column)
         if was and now and was != now and variable.name not in stated:
             raise _other_unit(record, column, f"has {variable.label} in {UNITS[now].symbol}", was, now)
     _require_own_pressure(model, record)
@@ -52,7 +61,7 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
 def forecastable(model: Model, record: Record, *, live: bool) -> list[str]:
     """The model's variables that the station has. A pooled model knows only what its recent readings tell."""
     wanted = model.forecaster.spec.variables
-    counts = (_recent(record, MEMORY_DAYS) if live and model.origin is None else record.table).count()
+    counts = (_recent(record, RECENT_DAYS) if live and model.origin is None else record.table).count()
     variables = [column for column in wanted if counts.get(column, 0)]
     if not variables:
         labels = " or ".join(VARIABLES[column].label for column in wanted)
@@ -68,11 +77,14 @@ def forecastable(model: Model, record: Record, *, live: bool) -> list[str]:
 
 def unusual(model: Model, record: Record, variables: list[str], units: Units) -> dict[str, str]:
     """A notice for each variable that has been far outside the model's experience in the last day."""
-    notices, last_day = {}, _recent(record, 1)
-    for column in filter(model.ranges.__contains__, variables):
-        (low, high), variable, readings = model.ranges[column], VARIABLES[column], last_day[column].dropna()
+    notices = {}
+    last_day = _recent(record, 1)
+    for column in (column for column in variables if column in model.ranges):
+        low, high = model.ranges[column]
+        variable = VARIABLES[column]
+        readings = last_day[column].dropna()
         beyond = np.maximum(low - readings, readings - high)
-        if beyond.max() > FAR * (high - low):
+        if beyond.max() > UNUSUAL_MARGIN * (high - low):
             unit = variable.unit_in(units)
             now, least, most = (
                 f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.idxmax()], low, high)
@@ -85,8 +97,8 @@ def unusual(model: Model, record: Record, variables: list[str], units: Units) ->
 
 
 def thin_history(record: Record, variables: list[str]) -> list[str]:
-    hours = _recent(record, MEMORY_DAYS)[variables].count().max() * record.step / DAY * 24
-    notice = f"The last {MEMORY_DAYS} days hold only {hours:.0f} hours of readings, which is little to go on."
+    hours = _recent(record, RECENT_DAYS)[variables].count().max() * record.step / DAY * 24
+    notice = f"The last {RECENT_DAYS} days hold only {hours:.0f} hours of readings, which is little to go on."
     return [notice] if hours < THIN_HOURS else []
 
 
@@ -110,7 +122,8 @@ def _require_own_pressure(model: Model, record: Record) -> None:
     week = _week(record, PRESSURE)
     if week is None or PRESSURE not in model.ranges:
         return
-    (low, high), slack = model.ranges[PRESSURE], PRESSURE_SLACK[model.forecaster.spec.annual_harmonics > 0]
+    low, high = model.ranges[PRESSURE]
+    slack = PRESSURE_SLACK_AFTER_A_YEAR if model.forecaster.spec.annual_harmonics else PRESSURE_SLACK
     if not low - slack <= week.median() <= high + slack:
         raise _foreign(
             record,
@@ -121,17 +134,20 @@ def _require_own_pressure(model: Model, record: Record) -> None:
 
 def _require_own_degrees(model: Model, record: Record) -> None:
     """Where a header names no unit, a cool week in °F passes for a hot one in °C."""
-    spec, climatology, week = model.forecaster.spec, model.forecaster.climatology, _week(record, TEMPERATURE)
+    spec = model.forecaster.spec
+    climatology = model.forecaster.climatology
+    week = _week(record, TEMPERATURE)
     unit = record.origin.units.get(TEMPERATURE)
     if week is None or climatology is None or TEMPERATURE not in spec.variables or unit not in ("c", "f"):
         return
     since_training = week.index[-1].tz_localize(None) - pd.Timestamp(model.end).tz_localize(None)
     if getattr(recognise(record.origin.columns[TEMPERATURE]), "unit", None) or (
-        not spec.annual_harmonics and abs(since_training) > MEMORY_DAYS * DAY
+        not spec.annual_harmonics and abs(since_training) > RECENT_DAYS * DAY
     ):
         return
-    normals = harmonics(clock(week.index, spec), spec) @ climatology.weights
-    normal, other = normals[:, spec.variables.index(TEMPERATURE)].mean(), "f" if unit == "c" else "c"
+    normals = harmonics(standard_seconds(week.index, spec), spec) @ climatology.weights
+    normal = normals[:, spec.variables.index(TEMPERATURE)].mean()
+    other = "f" if unit == "c" else "c"
     written = UNITS[unit].from_metric(week.mean())
     if abs(week.mean() - normal) > OFF_NORMAL and abs(UNITS[other].to_metric(written) - normal) < NEAR_NORMAL:
         finding = f"has had a temperature of about {written:.0f} for days, which suits the season only as"

@@ -70,7 +70,7 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
 def silent_sensors(record: Record, model: Model) -> dict[str, pd.Timestamp | None]:
     """The last good reading, or None, of each variable that the model uses and that has lagged behind the others."""
     table, spec, silent = record.table, model.forecaster.spec, dict[str, pd.Timestamp | None]()
-    for column in (*spec.variables, *(column for column in spec.drivers if column in (WIND_SPEED, RAIN))):
+    for column in (*spec.variables, *(column for column in spec.covariates if column in (WIND_SPEED, RAIN))):
         seen = table.index[table[column].notna()][-100:] if column in table else table.index[:0]
         if seen.empty:
             silent |= {column: None} if model.origin else {}

@@ -1,6 +1,6 @@
 """Issuing forecasts: from the latest observation, from an earlier time, or from many (a hindcast)."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 import numpy as np
@@ -8,34 +8,44 @@ import pandas as pd
 
 from weatherbp import pipeline
 from weatherbp.errors import ConfigError, DataError, UsageError
-from weatherbp.models import analog
-from weatherbp.models.forecast import ErrorShape, Forecast
+from weatherbp.features.spec import steps_in
+from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
 from weatherbp.products import checks, freshness, thresholds
 from weatherbp.products.checks import source
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record, parse_time, zone_notices
 
-MAX_ROWS = 10_000_000  # issue times by leads: 15 years of hourly forecasts
+MAX_ROWS = 10_000_000  # Issue times × leads. This is 15 years of hourly forecasts.
 
 
 @dataclass(frozen=True)
 class Issued:
-    """Forecasts, with all that an output says of them. `record` ends at the last issue time."""
+    """Forecasts, with all that an output says of them. `record` ends at the last issue time.
+
+    - `notices` have the most pressing first, and that on old data leads.
+    - `hindcast` says whether a range of issue times was asked for.
+    - `in_sample` says of each issue time whether the model was trained on what followed it.
+    - `live` says whether it starts from the latest observation. Only then is the data's age judged.
+    - `age` is that of the latest usable reading, or None where the zone is unknown.
+    - `stale` data is known to be old, and `current` data to be new. Only of that may an output say "today".
+    - `silent` gives the last good reading of each dead or stuck sensor.
+    - `unusual` lists the variables that have lately been far outside the model's experience.
+    """
 
     forecast: Forecast
     record: Record
     model: Model
     settings: Settings
-    notices: tuple[str, ...]  # the most pressing first; that on old data leads
-    hindcast: bool  # whether a range of issue times was asked for
-    in_sample: np.ndarray  # by issue time: whether the model was trained on what followed it
-    live: bool = False  # whether it starts from the latest observation. Only then is the data's age judged
-    age: pd.Timedelta | None = None  # of the latest usable reading; None where the zone is unknown
-    stale: bool = False  # whether the data is known to be old
-    current: bool = False  # whether it is known to be new. Only then may an output say "today" or "tomorrow"
-    silent: dict[str, pd.Timestamp | None] = field(default_factory=dict)  # dead or stuck sensors' last good readings
-    unusual: tuple[str, ...] = ()  # the variables that have lately been far outside the model's experience
+    notices: tuple[str, ...]
+    hindcast: bool
+    in_sample: np.ndarray
+    live: bool = False
+    age: pd.Timedelta | None = None
+    stale: bool = False
+    current: bool = False
+    silent: dict[str, pd.Timestamp | None] = field(default_factory=dict)
+    unusual: tuple[str, ...] = ()
 
 
 def issue(
@@ -53,7 +63,8 @@ def issue(
     Times with no offset are on the station's clock. A hindcast includes `end` and skips times with no observation.
     """
     interval = check_request(at, start, end, every)
-    live, notices = at is None and start is None, list[str]()
+    live = at is None and start is None
+    notices: list[str] = []
     if interval:
         rows = _hindcast_rows(record, start, end, interval)
     else:
@@ -68,7 +79,7 @@ def issue(
             f"This hindcast has {len(rows) * leads:,} rows, and the limit is {MAX_ROWS:,}; "
             "make it in parts with --from and --to, or give a longer --every."
         )
-    forecast = _only(pipeline.forecast(model, record, rows).up_to(leads), variables)
+    forecast = pipeline.forecast(model, record, rows).up_to(leads).only(variables)
     in_sample = _in_sample(model, forecast.issued)
     if in_sample.any():
         which = f"{in_sample.sum():,} of the {len(rows):,} forecasts are" if interval else "The forecast is"
@@ -78,7 +89,9 @@ def issue(
     silent = {} if interval else freshness.silent_sensors(record, model)
     unusual = {} if interval else checks.unusual(model, record, variables, settings.units)
     if not interval:
-        notices += [*checks.thin_history(record, variables), *analog.notices(model.forecaster, record.table, rows[0])]
+        forecaster = model.forecaster
+        notices += checks.thin_history(record, variables)
+        notices += forecaster.method.explain(forecaster.members, record.table, forecaster.spec)
     notices += [*zone_notices(record, settings), *thresholds.notices(forecast, settings, model.wet_from)]
     pressing = [*age.notices, *freshness.silence_notices(record, silent), *unusual.values()]
     return Issued(
@@ -128,14 +141,17 @@ def _row_at(record: Record, at: object, notices: list[str]) -> int:
 
 
 def _hindcast_rows(record: Record, start: object, end: object, interval: Duration) -> np.ndarray:
-    index, step = record.table.index, record.step
+    index = record.table.index
+    step = record.step
     stride, rest = divmod(pd.Timedelta(interval), step)
     if rest:
         raise UsageError(f"--every {interval} falls between the steps; give a multiple of {Duration.parse(step)}.")
-    since, until = parse_time(start, index.tz), index[-1] if end is None else parse_time(end, index.tz)
+    since = parse_time(start, index.tz)
+    until = index[-1] if end is None else parse_time(end, index.tz)
     if end is not None and until < since:
         raise UsageError(f"--to {end} is before --from {start}; swap them.")
-    first, last = -((index[0] - since) // step), min((until - index[0]) // step, len(index) - 1)
+    first = -((index[0] - since) // step)
+    last = min((until - index[0]) // step, len(index) - 1)
     rows = np.arange(first if first >= 0 else first % stride, last + 1, stride)
     rows = rows[record.reported[rows]]
     if not len(rows):
@@ -152,7 +168,7 @@ def _leads(model: Model, settings: Settings) -> int:
     spec = model.forecaster.spec
     if settings.horizon is None:
         return spec.horizon
-    leads = -int(-settings.horizon.total_seconds() // spec.step_seconds)
+    leads = steps_in(settings.horizon, spec.step_seconds)
     if leads > spec.horizon:
         reach = Duration(seconds=spec.horizon * spec.step_seconds)
         raise ConfigError(
@@ -162,21 +178,11 @@ def _leads(model: Model, settings: Settings) -> int:
     return leads
 
 
-def _only(forecast: Forecast, variables: list[str]) -> Forecast:
-    """`forecast` without the variables that the station lacks."""
-    if variables == forecast.variables:
-        return forecast
-    kept = [forecast.variables.index(variable) for variable in variables]
-    cubes = {name: part[..., kept] for name, part in vars(forecast).items() if getattr(part, "ndim", 0) == 3}
-    shape = ErrorShape(forecast.shape.quantiles[..., kept], forecast.shape.ranks[..., kept])
-    return replace(forecast, variables=variables, shape=shape, **cubes)
-
-
 def _in_sample(model: Model, issued: pd.DatetimeIndex) -> np.ndarray:
     """Where only one of the two knows its zone, both are read on the station's clock."""
     if model.end is None:
         return np.zeros(len(issued), bool)
     end = pd.Timestamp(model.end)
     if end.tz is None or issued.tz is None:
-        end, issued = end.tz_localize(None), issued.tz_localize(None)
+        return np.asarray(issued.tz_localize(None) < end.tz_localize(None))
     return np.asarray(issued < end)

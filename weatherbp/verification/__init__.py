@@ -1,1 +1,1 @@
-"""Folds, scores and their significance: how far a forecast can be trusted."""
+"""Verification: how far forecasts can be trusted. Scores, their significance, cross-validation and tuning."""

@@ -1,5 +1,8 @@
-"""Confidence intervals by the block bootstrap. One spell of weather spoils many forecasts, so days are not drawn
-singly: the period is cut into blocks, and whole blocks are drawn with replacement."""
+"""Confidence intervals by the block bootstrap.
+
+One spell of weather spoils many forecasts, so days are not drawn singly. The period is cut into blocks, and whole
+blocks are drawn with replacement.
+"""
 
 from dataclasses import dataclass
 
@@ -9,9 +12,10 @@ from weatherbp.verification import scores
 from weatherbp.verification.pairs import OURS, MatchedPairs
 
 CONFIDENCE = 0.95
-RESAMPLES = 1000
-BLOCK_DAYS = 14  # or the horizon if that is longer; a short period gets shorter blocks, down to the horizon
-WANTED_BLOCKS, LEAST_BLOCKS = 20, 5
+RESAMPLES = 1000  # The usual number for percentile intervals (Efron and Tibshirani 1993).
+BLOCK_DAYS = 14  # This is longer than most spells of weather. A block is never shorter than the horizon.
+WANTED_BLOCKS = 20  # A short period gets shorter blocks, so as to have this many.
+LEAST_BLOCKS = 5  # With fewer, resampling says nothing of the tails.
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,13 @@ def ratio_interval(top: np.ndarray, bottom: np.ndarray, seed: int, confidence: f
 
 def skill_intervals(pairs: MatchedPairs, seed: int) -> tuple[dict[str, Interval], Interval]:
     """The skill of weatherbp against each other method over all leads, and against climatology by lead."""
-    starts = block_starts(pairs.rows, len(pairs.lead_hours), 86400 / pairs.step.total_seconds())
-    ours, overall = pairs.absolute_errors(), {}
+    starts = block_starts(pairs.rows, len(pairs.lead_hours), pairs.steps_a_day)
+    ours = pairs.absolute_errors()
+    overall = {}
     for method in (method for method in pairs.medians if method != OURS):
         theirs = pairs.absolute_errors(method)
-        gain, error = by_block(theirs - ours, starts), by_block(theirs, starts)
+        gain = by_block(theirs - ours, starts)
+        error = by_block(theirs, starts)
         overall[method] = ratio_interval(gain.sum(1), error.sum(1), seed)
         if method == "climatology":
             by_lead = ratio_interval(gain, error, seed)

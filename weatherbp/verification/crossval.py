@@ -1,7 +1,7 @@
 """Cross-validation: each fold is forecast by a model, and by references, that were fitted without it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -10,31 +10,33 @@ from joblib import cpu_count
 from msgspec import structs
 
 from weatherbp import pipeline
-from weatherbp.features.spec import plan
-from weatherbp.models.fitting import MOST_CASES, Progress
-from weatherbp.models.forecaster import prepare
-from weatherbp.models.model import Model
-from weatherbp.models.splits import thin
+from weatherbp.features.cases import Cases
+from weatherbp.features.spec import FeatureSpec, plan
+from weatherbp.models.fitting import ONE_STATION, Progress
+from weatherbp.models.forecast import bounded
+from weatherbp.models.forecaster import Forecaster
 from weatherbp.nn.trainer import Log
 from weatherbp.parallel import threads
-from weatherbp.pipeline import require_enough
 from weatherbp.settings import Duration, Settings
+from weatherbp.splits import subsample
 from weatherbp.stations import Record
-from weatherbp.verification import bootstrap, events, folds, importance, references
-from weatherbp.verification.evaluation import Evaluation, logs_of
+from weatherbp.verification import bootstrap, events, folds, references
+from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import MatchedPairs
 
 # A long record is scored at evenly spread issue times, since neighbouring hours add little but work.
-MOST_VALUES, LEAST_ISSUES, MOST_A_DAY = 1_500_000, 2000, 6
-SHUFFLED_ISSUES = 1000
-EVENT_ISSUES = 1000  # or one a day if that is more, since a day's forecasts share their outcome
+MOST_VALUES = 1_500_000  # This bounds the memory of each method's forecasts.
+MOST_ISSUES_A_DAY = 6
+LEAST_ISSUES = 2000
+IMPORTANCE_ISSUES = 1000
+EVENT_ISSUES = 1000  # Or one a day if that is more. One day's forecasts share their outcome.
 
 
 @dataclass(frozen=True)
-class _Result:
+class _FoldResult:
     pairs: MatchedPairs
     logs: list[Log]
-    shuffled: pd.DataFrame | None
+    permutation_errors: pd.DataFrame | None
     seasonal: bool
     events: list[events.EventPairs]
     notices: tuple[str, ...]
@@ -42,74 +44,112 @@ class _Result:
 
 def crossval(record: Record, settings: Settings, progress: Progress | None = None) -> Evaluation:
     """Scores by fold and pooled, by the scheme in `settings.crossval`."""
-    require_enough(record)
+    pipeline.require_enough(record)
     spec = plan(record.table, record.origin.step_seconds, settings)
-    parts, cores = folds.split(record, spec, settings), settings.jobs or cpu_count()
-    most = min(MOST_VALUES // (spec.horizon * len(spec.variables)), MOST_A_DAY * len(record.table) // spec.period)
-    issues = max(most, LEAST_ISSUES)
+    all_folds = folds.split(record, spec, settings)
+    cores = settings.jobs or cpu_count()
+    affordable = MOST_VALUES // (spec.horizon * len(spec.variables))
+    useful = MOST_ISSUES_A_DAY * len(record.table) // spec.period
+    issues_a_fold = max(min(affordable, useful), LEAST_ISSUES) // len(all_folds)
     epochs = count(1)
 
-    def tick(_: int, total: int) -> None:
+    def fold_progress(_: int, total: int) -> None:
         if progress:
-            progress(next(epochs), total * len(parts))
+            progress(next(epochs), total * len(all_folds))
 
-    def judge(fold: folds.Fold) -> _Result:
+    def score(fold: folds.Fold) -> _FoldResult:
         # Folds take a core each. Those of the last round, if they are fewer, share the spare ones among their members.
-        together = min(cores, len(parts) - (fold.number - 1) // cores * cores)
-        own = structs.replace(settings, jobs=cores // together)
-        return _judge(fold, thin(fold.scored, issues // len(parts)), record, own, tick)
+        in_earlier_rounds = (fold.number - 1) // cores * cores
+        own = structs.replace(settings, jobs=cores // min(cores, len(all_folds) - in_earlier_rounds))
+        return _score(fold, subsample(fold.scored, issues_a_fold), record, own, fold_progress)
 
     with threads(cores) as mapper:
-        results: list[_Result] = list(mapper(judge, parts))
+        results: list[_FoldResult] = list(mapper(score, all_folds))
     pairs = MatchedPairs.join([result.pairs for result in results], spec.variables)
-    skill, by_lead = bootstrap.skill_intervals(pairs, settings.seed)
-    shuffled = [result.shuffled for result in results if result.shuffled is not None]
-
-    notices, gap = [], Duration.parse(folds.gap_steps(spec, settings) * record.step)
-    if settings.crossval.gap is not None and settings.crossval.gap < spec.horizon * record.step:
-        notices.append(f"The gap was widened to the horizon, {gap}, so that no scored value was fitted.")
-    for notice, times in Counter(notice for result in results for notice in result.notices).items():
-        notices.append(f"In {times} of {len(parts)} folds: {notice}")
-    if lacking := sum(not result.seasonal for result in results) if spec.annual_harmonics else 0:
-        notices.append(
-            f"{lacking} of {len(parts)} folds left under a year to fit on, so their models and their climatology "
-            "know no seasons. That makes climatology easier to beat."
-        )
+    skill, skill_by_lead = bootstrap.skill_intervals(pairs, settings.seed)
+    permuted = [result.permutation_errors for result in results if result.permutation_errors is not None]
     return Evaluation(
         "crossval",
         pairs,
         settings.crossval.scheme,
-        tuple(notices),
+        _notices(results, spec, settings),
         logs=[log for result in results for log in result.logs],
         skill=skill,
-        skill_by_lead=by_lead,
-        importance=importance.rises(shuffled) if shuffled else {},
+        skill_by_lead=skill_by_lead,
+        importance=_importance(permuted) if permuted else {},
         events=events.join([result.events for result in results]),
     )
 
 
-def _judge(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Settings, progress: Progress) -> _Result:
-    model, notices = _fit(fold, record, settings, progress)
-    forecaster, spec = model.forecaster, model.forecaster.spec
+def _score(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Settings, progress: Progress) -> _FoldResult:
+    trained = fold.train(record, settings, progress)
+    model = trained.model
+    notices = trained.held_out.notices
+    del trained  # It holds the training cases, which are large.
+    forecaster = model.forecaster
+    spec = forecaster.spec
     forecast = pipeline.forecast(model, record, rows)
 
     visible = fold.visible(record)
-    fitted = prepare(visible.table, thin(fold.fitted, MOST_CASES), spec)
-    scored = prepare(record.table, rows, spec)
+    fitted = Cases.at(visible.table, subsample(fold.fitted, ONE_STATION.member_cases), spec)
+    scored = Cases.at(record.table, rows, spec)
     others = references.forecasts(references.applicable(spec), fitted, scored, settings)
     pairs = MatchedPairs.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
 
-    shuffled = None
-    if settings.method in ("network", "linear"):
-        some = scored[thin(np.arange(len(rows)), SHUFFLED_ISSUES // settings.crossval.folds)]
-        some = forecaster.parent.advise(some) if forecaster.parent else some
-        shuffled = importance.shuffled_errors(forecaster, some, np.random.default_rng([settings.seed, fold.number]))
-    wanted = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // spec.period)
-    chances = events.trials(forecast[thin(np.arange(len(rows)), wanted)], record, visible, settings)
-    return _Result(pairs, logs_of(forecaster), shuffled, spec.annual_harmonics > 0, chances, notices)
+    positions = np.arange(len(rows))
+    permutation_errors = None
+    if forecaster.method.capabilities.corrects_baseline:
+        sample = scored[subsample(positions, IMPORTANCE_ISSUES // settings.crossval.folds)]
+        permutation_errors = _permutation_errors(
+            forecaster, sample, np.random.default_rng([settings.seed, fold.number])
+        )
+    event_issues = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // spec.period)
+    event_pairs = events.match(forecast[subsample(positions, event_issues)], record, visible, settings)
+    return _FoldResult(pairs, forecaster.logs, permutation_errors, spec.annual_harmonics > 0, event_pairs, notices)
 
 
-def _fit(fold: folds.Fold, record: Record, settings: Settings, progress: Progress) -> tuple[Model, tuple[str, ...]]:
-    """The model and what its fitting had to say. The training cases are let go."""
-    fit = fold.fit(record, settings, progress)
-    return fit.model, fit.fitting.held_out.notices
+def _notices(results: list[_FoldResult], spec: FeatureSpec, settings: Settings) -> tuple[str, ...]:
+    notices = []
+    horizon = Duration(seconds=spec.horizon * spec.step_seconds)
+    if settings.crossval.gap is not None and settings.crossval.gap < horizon:
+        notices.append(f"The gap was widened to the horizon, {horizon}, so that no scored value was fitted.")
+    for notice, times in Counter(notice for result in results for notice in result.notices).items():
+        notices.append(f"In {times} of {len(results)} folds: {notice}")
+    unseasonal = sum(not result.seasonal for result in results)
+    if spec.annual_harmonics and unseasonal:
+        notices.append(
+            f"{unseasonal} of {len(results)} folds left under a year to fit on, so their models and their climatology "
+            "know no seasons. That makes climatology easier to beat."
+        )
+    return tuple(notices)
+
+
+def _permutation_errors(forecaster: Forecaster, cases: Cases, rng: np.random.Generator) -> pd.DataFrame:
+    """By group of inputs and variable, the summed absolute error with the group `shuffled`, and with all `intact`.
+
+    Only the first day counts. Inputs say little about later leads, which would dilute the differences.
+    """
+    spec = cases.spec
+    if forecaster.pretrained:
+        cases = forecaster.pretrained.annotate(cases)
+    observed = cases.outcomes(spec.leads[: spec.period])
+    permuted = cases.inputs[rng.permutation(len(cases))]
+
+    def error(inputs: np.ndarray) -> np.ndarray:
+        median = bounded(forecaster.median(replace(cases, inputs=inputs))[:, : spec.period], spec.variables)
+        return np.nansum(np.abs(median - observed), axis=(0, 1), dtype=float)
+
+    names = list(dict.fromkeys(cases.groups))
+    shuffled = [error(np.where(np.array(cases.groups) == name, permuted, cases.inputs)) for name in names]
+    columns = {"shuffled": np.concatenate(shuffled), "intact": np.tile(error(cases.inputs), len(names))}
+    return pd.DataFrame(columns, pd.MultiIndex.from_product([names, spec.variables]))
+
+
+def _importance(permutation_errors: list[pd.DataFrame]) -> dict[str, dict[str, float]]:
+    """Permutation importance by variable and then by group, largest first: the share by which the MAE rose."""
+    sums = pd.concat(permutation_errors).groupby(level=[0, 1]).sum()
+    rises = (sums.shuffled / sums.intact - 1).dropna().sort_values(ascending=False)
+    importance: dict[str, dict[str, float]] = {}
+    for (group, variable), rise in rises.items():
+        importance.setdefault(variable, {})[group] = float(rise)
+    return importance

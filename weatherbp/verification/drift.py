@@ -1,4 +1,4 @@
-"""Whether errors have grown beyond what training promised."""
+"""Whether errors have grown beyond those that training led one to expect."""
 
 from dataclasses import dataclass
 
@@ -11,15 +11,16 @@ from weatherbp.verification.pairs import MatchedPairs
 from weatherbp.verification.scores import Scores
 
 SEASONS = ("dec_feb", "mar_may", "jun_aug", "sep_nov")
-LEAST_SEASON_DAYS = 45  # of held-out forecasts, for a season to have a promise of its own
+LEAST_SEASON_DAYS = 45  # A season has an expected MAE of its own once half of its days have held-out forecasts.
 RECENT_DAYS = 30
-TOLERANCE = 1.15  # one year's weather is harder than another's, and the promise is itself an estimate
-CONFIDENCE = 0.99
+RECENT_HORIZONS = 10  # The recent period is at least this long, so that it has blocks enough for an interval.
+TOLERANCE = 1.15  # One year's weather is harder than another's, and the expected MAE is itself an estimate.
+CONFIDENCE = 0.99  # `verify` runs weekly from cron, so false alarms must be rare.
 
 
 @dataclass(frozen=True)
 class Drift:
-    """One variable's error over one period, as a multiple of the promise. NaN bounds mean too short a period."""
+    """One variable's error over one period, as a multiple of the expected. Too short a period has NaN bounds."""
 
     variable: str
     period: str
@@ -37,9 +38,10 @@ def season_of(times: pd.DatetimeIndex) -> np.ndarray:
     return times.month.to_numpy() % 12 // 3
 
 
-def promise(pairs: MatchedPairs) -> Scores:
-    """The MAE (lead, variable) of each season that the pairs has enough of, since winter is harder than summer."""
-    groups, days = scores.members(season_of(pairs.issued), np.arange(4)), pairs.issued.day_of_year.to_numpy()
+def seasonal_mae(pairs: MatchedPairs) -> Scores:
+    """The MAE (lead, variable) of each season that the pairs have enough of, since winter is harder than summer."""
+    groups = scores.groups_of(season_of(pairs.issued), np.arange(len(SEASONS)))
+    days = pairs.issued.day_of_year.to_numpy()
     errors = scores.mean(pairs.absolute_errors(), groups)
     return {
         f"mae_{season}": error
@@ -49,26 +51,27 @@ def promise(pairs: MatchedPairs) -> Scores:
 
 
 def measure(pairs: MatchedPairs, skill: Scores, variables: list[str], seed: int) -> list[Drift]:
-    """Errors beside a model's `skill` for its `variables`: over the whole pairs and, in a long one, lately."""
+    """Errors beside a model's `skill` for its `variables`: over the whole period and, in a long one, lately."""
     common = [variable for variable in pairs.variables if variable in variables]
     leads = min(len(pairs.lead_hours), len(skill["mae"]))
-    promised = np.stack([skill.get(f"mae_{season}", skill["mae"]) for season in SEASONS])
-    promised = promised[:, :leads, [variables.index(variable) for variable in common]]
-    misses = pairs.absolute_errors()[:, :leads, [pairs.variables.index(variable) for variable in common]]
-    relative = scores.ratio(misses, promised.astype(np.float32)[season_of(pairs.issued)])
+    expected = np.stack([skill.get(f"mae_{season}", skill["mae"]) for season in SEASONS])
+    expected = expected[:, :leads, [variables.index(variable) for variable in common]]
+    errors = pairs.absolute_errors()[:, :leads, [pairs.variables.index(variable) for variable in common]]
+    relative = scores.ratio(errors, expected.astype(np.float32)[season_of(pairs.issued)])
 
-    period = 86400 / pairs.step.total_seconds()
-    recent_days = max(RECENT_DAYS, round(10 * leads / period))
-    first_recent = int(np.searchsorted(pairs.rows, pairs.rows[-1] - recent_days * period, "right"))
-    periods = {"the whole period": 0}
-    if pairs.rows[-1] - pairs.rows[0] > 1.5 * recent_days * period:
-        periods[f"the last {recent_days} days"] = first_recent
-    found = []
-    for name, first in periods.items():
-        starts, part = block_starts(pairs.rows[first:], leads, period), relative[first:]
-        sums, counts = (by_block(values, starts).sum(1) for values in (part, ~np.isnan(part)))
-        ratio = ratio_interval(sums, counts, seed, CONFIDENCE)
-        for variable, *figures in zip(common, ratio.value, ratio.low, ratio.high, strict=True):
-            if not np.isnan(figures[0]):
-                found.append(Drift(variable, name, *map(float, figures)))
-    return found
+    recent_days = max(RECENT_DAYS, round(RECENT_HORIZONS * leads / pairs.steps_a_day))
+    recent_steps = recent_days * pairs.steps_a_day
+    first_cases = {"the whole period": 0}
+    if pairs.rows[-1] - pairs.rows[0] > 1.5 * recent_steps:  # Otherwise the two periods are nearly the same.
+        first_recent = np.searchsorted(pairs.rows, pairs.rows[-1] - recent_steps, "right")
+        first_cases[f"the last {recent_days} days"] = int(first_recent)
+    drifts = []
+    for period, first in first_cases.items():
+        starts = block_starts(pairs.rows[first:], leads, pairs.steps_a_day)
+        sums = by_block(relative[first:], starts).sum(1)
+        counts = by_block(~np.isnan(relative[first:]), starts).sum(1)
+        interval = ratio_interval(sums, counts, seed, CONFIDENCE)
+        for variable, ratio, low, high in zip(common, interval.value, interval.low, interval.high, strict=True):
+            if not np.isnan(ratio):
+                drifts.append(Drift(variable, period, float(ratio), float(low), float(high)))
+    return drifts

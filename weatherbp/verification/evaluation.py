@@ -7,8 +7,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from weatherbp.models.forecaster import Forecaster
-from weatherbp.models.learner import Learner
 from weatherbp.nn.trainer import Log
 from weatherbp.verification import scores
 from weatherbp.verification.bootstrap import Interval
@@ -17,21 +15,27 @@ from weatherbp.verification.events import EventPairs
 from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs
 from weatherbp.verification.scores import Scores
 
-BASELINES = ("climatology", "persistence")  # that every report has, and every method's skill is given against
+BASELINES = ("climatology", "persistence")  # Every report has these, and gives every method's skill against them.
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A pairs with its scores. The parts after `logs` are slow, and only some commands fill them."""
+    """Matched pairs with their scores. What follows `logs` is slow to find, and only some commands fill it in.
+
+    - `logs` are those of each network that was trained.
+    - `skill` is against each reference, as (variable,), over all leads.
+    - `skill_by_lead` is against climatology, as (lead, variable).
+    - `importance` is by variable, and then by group of inputs.
+    """
 
     command: Literal["train", "crossval", "verify"]
     pairs: MatchedPairs
     scheme: str | None = None
     notices: tuple[str, ...] = ()
-    logs: list[Log] = field(default_factory=list)  # of each network that was trained
-    skill: dict[str, Interval] = field(default_factory=dict)  # against each reference, (variable,), over all leads
-    skill_by_lead: Interval | None = None  # against climatology, (lead, variable)
-    importance: dict[str, dict[str, float]] = field(default_factory=dict)  # by variable, then by group of inputs
+    logs: list[Log] = field(default_factory=list)
+    skill: dict[str, Interval] = field(default_factory=dict)
+    skill_by_lead: Interval | None = None
+    importance: dict[str, dict[str, float]] = field(default_factory=dict)
     events: list[EventPairs] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
 
@@ -89,15 +93,10 @@ class Evaluation:
         return "random (optimistic)" if self.scheme == "random" else self.scheme
 
 
-def logs_of(forecaster: Forecaster) -> list[Log]:
-    learners = [member for member in forecaster.members if isinstance(member, Learner)]
-    return [learner.regressor.log for learner in learners if learner.regressor.log]
-
-
 def error_by(pairs: MatchedPairs, labels: np.ndarray, count: int, method: str) -> np.ndarray:
     """(label, variable): the MAE over the first leads, whose labels (case, lead) run from 0 to `count` − 1."""
     first = slice(labels.shape[1])
-    misses = np.abs(pairs.medians[method][:, first] - pairs.observed[:, first]).reshape(labels.size, -1)
-    seen, flat = ~np.isnan(misses), labels.ravel()
-    sums, counts = ([np.bincount(flat, one, count) for one in part.T] for part in (np.where(seen, misses, 0), seen))
+    errors = np.abs(pairs.medians[method][:, first] - pairs.observed[:, first]).reshape(labels.size, -1)
+    sums = [np.bincount(labels.ravel(), np.nan_to_num(column), count) for column in errors.T]
+    counts = [np.bincount(labels.ravel(), ~np.isnan(column), count) for column in errors.T]
     return scores.ratio(np.transpose(sums), np.transpose(counts))

@@ -17,20 +17,23 @@ from weatherbp.settings import Event, Settings
 from weatherbp.stations import Record
 from weatherbp.variables import RAIN
 
-BINS = 10
+BINS = 10  # Reliability is given for each tenth of the probability scale, as is usual.
 _ARRAYS = ("days_ahead", "probability", "outcome", "climatology")
 
 
 @dataclass(frozen=True)
 class EventPairs:
-    """One event's forecasts, a value for each issue time and day. `event` is None for rain."""
+    """One event's forecasts, a value for each issue time and day. `event` is None for rain.
+
+    `outcome` is 1 or 0. `climatology` is how often it happened in that month of the year, in the data fitted on.
+    """
 
     name: str
     event: Event | None
     days_ahead: np.ndarray
     probability: np.ndarray
-    outcome: np.ndarray  # 1 or 0
-    climatology: np.ndarray  # how often it happened in that month of the year, in the data that was fitted on
+    outcome: np.ndarray
+    climatology: np.ndarray
 
     def by_day(self) -> pd.DataFrame:
         """`days_ahead`, `n`, `frequency`, `brier`, `brier_climatology` and `skill`.
@@ -58,32 +61,41 @@ class EventPairs:
         return groups.mean().assign(n=groups.size()).reset_index(drop=True)
 
 
-def trials(forecast: Forecast, record: Record, fitted: Record, settings: Settings) -> list[EventPairs]:
+def match(forecast: Forecast, record: Record, fitted: Record, settings: Settings) -> list[EventPairs]:
     """Each event's pairs for forecasts from `record`. `fitted` is that record, blank where the model did not see it."""
     events: dict[str, Event | None] = {event.name: event for event in thresholds.events(forecast, settings)}
-    events |= {thresholds.WET: None} if forecast.rain is not None else {}
-    parts = [
-        (outlook.dates, outlook.days_ahead, outlook.chances(settings, settings.rain_at_least))
-        for outlook in outlooks(forecast, record)
-    ]
-    dates, ahead = (np.concatenate([part[place] for part in parts]) for place in (0, 1))
-    calendar = np.arange(local_dates(record.table.index[:1])[0], local_dates(record.table.index[-1:])[0] + 2)
-    day = np.minimum((dates - calendar[0]).astype(int), len(calendar) - 1)  # the last has no readings
-    months, found = calendar.astype("M8[M]").astype(int) % 12, []
+    if forecast.rain is not None:
+        events[thresholds.WET] = None
+    batches = []
+    for outlook in outlooks(forecast, record):
+        chances = outlook.chances(settings, settings.rain_at_least)
+        batches.append(pd.DataFrame(chances, [outlook.dates, outlook.days_ahead]))
+    probabilities = pd.concat(batches)
+    dates = probabilities.index.get_level_values(0).to_numpy().astype("M8[D]")
+    days_ahead = probabilities.index.get_level_values(1).to_numpy()
+
+    # The calendar runs one day past the record. That day has no readings, and stands for all later ones.
+    first, last = local_dates(record.table.index[[0, -1]])
+    calendar = np.arange(first, last + 2)
+    months = calendar.astype("M8[M]").astype(int) % 12
+    day = np.minimum((dates - first).astype(int), len(calendar) - 1)
+    found = []
     for name, event in events.items():
-        probability = np.concatenate([chances[name] for *_, chances in parts])
+        probability = probabilities[name].to_numpy()
         outcome = outcomes(event, calendar, record, settings)[day]
         usual = _monthly(outcomes(event, calendar, fitted, settings), months)[months[day]]
-        kept = (ahead > 0) & ~np.isnan(outcome + probability + usual)
-        found.append(EventPairs(name, event, ahead[kept], probability[kept], outcome[kept], usual[kept]))
+        kept = (days_ahead > 0) & ~np.isnan(outcome + probability + usual)
+        found.append(EventPairs(name, event, days_ahead[kept], probability[kept], outcome[kept], usual[kept]))
     return found
 
 
 def join(folds: Sequence[Sequence[EventPairs]]) -> list[EventPairs]:
-    """One pairs for each event that had a day to score, from those of all the folds."""
+    """The pairs of all the folds, for each event that had a day to score."""
     by_name: dict[str, list[EventPairs]] = {}
-    for pairs in (pairs for fold in folds for pairs in fold if len(pairs.outcome)):
-        by_name.setdefault(pairs.name, []).append(pairs)
+    for fold in folds:
+        for pairs in fold:
+            if len(pairs.outcome):
+                by_name.setdefault(pairs.name, []).append(pairs)
     return [
         EventPairs(name, parts[0].event, *(np.concatenate([getattr(one, key) for one in parts]) for key in _ARRAYS))
         for name, parts in by_name.items()
@@ -95,7 +107,8 @@ def outcomes(event: Event | None, dates: np.ndarray, record: Record, settings: S
     if event is None:
         amounts, enough = Windows.of_rain(dates, record).readings(observed(record, RAIN))
         return np.where(enough, thresholds.is_wet(amounts, settings.rain_at_least), np.nan)
-    windows, column = Windows.on(dates, record, (event.start, event.end)), thresholds.column_of(event, record.step)
+    windows = Windows.on(dates, record, (event.start, event.end))
+    column = thresholds.column_of(event, record.step)
     extreme, enough = windows.extreme(record, str(column), lowest=event.below is not None)
     return np.where(enough, thresholds.crosses(event, extreme), np.nan)
 

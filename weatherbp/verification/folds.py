@@ -1,4 +1,4 @@
-"""Splitting a record into what is scored and what may be fitted on."""
+"""The folds of `crossval` and `tune`: what is scored, and the record that a model may be fitted on meanwhile."""
 
 from dataclasses import dataclass, replace
 
@@ -6,69 +6,91 @@ import numpy as np
 
 from weatherbp import pipeline
 from weatherbp.errors import DataError
-from weatherbp.features.spec import LEAST_DAYS, FeatureSpec
-from weatherbp.models.fitting import LEAST_CASES, Progress, issue_rows
+from weatherbp.features.cases import issue_rows
+from weatherbp.features.spec import LEAST_DAYS, FeatureSpec, steps_in
+from weatherbp.models.fitting import LEAST_CASES, Progress
 from weatherbp.settings import Settings
+from weatherbp.splits import assign_folds, purge
 from weatherbp.stations import Record
+from weatherbp.variables import DAY
 
 
 @dataclass(frozen=True)
 class Fold:
-    """Positions in a record's table. Forecasts issued at `scored` are judged, and those issued at `fitted` teach.
+    """Positions in a record's table. Forecasts issued at `scored` are judged, and those at `fitted` are learnt from.
 
-    `hidden` is the stretch that fitting may not see at all. A random fold hides nothing, which is its flaw.
+    `hidden` masks the rows that fitting may not see at all. A random fold hides nothing, which is its flaw.
     """
 
     number: int
     scored: np.ndarray
     fitted: np.ndarray
-    hidden: slice | None
+    hidden: np.ndarray | None
+
+    @classmethod
+    def block(cls, number: int, scored: np.ndarray, rows: np.ndarray, length: int, gap: int, *, past: bool) -> "Fold":
+        """The fold that scores one stretch of the issue times `rows`, in a table of this `length`.
+
+        It hides `gap` steps on each side. With `past`, it also hides all that follows.
+        """
+        positions = np.arange(length)
+        held_out = (positions >= scored[0]) & (positions <= (length if past else scored[-1]))
+        visible = purge(positions, held_out, gap + 1)
+        return cls(number, scored, rows[visible[rows]], ~visible)
 
     def visible(self, record: Record) -> Record:
-        """`record` with the hidden stretch blank, and every row still in its place."""
+        """`record` with the hidden rows blank, and every row still in its place."""
         if self.hidden is None:
             return record
         table = record.table.copy()
         table.iloc[self.hidden] = np.nan
         return replace(record, table=table)
 
-    def fit(self, record: Record, settings: Settings, progress: Progress | None = None) -> pipeline.Fit:
+    def days(self, record: Record) -> float:
+        """The days' worth of observations that are left to fit on."""
+        return len(self.fitted) * record.origin.step_seconds / DAY
+
+    def train(self, record: Record, settings: Settings, progress: Progress | None = None) -> pipeline.Trained:
         """A model fitted as `train` would, to what this fold leaves."""
         rows = self.fitted if self.hidden is None else None
         try:
             return pipeline.train(self.visible(record), settings, rows=rows, progress=progress)
         except DataError:
-            days = len(self.fitted) * record.origin.step_seconds / 86400
-            if days > 3 * LEAST_DAYS and len(self.fitted) >= LEAST_CASES:  # so some variable has enough
+            # With this much, one of the three main variables has enough, so the cause lies elsewhere.
+            if self.days(record) > 3 * LEAST_DAYS and len(self.fitted) >= LEAST_CASES:
                 raise
             raise DataError(
-                f"Without fold {self.number} and its gap, {record.name} has only {days:.1f} days left to fit on; "
-                "use more folds, a shorter horizon or more data."
+                f"Without fold {self.number} and its gap, {record.name} has only {self.days(record):.1f} days left "
+                "to fit on; use more folds, a shorter horizon or more data."
             ) from None
 
 
 def gap_steps(spec: FeatureSpec, settings: Settings) -> int:
     """The gap is never below the horizon, so no value that a fold's forecasts are scored on is fitted."""
-    asked = settings.crossval.gap.total_seconds() if settings.crossval.gap else 0
-    return max(spec.horizon, -int(-asked // spec.step_seconds))
+    asked = steps_in(settings.crossval.gap, spec.step_seconds) if settings.crossval.gap else 0
+    return max(spec.horizon, asked)
 
 
 def split(record: Record, spec: FeatureSpec, settings: Settings) -> list[Fold]:
     """The folds that `settings.crossval` asks for, numbered from 1, with equal numbers of observations."""
-    count, scheme, gap = settings.crossval.folds, settings.crossval.scheme, gap_steps(spec, settings)
+    count = settings.crossval.folds
+    scheme = settings.crossval.scheme
+    gap = gap_steps(spec, settings)
     rows = issue_rows(record.table, spec)
-    least = gap + 2 * max(LEAST_DAYS * spec.period, LEAST_CASES)
-    pool = rows[max(len(rows) // (count + 1), least) :] if scheme == "rolling" else rows
-    if len(pool) < 2 * count:
+    scorable = rows
+    if scheme == "rolling":
+        least_before = gap + 2 * max(LEAST_DAYS * spec.period, LEAST_CASES)
+        scorable = rows[max(len(rows) // (count + 1), least_before) :]
+    if len(scorable) < 2 * count:
         raise DataError(
-            f"{record.name} has {len(pool)} observations to score, too few for {count} {scheme} folds; "
+            f"{record.name} has {len(scorable)} observations to score, too few for {count} {scheme} folds; "
             "use fewer folds or more data."
         )
+    numbers = assign_folds(len(scorable), count) + 1
     if scheme == "random":
-        parts = np.array_split(np.random.default_rng(settings.seed).permutation(pool), count)
-        return [Fold(k, np.sort(part), np.setdiff1d(rows, part), None) for k, part in enumerate(parts, 1)]
-    folds = []
-    for k, part in enumerate(np.array_split(pool, count), 1):
-        start, stop = max(part[0] - gap, 0), len(record.table) if scheme == "rolling" else part[-1] + 1 + gap
-        folds.append(Fold(k, part, rows[(rows < start) | (rows >= stop)], slice(start, stop)))
-    return folds
+        numbers = np.random.default_rng(settings.seed).permutation(numbers)
+        return [Fold(number, rows[numbers == number], rows[numbers != number], None) for number in range(1, count + 1)]
+    return [
+        Fold.block(number, scorable[numbers == number], rows, len(record.table), gap, past=scheme == "rolling")
+        for number in range(1, count + 1)
+    ]

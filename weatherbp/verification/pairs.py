@@ -1,4 +1,4 @@
-"""Several methods' forecasts of the same cases, beside what was then observed."""
+"""Matched pairs: several methods' forecasts of the same cases, beside what was then observed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from weatherbp.features.cases import ahead
+from weatherbp.features.history import values_at
 from weatherbp.models.forecast import Forecast
 
-OURS, GUIDANCE = "weatherbp", "guidance"
+# The names of two methods in reports.
+OURS = "weatherbp"
+GUIDANCE = "guidance"
 
 
 @dataclass(frozen=True)
@@ -18,17 +20,20 @@ class MatchedPairs:
 
     `observed` is NaN wherever nothing was observed or weatherbp gave no forecast, and only there is a reference
     absent, so every method is scored on the same values. Raw guidance alone may cover fewer.
+
+    `rows` are the issue times' positions in the record's table, and `folds` their folds, from 1, or 0 where there are
+    none. `medians` are by method, weatherbp first. `quantiles` are weatherbp's, by rising level.
     """
 
     issued: pd.DatetimeIndex
-    rows: np.ndarray  # of the issue times in the record's table
-    folds: np.ndarray  # each case's fold, from 1; 0 where there are none
+    rows: np.ndarray
+    folds: np.ndarray
     step: pd.Timedelta
     lead_hours: np.ndarray
     variables: list[str]
     observed: np.ndarray
-    medians: dict[str, np.ndarray]  # by method, weatherbp first
-    quantiles: dict[float, np.ndarray]  # weatherbp's, by rising level
+    medians: dict[str, np.ndarray]
+    quantiles: dict[float, np.ndarray]
 
     @classmethod
     def of(
@@ -40,7 +45,7 @@ class MatchedPairs:
         folds: np.ndarray,
     ) -> "MatchedPairs":
         """`references` are for the cases of `forecast`, and include climatology."""
-        medians = {OURS: forecast.median} | complete(references)
+        medians = {OURS: forecast.median} | with_fallback(references)
         if forecast.guidance is not None:
             medians[GUIDANCE] = forecast.guidance
         return cls(
@@ -58,15 +63,17 @@ class MatchedPairs:
     @classmethod
     def join(cls, parts: Sequence["MatchedPairs"], variables: list[str]) -> "MatchedPairs":
         """All the parts' cases. A variable or a method that a part lacks is NaN there."""
-        first, rows = parts[0], np.concatenate([part.rows for part in parts])
+        first = parts[0]
+        rows = np.concatenate([part.rows for part in parts])
         order = np.argsort(rows, kind="stable")
         places = np.split(np.argsort(order), np.cumsum([len(part.rows) for part in parts])[:-1])
 
         def joined(cubes: list[np.ndarray | None]) -> np.ndarray:
             whole = np.full((len(rows), len(first.lead_hours), len(variables)), np.nan, np.float32)
             for part, place, cube in zip(parts, places, cubes, strict=True):
-                for index, variable in enumerate(part.variables if cube is not None else []):
-                    whole[place, :, variables.index(variable)] = cube[..., index]  # type: ignore[index]
+                if cube is not None:
+                    for index, variable in enumerate(part.variables):
+                        whole[place, :, variables.index(variable)] = cube[..., index]
             return whole
 
         methods = dict.fromkeys(method for part in parts for method in part.medians)
@@ -81,6 +88,10 @@ class MatchedPairs:
             medians={method: joined([part.medians.get(method) for part in parts]) for method in methods},
             quantiles={level: joined([part.quantiles[level] for part in parts]) for level in first.quantiles},
         )
+
+    @property
+    def steps_a_day(self) -> float:
+        return pd.Timedelta(days=1) / self.step
 
     @property
     def hourly(self) -> bool:
@@ -98,7 +109,6 @@ class MatchedPairs:
         return int(np.abs(self.lead_hours - 24).argmin())
 
     def absolute_errors(self, method: str = OURS) -> np.ndarray:
-        """Absolute errors."""
         errors = self.medians[method] - self.observed
         return np.abs(errors, out=errors)
 
@@ -110,12 +120,12 @@ class MatchedPairs:
 def outcomes(table: pd.DataFrame, variables: list[str], rows: np.ndarray, median: np.ndarray) -> np.ndarray:
     """What was observed at each of the leads that `median` has a value for."""
     values = table.reindex(columns=variables).to_numpy(np.float32)
-    observed = ahead(values, rows, np.arange(1, median.shape[1] + 1))
+    observed = values_at(values, rows, np.arange(1, median.shape[1] + 1))
     observed[np.isnan(median)] = np.nan
     return observed
 
 
-def complete(references: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def with_fallback(references: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Where a reference has nothing to go on, as after a sensor's long silence, it falls back on climatology."""
     for values in references.values():
         np.copyto(values, references["climatology"], where=np.isnan(values))

@@ -1,4 +1,4 @@
-"""The reference forecasts that a pairs sets beside weatherbp's."""
+"""The reference forecasts that are scored beside weatherbp's."""
 
 from collections.abc import Iterable
 
@@ -6,25 +6,32 @@ import numpy as np
 
 from weatherbp.features.cases import Cases
 from weatherbp.features.spec import FeatureSpec
-from weatherbp.models.forecaster import bounded
-from weatherbp.models.method import Split
-from weatherbp.models.methods import FITTERS
+from weatherbp.models.forecast import bounded
+from weatherbp.models.methods import METHODS, Split, method_named
 from weatherbp.settings import Settings
 from weatherbp.verification.evaluation import BASELINES
 
-LEARNT = ("linear", "analog")  # from whole cases, so that they may never see the period that is scored
 
+def applicable(spec: FeatureSpec, *, sees_scored_period: bool = False) -> list[str]:
+    """The names of the references that suit `spec`, baselines first.
 
-def applicable(spec: FeatureSpec) -> list[str]:
-    """Without a daily cycle, `yesterday` is persistence under another name."""
-    names = dict.fromkeys([*BASELINES, *FITTERS])
-    return [name for name in names if name != "network" and (name != "yesterday" or spec.period > 1)]
+    Where the data to fit on includes the period that is scored, those that could learn it by heart are left out.
+    """
+    names = []
+    for name in dict.fromkeys([*BASELINES, *METHODS]):
+        can = method_named(name).capabilities
+        unsuited = (can.needs_daily_cycle and spec.period == 1) or (can.learns_cases and sees_scored_period)
+        if can.reference and not unsuited:
+            names.append(name)
+    return names
 
 
 def forecasts(names: Iterable[str], fitted: Cases, scored: Cases, settings: Settings) -> dict[str, np.ndarray]:
     """Each method's medians (case, lead, variable) for the `scored` cases, having learnt from `fitted` alone."""
-    everything, spec = Split(np.arange(len(fitted)), np.arange(0), (settings.seed,)), scored.spec
-    return {
-        name: bounded(FITTERS[name](fitted, settings)(everything).predict(scored, spec.leads), spec.variables)
-        for name in names
-    }
+    spec = scored.spec
+    everything = Split(np.arange(len(fitted)), np.arange(0), (settings.seed,))
+    medians = {}
+    for name in names:
+        method = method_named(name).fitter(fitted, settings)(everything)
+        medians[name] = bounded(method.predict(scored, spec.leads), spec.variables)
+    return medians

@@ -15,9 +15,10 @@ def point_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarr
     error = np.subtract(forecast, observed, dtype=np.result_type(forecast, observed, np.float32))
     missing = np.isnan(error)
     error[missing] = 0
-    n, squared = total(~missing, groups), total(np.square(error), groups)
+    n = total(~missing, groups)
+    squared = total(np.square(error), groups)
 
-    # About a value that they take, so that pressure's 1000 hPa costs no precision.
+    # The observations are shifted by one of their own values, so that pressure's 1000 hPa costs no precision.
     shifted = np.subtract(observed, np.fmax.reduce(observed, initial=-np.inf), dtype=np.float64)
     shifted[missing] = 0
     mean_part = ratio(total(shifted, groups) ** 2, n)
@@ -80,6 +81,6 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
-def members(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
+def groups_of(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The `groups` of the cases whose label is each of `values`."""
     return np.asarray(values)[:, None] == labels

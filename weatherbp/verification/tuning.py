@@ -4,23 +4,26 @@ The last fifth of the record is set aside. On the rest, the hidden layers grow u
 every combination in `tune.search` is tried on the best so far. Only then is the last fifth forecast.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
+from itertools import count, product
 from math import prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 
 from weatherbp import pipeline
 from weatherbp.config import override, to_plain
 from weatherbp.errors import ConfigError, DataError
+from weatherbp.features.cases import issue_rows
 from weatherbp.features.spec import plan
-from weatherbp.models.fitting import issue_rows
-from weatherbp.models.splits import thin
-from weatherbp.pipeline import require_enough
+from weatherbp.models.fitting import Progress
+from weatherbp.models.methods import method_named
 from weatherbp.settings import Settings
+from weatherbp.splits import subsample
 from weatherbp.stations import Record
 from weatherbp.verification import scores
 from weatherbp.verification.evaluation import BASELINES
@@ -28,21 +31,25 @@ from weatherbp.verification.folds import Fold, gap_steps, split
 from weatherbp.verification.pairs import OURS, MatchedPairs
 
 TEST_SHARE = 0.2
-PATIENCE = 2  # sizes in a row without a gain that end the growth, since one can be chance
-SCORED_CASES, TRAINING_CASES = 2000, 1000  # the most in each fold
-MOST_COMBINATIONS = 1000
-SEARCHABLE = ("features.", "network.", "training.", "method")  # the rest would change what is scored
-WINNER, GIVEN = "winner", "settings as given"
+PATIENCE = 2  # So many sizes in a row without a gain end the growth, since one can be chance.
+# The most cases of each fold that are scored. More would add little but time.
+SCORED_CASES = 2000
+TRAINING_CASES = 1000
+MOST_COMBINATIONS = 1000  # That is hours of work on a small computer.
+SEARCHABLE = ("features.", "network.", "training.", "method")  # Any other setting would change what is scored.
+WINNER = "winner"
+GIVEN = "settings as given"
 
-Changes = dict[str, Any]  # by dotted key
+Changes = dict[str, Any]  # Settings by dotted key.
+_Outcome = tuple[MatchedPairs, MatchedPairs] | str  # A fold's fitted and held-out pairs, or why it cannot be trained.
 
 
 @dataclass(frozen=True)
 class Score:
-    """Means over the leads."""
+    """The mean Q² over leads and variables, and each variable's mean MAE over leads."""
 
-    q2: float  # and over the variables
-    mae: np.ndarray  # (variable,)
+    q2: float
+    mae: np.ndarray
 
     @classmethod
     def of(cls, pairs: MatchedPairs) -> "Score":
@@ -67,66 +74,78 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Tuning:
-    """`test` is by WINNER, GIVEN and each baseline, over `test_span`. All other scores are from before it."""
+    """`test` is by WINNER, GIVEN and each baseline, over `test_span`. All other scores are from before it.
+
+    `levelled_off` says whether Q² stopped improving before the sizes ran out. `settings` have the winner's changes.
+    """
 
     variables: list[str]
     given: Candidate
     baselines: dict[str, Candidate]
     sizes: list[Candidate]
-    levelled_off: bool  # whether Q² stopped improving before the sizes ran out
+    levelled_off: bool
     searched: list[Candidate]
     winner: Candidate
-    settings: Settings  # with the winner's changes
+    settings: Settings
     test: dict[str, Candidate]
     test_span: tuple[pd.Timestamp, pd.Timestamp]
 
 
-def tune(record: Record, settings: Settings, progress: Callable[[int, int], None] | None = None) -> Tuning:
-    """The best of the settings that `settings.tune` lists. `progress` is told the fits done, and the most possible."""
-    from joblib import Parallel, cpu_count, delayed
+class _Scorer:
+    """Scores candidates on folds, in processes, since a small network's updates spend their time in the interpreter."""
 
-    sizes, grid = _sizes(settings), _grid(settings)
+    def __init__(self, settings: Settings, variables: list[str], workers: int, on_fit: Callable[[], None]) -> None:
+        self.settings = settings
+        self.variables = variables
+        self.workers = workers
+        self.on_fit = on_fit
+
+    def score(self, listed: list[Changes], record: Record, folds: list[Fold]) -> list[Candidate]:
+        tasks = (
+            delayed(_try)(record, fold, override(self.settings, changes | {"jobs": 1}))
+            for changes, fold in product(listed, folds)
+        )
+        candidates: list[Candidate] = []
+        outcomes = []
+        for outcome in Parallel(self.workers, return_as="generator", batch_size=1, max_nbytes=None)(tasks):
+            self.on_fit()
+            outcomes.append(outcome)
+            if len(outcomes) == len(folds):
+                candidates.append(_pooled(listed[len(candidates)], outcomes, self.variables))
+                outcomes = []
+        return candidates
+
+
+def tune(record: Record, settings: Settings, progress: Progress | None = None) -> Tuning:
+    """The best of the settings that `settings.tune` lists. `progress` is told the fits done, and the most possible."""
+    sizes = _sizes(settings)
+    grid = _grid(settings)
     if not sizes and not grid:
         raise ConfigError(f"The method {settings.method} has no hidden layer to grow; list settings in tune.search.")
-    require_enough(record)
+    pipeline.require_enough(record)
     spec = plan(record.table, record.origin.step_seconds, settings)
     rows = issue_rows(record.table, spec)
     last = rows[-max(round(TEST_SHARE * len(rows)), 2) :]
-    start = max(last[0] - gap_steps(spec, settings), 0)
-    test = Fold(0, last, rows[rows < start], slice(start, len(record.table)))
+    test = Fold.block(0, last, rows, len(record.table), gap_steps(spec, settings), past=True)
     earlier = test.visible(record)
     blocked = override(settings, {"crossval.folds": settings.tune.folds, "crossval.scheme": "blocked"})
     folds = split(earlier, spec, blocked)
 
     references: list[Changes] = [{"method": name} for name in BASELINES]
-    most = (1 + len(references) + len(sizes) + len(grid)) * len(folds) + 2 + len(references)
+    most_fits = (1 + len(references) + len(sizes) + len(grid)) * len(folds) + 2 + len(references)
+    fits = count(1)
+
+    def on_fit() -> None:
+        if progress:
+            progress(next(fits), most_fits)
+
     workers = min(settings.jobs or cpu_count(), max(PATIENCE, len(grid)) * len(folds))
-    done = 0
-
-    def fitted(
-        source: Record, parts: list[Fold], listed: list[Changes]
-    ) -> Iterator[tuple[MatchedPairs, MatchedPairs] | str]:
-        nonlocal done
-        tasks = (
-            delayed(_try)(source, fold, override(settings, changes | {"jobs": 1}))
-            for changes, fold in product(listed, parts)
-        )
-        # Processes, since a small network's updates spend their time in the interpreter.
-        for result in Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)(tasks):
-            done += 1
-            if progress:
-                progress(done, most)
-            yield result
-
-    def judge(listed: list[Changes], source: Record = earlier, parts: list[Fold] = folds) -> list[Candidate]:
-        results = fitted(source, parts, listed)  # each candidate's folds in turn
-        by_candidate = zip(*[results] * len(parts), strict=True)  # so take them that many at a time
-        return [_pooled(*pair, spec.variables) for pair in zip(listed, by_candidate, strict=True)]
-
-    given, *baselines = judge([{}, *references])
-    grown, best_size, levelled_off = _grow(sizes, judge, settings.tune.tolerance)
+    scorer = _Scorer(settings, spec.variables, workers, on_fit)
+    validate = partial(scorer.score, record=earlier, folds=folds)
+    given, *baselines = validate([{}, *references])
+    grown, best_size, levelled_off = _grow(sizes, validate, settings.tune.tolerance)
     best = _best([given, best_size or given])
-    searched = judge([best.changes | changes for changes in grid])
+    searched = validate([best.changes | changes for changes in grid])
     winner = _best([best, *searched])
     if winner.failure:
         raise ConfigError(f"None of the settings could be trained. {winner.failure}")
@@ -137,7 +156,7 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
     if winner.changes and not given.failure:
         finalists[GIVEN] = {}
     finalists |= dict(zip(BASELINES, references, strict=True))
-    tested = dict(zip(finalists, judge(list(finalists.values()), record, [test]), strict=True))
+    tested = dict(zip(finalists, scorer.score(list(finalists.values()), record, [test]), strict=True))
     if failure := tested[WINNER].failure:
         raise ConfigError(f"The best settings, {winner.changes}, failed on more data. {failure}")
     return Tuning(
@@ -156,7 +175,7 @@ def tune(record: Record, settings: Settings, progress: Callable[[int, int], None
 
 def _sizes(settings: Settings) -> list[Changes]:
     """The hidden layers to try, smallest first. Later layers keep their proportion to the first."""
-    if settings.method != "network":
+    if not method_named(settings.method).capabilities.hidden_layers:
         return []
     shape = settings.network.hidden or [1]
     return [
@@ -169,15 +188,21 @@ def _grid(settings: Settings) -> list[Changes]:
     """Every combination in `tune.search`, with its values checked and typed."""
     search: dict[str, list[Any]] = {}
     for key, listed in settings.tune.search.items():
-        search |= {f"{key}.{name}": one for name, one in listed.items()} if isinstance(listed, dict) else {key: listed}
-    if (count := prod(map(len, search.values()))) > MOST_COMBINATIONS:
+        if isinstance(listed, dict):
+            search |= {f"{key}.{name}": values for name, values in listed.items()}
+        else:
+            search[key] = listed
+    combinations = prod(map(len, search.values()))
+    if combinations > MOST_COMBINATIONS:
         raise ConfigError(
-            f"tune.search has {count:,} combinations, and the limit is {MOST_COMBINATIONS:,}; list fewer."
+            f"tune.search has {combinations:,} combinations, and the limit is {MOST_COMBINATIONS:,}; list fewer."
         )
     typed: dict[str, list[Any]] = {}
     for key, values in search.items():
         try:
             trees = [to_plain(override(settings, {key: value})) for value in values]
+            for tree in trees:
+                method_named(tree["method"])
         except ConfigError as error:
             raise ConfigError(f"In tune.search: {error}") from None
         if not key.startswith(SEARCHABLE):
@@ -191,17 +216,21 @@ def _grid(settings: Settings) -> list[Changes]:
 
 
 def _grow(
-    sizes: list[Changes], judge: Callable[[list[Changes]], list[Candidate]], tolerance: float
+    sizes: list[Changes], validate: Callable[[list[Changes]], list[Candidate]], tolerance: float
 ) -> tuple[list[Candidate], Candidate | None, bool]:
     """The sizes tried, the last that gained `tolerance` on the smaller ones, and whether a larger one then did not."""
     tried: list[Candidate] = []
-    best, misses = None, 0
+    best = None
+    misses = 0
     while len(tried) < len(sizes) and misses < PATIENCE:
         # Whatever these score, all are needed, so they can run at once.
-        for candidate in judge(sizes[len(tried) :][: PATIENCE - misses]):
+        for candidate in validate(sizes[len(tried) :][: PATIENCE - misses]):
             tried.append(candidate)
-            gained = best is None or candidate.q2 > best.q2 + tolerance
-            best, misses = (candidate, 0) if gained else (best, misses + 1)
+            if best is None or candidate.q2 > best.q2 + tolerance:
+                best = candidate
+                misses = 0
+            else:
+                misses += 1
     return tried, best, any(not candidate.failure for candidate in tried[len(tried) - misses :])
 
 
@@ -209,17 +238,17 @@ def _best(candidates: list[Candidate]) -> Candidate:
     return max(candidates, key=lambda candidate: candidate.q2)
 
 
-def _try(record: Record, fold: Fold, settings: Settings) -> tuple[MatchedPairs, MatchedPairs] | str:
+def _try(record: Record, fold: Fold, settings: Settings) -> _Outcome:
     """Forecasts of cases that were fitted on and of the fold's own, or why the settings cannot be trained."""
     try:
-        model = fold.fit(record, settings).model
+        model = fold.train(record, settings).model
     except ConfigError as error:
         return str(error)
     except DataError:
-        days = len(fold.fitted) * record.origin.step_seconds / 86400
         raise DataError(
             f"{record.name} is too short to tune: without the part kept for the test, one fold and their gaps, "
-            f"{days:.1f} days are left to fit on. Give more data, or set a shorter horizon or more tune.folds."
+            f"{fold.days(record):.1f} days are left to fit on. Give more data, or set a shorter horizon or more "
+            "tune.folds."
         ) from None
 
     def pairs(source: Record, rows: np.ndarray) -> MatchedPairs:
@@ -227,13 +256,13 @@ def _try(record: Record, fold: Fold, settings: Settings) -> tuple[MatchedPairs, 
             pipeline.forecast(model, source, rows), source.table, {}, (), np.full(len(rows), fold.number)
         )
 
-    training = pairs(fold.visible(record), thin(fold.fitted, TRAINING_CASES))
-    return training, pairs(record, thin(fold.scored, SCORED_CASES))
+    training = pairs(fold.visible(record), subsample(fold.fitted, TRAINING_CASES))
+    return training, pairs(record, subsample(fold.scored, SCORED_CASES))
 
 
 def _pooled(changes: Changes, results: Sequence[Any], variables: list[str]) -> Candidate:
     """One candidate from what `_try` gave for each fold."""
     if failure := next((result for result in results if isinstance(result, str)), None):
         return Candidate(changes, failure=failure)
-    training, held_out = (Score.of(MatchedPairs.join(trials, variables)) for trials in zip(*results, strict=True))
+    training, held_out = (Score.of(MatchedPairs.join(parts, variables)) for parts in zip(*results, strict=True))
     return Candidate(changes, training, held_out)

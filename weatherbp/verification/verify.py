@@ -9,23 +9,24 @@ from msgspec import structs
 
 from weatherbp import pipeline
 from weatherbp.errors import DataError
+from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import MAX_LEADS, FeatureSpec, plan
-from weatherbp.models.fitting import issue_rows
-from weatherbp.models.forecast import in_hours
-from weatherbp.models.forecaster import bounded, prepare
+from weatherbp.models.forecast import bounded, in_hours
 from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
-from weatherbp.variables import MAXIMUM, MINIMUM, TARGETS
+from weatherbp.variables import HOUR, MAXIMUM, MINIMUM, TARGETS
 from weatherbp.verification import bootstrap, drift, references
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, complete, outcomes
+from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, outcomes, with_fallback
+
+STEP_TOLERANCE = 0.05  # Of a step. It allows for a day of 23 or 25 hours, and for rounded leads.
 
 
 def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: Model | None = None) -> Evaluation:
     """Score `forecasts`, a table as `read_forecasts` gives it, without the rows marked in-sample.
 
-    `model` holds the promise that errors are compared with. Its training need not have ended before the forecasts,
+    `model` holds the expected MAE that errors are compared with. Its training need not have ended before the forecasts,
     since an archive outlives many models.
     """
     notices: list[str] = []
@@ -36,14 +37,15 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
     seen = record.table[variables].notna().to_numpy()[np.where(inside, row + lead, 0)]
     due = inside & (seen & forecasts[variables].notna().to_numpy()).any(axis=1)
     if not due.any():
-        first, last = forecasts.issued.min(), forecasts.issued.max()
+        first, last = forecasts.issued.agg(["min", "max"])
         raise DataError(
             f"The forecasts were issued from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}, and {record.name} "
             f"({record.table.index[0]:%Y-%m-%d %H:%M} to {record.table.index[-1]:%Y-%m-%d %H:%M}) has no observation "
             "to score them on; give data that covers that period, or wait for more."
         )
     rows, case = np.unique(row[due], return_inverse=True)
-    if waiting := len(np.unique(row)) - len(rows):
+    waiting = len(np.unique(row)) - len(rows)
+    if waiting:
         notices.append(f"{_count(waiting)} not scored, since the data does not cover the time.")
     leads = int(lead[due].max())
     spec, others = _references(record, rows, leads, variables, settings, model, notices)
@@ -55,11 +57,13 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
         values[case, lead[due] - 1] = columns.to_numpy(np.float32)[due]
         return values
 
-    medians = {OURS: cube("")} | complete({name: _part(v, spec.variables, variables) for name, v in others.items()})
-    if model and model.numerical and settings.guidance:
+    medians = {OURS: cube("")} | with_fallback(
+        {name: _select(v, spec.variables, variables) for name, v in others.items()}
+    )
+    if model and model.mos and settings.guidance:
         made = pipeline.forecast(model, record, rows).up_to(leads)
         if made.guidance is not None and len(made.leads) == leads and set(variables) <= set(made.variables):
-            medians[GUIDANCE] = _part(made.guidance, made.variables, variables)
+            medians[GUIDANCE] = _select(made.guidance, made.variables, variables)
     pairs = MatchedPairs(
         issued=record.table.index[rows],
         rows=rows,
@@ -99,14 +103,15 @@ def _count(number: int) -> str:
 
 def _positions(forecasts: pd.DataFrame, record: Record) -> tuple[np.ndarray, np.ndarray]:
     """For each line, its issue time's row in the record's table, which may lie outside it, and its lead in steps."""
-    issued, index = pd.DatetimeIndex(forecasts.issued), record.table.index
+    issued = pd.DatetimeIndex(forecasts.issued)
+    index = record.table.index
     if issued.tz is None:
         issued = issued.tz_localize(index.tz, ambiguous=np.ones(len(issued), bool), nonexistent="shift_forward")
     elif index.tz is None:
         raise DataError(f"The forecasts' times have an offset, and the zone of {record.name} is unknown; set timezone.")
-    steps = np.array([(issued - index[0]) / record.step, forecasts.lead_hours * 3600 / record.origin.step_seconds])
+    steps = np.array([(issued - index[0]) / record.step, forecasts.lead_hours * HOUR / record.origin.step_seconds])
     whole_days = (MINIMUM in forecasts or MAXIMUM in forecasts) and not record.step.days
-    if whole_days or np.abs(steps - steps.round()).max() > 0.05 or steps[1].min() < 0.5:
+    if whole_days or np.abs(steps - steps.round()).max() > STEP_TOLERANCE or steps[1].min() < 0.5:
         raise DataError(
             f"The forecasts do not fall on the steps of {Duration.parse(record.step)} that {record.name} was read in; "
             "name the model that made them with --model, or set its step and timezone."
@@ -123,7 +128,7 @@ def _levels(forecasts: pd.DataFrame) -> list[tuple[float, str]]:
     return sorted({(float(match[2]) / 100, match[1]) for match in found if match})
 
 
-def _part(cube: np.ndarray, variables: list[str], wanted: list[str]) -> np.ndarray:
+def _select(cube: np.ndarray, variables: list[str], wanted: list[str]) -> np.ndarray:
     return cube[..., [variables.index(column) for column in wanted]].astype(np.float32, copy=False)
 
 
@@ -140,12 +145,13 @@ def _references(
 
     Otherwise climatology is the model's, or else the whole record's, and the other fitted references are left out.
     """
-    table, step = record.table, record.origin.step_seconds
+    table = record.table
+    step = record.origin.step_seconds
     settings = structs.replace(settings, horizon=Duration(seconds=leads * step))
 
     def fitted_on(known: pd.DataFrame, spec: FeatureSpec, names: list[str]) -> dict[str, np.ndarray]:
-        fitted = prepare(known, issue_rows(known, spec), spec)
-        return references.forecasts(names, fitted, prepare(table, rows, spec), settings)
+        fitted = Cases.at(known, issue_rows(known, spec), spec)
+        return references.forecasts(names, fitted, Cases.at(table, rows, spec), settings)
 
     before = table.iloc[: rows[0] + 1]
     with suppress(DataError):
@@ -155,9 +161,9 @@ def _references(
 
     usual = model.forecaster.climatology if model else None
     spec = structs.replace(model.forecaster.spec, horizon=leads) if model and usual else plan(table, step, settings)
-    found = fitted_on(table, spec, [name for name in references.applicable(spec) if name not in references.LEARNT])
+    found = fitted_on(table, spec, references.applicable(spec, sees_scored_period=True))
     if model and usual:
-        cases = prepare(table, rows, spec)
+        cases = Cases.at(table, rows, spec)
         found["climatology"] = bounded(usual.predict(cases, spec.leads), spec.variables)
         if pd.Timestamp(str(model.end)).tz_localize(None) <= table.index[rows[0]].tz_localize(None):
             return spec, found

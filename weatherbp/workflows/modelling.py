@@ -50,7 +50,7 @@ def train(run: Run, until: str | None) -> None:
 
 def save_unless_worse(model: Model, path: Path) -> str | None:
     """Save a model, or say why not: it loses to climatology, and the one at `path` does not."""
-    refusal = holdout.setback(model, path)
+    refusal = holdout.reason_not_to_save(model, path)
     if not refusal:
         save_model(model, path)
     return refusal

@@ -33,7 +33,7 @@ def test_outcomes_are_of_later_days_that_were_observed():
     values[[0, 1], 4], values[2, :6] = -1, np.nan
     record = record_of(temperature_c=values.ravel(), precipitation_mm=np.eye(120)[48])
     forecast = made(record, rows=[23, 95], rain=0.3)
-    found = {one.name: one for one in events.trials(forecast, record, record, load_settings())}
+    found = {one.name: one for one in events.match(forecast, record, record, load_settings())}
     assert found["frost"].days_ahead.tolist() == [1, 3, 1]  # not the day with an outage, nor those past the end
     assert found["frost"].outcome.tolist() == [1, 0, 0]
     assert found["rain"].outcome.tolist() == [1, 0, 0, 0]  # what is logged at midnight fell the day before
@@ -44,9 +44,9 @@ def test_climatology_is_the_months_frequency_where_the_model_was_fitted():
     visible = record.table.copy()
     visible.iloc[:11] = visible.iloc[31:] = np.nan  # leaves ten days of frost in twenty, and none of February
     forecast = made(record, rows=[2, 40], leads=1)
-    (frost,) = events.trials(forecast, record, replace(record, table=visible), load_settings())
+    (frost,) = events.match(forecast, record, replace(record, table=visible), load_settings())
     assert frost.climatology.tolist() == [0.5, 0.5]
-    (frost,) = events.trials(forecast, record, record, load_settings())
+    (frost,) = events.match(forecast, record, record, load_settings())
     assert frost.climatology == pytest.approx([21 / 31, 1], abs=0.01)
 
 

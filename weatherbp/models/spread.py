@@ -1,0 +1,150 @@
+"""How far forecasts miss. A small network learns the width from held-out errors, and is calibrated on others."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct, structs
+
+from weatherbp.config import defaults
+from weatherbp.features.cases import Cases
+from weatherbp.features.spec import interpolate
+from weatherbp.models.forecast import LEVELS, ErrorShape
+from weatherbp.models.methods import Split
+from weatherbp.nn.losses import LOSSES, UPPER_LEVEL
+from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
+from weatherbp.settings import Architecture, Training
+from weatherbp.splits import subsample
+
+SCENARIOS = 200  # They resolve a probability to half a percent, and their ranks fit in a byte.
+LEAST_WIDTH = 0.02  # In any variable's unit. It is below every sensor's resolution, and keeps ratios finite.
+MOST_LOG_WIDTH = 3  # The network may change the usual width by a factor of e³, or 20, either way.
+QUANTILE_CASES = 2048  # These are enough to set the usual width, which is calibrated afterwards.
+
+# Estimates from a short record are shrunk towards a prior, which counts for so many days of errors. These four were
+# tuned on the benchmark stations' training years, cut to between two weeks and a year.
+CALIBRATION_PRIOR_DAYS = 20  # The prior is that the width needs no correction.
+SHAPE_PRIOR_DAYS = 100  # The prior is the logistic distribution.
+NETWORK_PRIOR_DAYS = 200  # The prior is the usual width in all weather.
+SIDE_MIXING = 0.25  # Which side is wider is harder to learn, so each side takes this share of the other's output.
+
+
+def small_network() -> tuple[Architecture, Training]:
+    """The settings of the networks for width and rain, which stay the same whatever forecasts the median."""
+    architecture = structs.replace(defaults().network, hidden=[64], skip=False)
+    training = structs.replace(defaults().training, rate=0.005, weight_decay=0.5, batch=256, epochs=4)
+    return architecture, training
+
+
+def shrinkage(days: float, prior_days: float) -> float:
+    """The weight of an estimate from so many days, against a prior that counts for `prior_days`."""
+    return days / (days + prior_days)
+
+
+class Width(Struct, frozen=True):
+    """The distance from the median to the 10 and 90% quantiles.
+
+    It is `usual` (knot, variable, side) times the case's first guess, times the exponential of the regressor's output.
+    Only the share `shrinkage` of that output is kept.
+    """
+
+    usual: np.ndarray
+    regressor: Regressor
+    shrinkage: float
+    side_mixing: float
+
+    @classmethod
+    def fitter(cls, cases: Cases, errors: np.ndarray, *, shrink: bool) -> Callable[[Split], "Width"]:
+        """`errors` (case, knot, variable) are observed minus forecast, by methods not fitted on those cases."""
+        relative = _by_side(errors) / _first_guess(cases)
+
+        def fit(split: Split) -> Width:
+            rows = split.fitted
+            usual = _upper_quantile(relative[subsample(rows, QUANTILE_CASES)])
+            # The pretrained model's width is calibrated already. Without it, the prior is that the sides are equal.
+            prior = usual.mean(-1, keepdims=True) if cases.pretrained_width is None else 1.0
+            usual = _shrunk_factor(usual, prior, cases[rows].days)
+            targets = (relative / usual).reshape(len(cases), len(usual), -1)
+            problem = Problem(cases.inputs, targets, np.ones(len(usual)), loss=LOSSES["log_pinball"])
+            regressor = fit_regressor(problem, rows, *small_network(), np.random.default_rng(split.seed))
+            if not shrink:
+                return cls(usual, regressor, shrinkage=1.0, side_mixing=0.0)
+            return cls(usual, regressor, shrinkage(cases.days, NETWORK_PRIOR_DAYS), SIDE_MIXING)
+
+        return fit
+
+    def predict(self, cases: Cases) -> np.ndarray:
+        """The width, as (case, knot, variable, side)."""
+        logs = self.regressor.predict(cases.inputs).clip(-MOST_LOG_WIDTH, MOST_LOG_WIDTH)
+        logs = logs.reshape(len(cases), *self.usual.shape)
+        logs = self.shrinkage * ((1 - self.side_mixing) * logs + self.side_mixing * logs[..., ::-1])
+        return _first_guess(cases) * self.usual * np.exp(logs)
+
+
+class Spread(Struct, frozen=True):
+    """The members' mean width times the calibration `factor` (knot, variable, side), and the errors' `shape`."""
+
+    members: list[Width]
+    factor: np.ndarray
+    shape: ErrorShape
+
+    @classmethod
+    def calibrated(cls, members: list[Width], cases: Cases, errors: np.ndarray, widths: np.ndarray) -> "Spread":
+        """From errors, and the widths that members not fitted on those cases gave, both at the knots."""
+        factor = _shrunk_factor(_upper_quantile(_by_side(errors) / widths), 1.0, cases.days)
+        widths = np.maximum(widths * factor, LEAST_WIDTH)
+        standard = errors / np.where(errors < 0, widths[..., 0], widths[..., 1])
+        quantiles = [_standard_quantiles(values, cases.days) for values in np.moveaxis(standard, 2, 0)]
+        shape = ErrorShape(np.column_stack(quantiles).astype(np.float32), _ranks(standard, cases))
+        return cls(members, factor, shape)
+
+    def width(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        """The width, as (case, lead, variable, side)."""
+        mean = sum(member.predict(cases) for member in self.members) * (self.factor / len(self.members))
+        return interpolate(np.maximum(mean, LEAST_WIDTH), cases.spec.knots, leads)
+
+
+def _first_guess(cases: Cases) -> np.ndarray:
+    """The pretrained model's width where there is one, and otherwise the cases' unit."""
+    if cases.pretrained_width is not None:
+        return cases.pretrained_width
+    return np.asarray(cases.unit(cases.spec.knots), np.float32)[..., None]
+
+
+def _by_side(errors: np.ndarray) -> np.ndarray:
+    """How far below and how far above the median each observation fell, along a new last axis."""
+    return np.stack([-errors, errors], axis=-1)
+
+
+def _upper_quantile(values: np.ndarray) -> np.ndarray:
+    """The 90% quantile over the first axis, ignoring NaN, or 1 where all are. `np.nanquantile` is far slower."""
+    count = (~np.isnan(values)).sum(0)
+    place = np.minimum(UPPER_LEVEL * count, np.maximum(count - 1, 0)).astype(int)
+    return np.nan_to_num(np.take_along_axis(np.sort(values, axis=0), place[None], 0)[0], nan=1.0)
+
+
+def _shrunk_factor(found: np.ndarray, prior: np.ndarray | float, days: int) -> np.ndarray:
+    weight = shrinkage(days, CALIBRATION_PRIOR_DAYS)
+    return np.maximum(weight * found + (1 - weight) * prior, 1e-3).astype(np.float32)
+
+
+def _standard_quantiles(errors: np.ndarray, days: int) -> np.ndarray:
+    """One variable's quantiles at LEVELS, scaled to −1 at 10%, 0 at the median and 1 at 90%."""
+    logistic = np.log(LEVELS / (1 - LEVELS)) / np.log(UPPER_LEVEL / (1 - UPPER_LEVEL))
+    errors = errors[~np.isnan(errors)]
+    if not len(errors):
+        return logistic
+    found = np.quantile(errors, LEVELS) - np.median(errors)
+    low, high = np.interp([1 - UPPER_LEVEL, UPPER_LEVEL], LEVELS, found)
+    if min(-low, high) <= 0.1:  # Both should be near 1. Errors that are nearly all equal have no shape to learn.
+        return logistic
+    weight = shrinkage(days, SHAPE_PRIOR_DAYS)
+    return weight * (found / np.where(found < 0, -low, high)) + (1 - weight) * logistic
+
+
+def _ranks(errors: np.ndarray, cases: Cases) -> np.ndarray:
+    """The ranks (scenario, lead, variable) of evenly spread sequences of errors, from the half with the fewest gaps."""
+    gaps = np.isnan(errors).sum((1, 2))
+    candidates = np.flatnonzero(gaps <= np.median(gaps))
+    chosen = candidates[np.linspace(0, len(candidates) - 1, min(SCENARIOS, len(candidates))).astype(int)]
+    sequences = interpolate(np.nan_to_num(errors[chosen]), cases.spec.knots, cases.spec.leads)
+    return sequences.argsort(0).argsort(0).astype(np.uint8)
