@@ -18,8 +18,7 @@ from jinja2 import Environment
 
 from tests.backyard import fit, save, set_clock, weather
 from weatherbp.models.storage import save_model
-from weatherbp.reports.outputs import delimited, frames
-from weatherbp.reports.outputs.bulletin import chance
+from weatherbp.reports.outputs import frames
 from weatherbp.reports.outputs.wording import Words, phrases
 from weatherbp.variables import dewpoint
 
@@ -61,7 +60,7 @@ def rows(cli, words=""):
 def test_csv_reads_back(values):
     times = pd.date_range("2023-10-29", periods=len(values), freq="h", tz="Europe/Berlin")
     frame = pd.DataFrame({"time": times, "value": np.round(values, 2), "flag": np.array(values) > 0})
-    found = pd.read_csv(io.BytesIO(delimited.csv_rows(frame)), names=list(frame))
+    found = pd.read_csv(io.BytesIO(frames.csv_rows(frame)), names=list(frame))
     pd.testing.assert_frame_equal(found, frame.assign(time=[time.isoformat() for time in times]), check_dtype=False)
 
 
@@ -69,7 +68,7 @@ def test_csv_reads_back(values):
 def test_a_hindcast_written_in_parts_is_the_same(cli, table, monkeypatch, form):
     words = f"--from {table.index[-200].isoformat()} --every 25h"
     whole = out(cli, form, words)
-    monkeypatch.setattr(frames, "PART", 3 * 72)
+    monkeypatch.setattr(frames, "ROWS_PER_PART", 3 * 72)
     assert out(cli, form, words) == whole
     assert len(json.loads(whole)["forecast"] if form == "json" else whole.splitlines()[1:]) == 8 * 72
 
@@ -182,7 +181,7 @@ def test_the_coming_night(cli, table, time, date):
     ],
 )
 def test_a_chance_in_words(probability, sentence):
-    assert chance(Words("en", "metric"), "frost", probability) == f"Frost is {sentence}."
+    assert Words("en", "metric").chance("frost", probability) == f"Frost is {sentence}."
 
 
 def test_every_language_has_the_same_phrases():

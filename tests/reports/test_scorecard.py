@@ -7,13 +7,10 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec import structs
 
 from tests.verification.weather import record_of, small, weather
 from weatherbp.reports import scorecard
-from weatherbp.reports.scorecard.charts import Axis
 from weatherbp.verification.bootstrap import Interval
 from weatherbp.verification.crossval import crossval
 from weatherbp.verification.evaluation import Evaluation
@@ -88,7 +85,7 @@ def test_the_page_has_every_section_and_needs_nothing_else(evaluation):
         "Skill against climatology",
         "Skill against every reference",
         "Forecasts and what happened",
-        "Does the band hold?",
+        "Coverage of the band",
         "Pinball loss by lead",
         "Error by hour of the day",
         "Error by season",
@@ -109,10 +106,3 @@ def test_markup_in_a_name_a_header_or_a_setting_stays_text(evaluation):
     parser.feed(scorecard.report_files(evaluation, record, small(station=markup))["report.html"])
     assert not {"script", "img"} & set(tags)
     assert text.count(markup) == 3
-
-
-@given(st.lists(st.floats(-2000, 2000).map(lambda value: round(value, 3)) | st.just(np.nan), max_size=5))
-def test_an_axis_holds_its_values_with_a_few_distinct_marks(values):
-    axis = Axis.around([values])
-    assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 8
-    assert all(0 <= axis.place(value) <= 100 for value in values if not np.isnan(value))

@@ -1,5 +1,6 @@
 """Each local day's extremes and probabilities, from a forecast's scenarios and what was observed before it."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,15 +8,16 @@ import pandas as pd
 
 from weatherbp.models.forecast import Forecast, quantile_suffix
 from weatherbp.products import thresholds
-from weatherbp.products.windows import DAY, Windows, local_dates, observed
+from weatherbp.products.windows import Windows, is_daily, local_dates, observed
 from weatherbp.settings import Event, Settings
 from weatherbp.stations import Record
 from weatherbp.variables import MAXIMUM, MINIMUM, RAIN, TEMPERATURE, VARIABLES
 
-BATCH = 10_000  # issue times by leads, whose scenarios are held at a time
+BATCH = 10_000  # Scenarios are drawn for this many issue times by leads at once, to bound memory.
 # The extreme of a day lies beyond that of its steps by about this share of their mean absolute second difference.
 # It is what thinning hourly records to every 2, 3 and 6 hours loses, at seven stations.
-OVERSHOOT, OVERSHOOT_SPAN = 0.15, 7 * DAY
+OVERSHOOT = 0.15
+OVERSHOOT_SPAN = pd.Timedelta(days=7)
 
 
 class Outlook:
@@ -25,35 +27,44 @@ class Outlook:
     """
 
     def __init__(self, forecast: Forecast, record: Record) -> None:
-        self.forecast, self.record, self.daily = forecast, record, forecast.step >= DAY
-        days = np.arange(int(self.daily), -(-len(forecast.leads) * forecast.step // DAY) + 1)
-        self.case = np.arange(len(forecast)).repeat(len(days))
+        self.forecast = forecast
+        self.record = record
+        self.daily = is_daily(forecast.step)
+        self.horizon = len(forecast.leads)
+        first_day = 1 if self.daily else 0  # With daily rows, the day of issue has been observed.
+        last_day = math.ceil(self.horizon * forecast.step / pd.Timedelta(days=1))
+        days = np.arange(first_day, last_day + 1)
+        self.case = np.arange(len(forecast)).repeat(len(days))  # each row's position in `forecast`
+        self.issue_rows = forecast.rows[self.case]  # each row's issue time, as a position in `record`
         self.days_ahead = np.tile(days, len(forecast))
         self.dates = local_dates(forecast.issued)[self.case] + self.days_ahead
-        self.now = forecast.rows[self.case]
         self.days = Windows.on(self.dates, record)
-        self._courses: dict[str, np.ndarray] = {}
+        self._scenario_cache: dict[str, np.ndarray] = {}
 
     def covers(self, windows: Windows) -> np.ndarray:
-        return windows.stop - 1 - self.now <= len(self.forecast.leads)
+        """Whether the horizon reaches each window's last step."""
+        return self._last_lead(windows) <= self.horizon
 
     def pending(self, windows: Windows) -> np.ndarray:
         """Whether any of a window's steps is still to come."""
-        return windows.stop - 1 > self.now
+        return self._last_lead(windows) > 0
 
     def extremes(self, column: str, windows: Windows, *, lowest: bool) -> np.ndarray:
         """(row, scenario): equally likely values of the least or greatest reading in each window."""
-        pick, leads = np.fmin if lowest else np.fmax, len(self.forecast.leads)
-        first, stop = (np.clip(edge - self.now - 1, 0, leads) for edge in (windows.first, windows.stop))
-        courses, ahead = self._scenarios(column), np.flatnonzero(self.covers(windows) & (stop > first))
-        found = np.full((len(first), courses.shape[2]), np.nan, np.float32)
-        for row in ahead:
-            pick.reduce(courses[self.case[row], first[row] : stop[row]], out=found[row])
+        pick = np.fmin if lowest else np.fmax
+        scenarios = self._scenarios(column)
+        # The part of each window that is still to come, as a slice of the leads.
+        first = np.clip(windows.first - self.issue_rows - 1, 0, self.horizon)
+        stop = np.clip(self._last_lead(windows), 0, self.horizon)
+        to_come = np.full((len(first), scenarios.shape[2]), np.nan, np.float32)
+        for row in np.flatnonzero(self.covers(windows) & (stop > first)):
+            pick.reduce(scenarios[self.case[row], first[row] : stop[row]], out=to_come[row])
         if not self.daily:
-            beyond = self._overshoot(column)[self.case, None]
-            found = (found - beyond if lowest else found + beyond).clip(*VARIABLES[column].bounds)
-        seen = windows.extreme(self.record, column, self.now, lowest=lowest)[0]
-        return pick(found, np.where(self.covers(windows), seen, np.nan)[:, None])
+            overshoot = self._overshoot(column)[self.case, None]
+            to_come = to_come - overshoot if lowest else to_come + overshoot
+            to_come = to_come.clip(*VARIABLES[column].bounds)
+        so_far, _ = windows.extreme(self.record, column, self.issue_rows, lowest=lowest)
+        return pick(to_come, np.where(self.covers(windows), so_far, np.nan)[:, None])
 
     def windows(self, event: Event) -> Windows:
         return Windows.on(self.dates, self.record, (event.start, event.end))
@@ -67,18 +78,19 @@ class Outlook:
     def rain(self, threshold: float) -> np.ndarray:
         """The chance of a wet day. `threshold` (mm) must be the one that the model learnt."""
         assert self.forecast.rain is not None
-        windows = Windows.of_rain(self.dates, self.record)
-        lead = np.minimum(windows.stop - 1 - self.now, len(self.forecast.leads))
+        lead = np.minimum(self._last_lead(Windows.of_rain(self.dates, self.record)), self.horizon)
         chance = np.where(lead > 0, self.forecast.rain[self.case, lead - 1], 0)
-        return np.where(self.covers(self.days), np.maximum(chance, self.fallen(threshold)), np.nan)
+        return np.where(self.covers(self.days), np.maximum(chance, self.already_wet(threshold)), np.nan)
 
-    def fallen(self, threshold: float) -> np.ndarray:
-        """Whether the day is wet already."""
-        return thresholds.is_wet(self._gauge()[0], threshold)
+    def already_wet(self, threshold: float) -> np.ndarray:
+        """Whether `threshold` mm had fallen on the day by the issue time."""
+        amounts, _ = self._rain_so_far()
+        return thresholds.is_wet(amounts, threshold)
 
     def frame(self, settings: Settings, wet_from: float) -> pd.DataFrame:
         """The whole days. `complete` is false where hours that have passed have too few readings."""
-        forecast, levels = self.forecast, sorted(set(settings.quantiles))
+        forecast = self.forecast
+        levels = sorted(set(settings.quantiles))
         suffixes = ["", *map(quantile_suffix, levels)]
         columns = {"issued": forecast.issued[self.case], "date": self.dates.astype(str), "lead_days": self.days_ahead}
         if self.daily:
@@ -91,35 +103,45 @@ class Outlook:
                 quantiles = np.quantile(extremes, [0.5, *levels], axis=1)
                 columns |= {column + suffix: values for suffix, values in zip(suffixes, quantiles, strict=True)}
         columns |= {f"{name}_probability": values for name, values in self.chances(settings, wet_from).items()}
-        columns["complete"] = self.days.readings(observed(self.record, forecast.variables[0]), self.now)[1]
+        _, columns["complete"] = self.days.readings(observed(self.record, forecast.variables[0]), self.issue_rows)
         if forecast.rain is not None:
-            columns["complete"] &= self._gauge()[1]
+            _, gauge_complete = self._rain_so_far()
+            columns["complete"] &= gauge_complete
         return pd.DataFrame(columns)[self.covers(self.days)]
 
     def chances(self, settings: Settings, wet_from: float) -> dict[str, np.ndarray]:
-        """By name: frost, rain and the settings' own events, as far as the forecast can speak of them."""
-        found = {event.name: self.chance(event) for event in thresholds.events(self.forecast, settings)}
-        return found if self.forecast.rain is None else found | {thresholds.WET: self.rain(wet_from)}
+        """The probabilities of frost, rain and the user's events by name, as far as the forecast can give them."""
+        chances = {event.name: self.chance(event) for event in thresholds.events(self.forecast, settings)}
+        if self.forecast.rain is not None:
+            chances[thresholds.WET] = self.rain(wet_from)
+        return chances
 
-    def _gauge(self) -> tuple[np.ndarray, np.ndarray]:
-        return Windows.of_rain(self.dates, self.record).readings(observed(self.record, RAIN), self.now)
+    def _last_lead(self, windows: Windows) -> np.ndarray:
+        """The lead, in steps, of each window's last step."""
+        return windows.stop - 1 - self.issue_rows
+
+    def _rain_so_far(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each day's amounts up to the issue time, and whether few enough are missing."""
+        return Windows.of_rain(self.dates, self.record).readings(observed(self.record, RAIN), self.issue_rows)
 
     def _overshoot(self, column: str) -> np.ndarray:
-        """By issue time: how far an extreme between two steps passes them, judged from how the last week's bend."""
+        """By issue time: how far an extreme between two steps passes them, judged from the last week's curvature."""
         stop = self.forecast.rows + 1
-        week = Windows(stop - OVERSHOOT_SPAN // self.forecast.step, stop).readings(observed(self.record, column))[0]
-        bends = np.abs(np.diff(week, 2))
-        return OVERSHOOT * np.nansum(bends, 1) / np.maximum((~np.isnan(bends)).sum(1), 1)
+        last_week = Windows(stop - OVERSHOOT_SPAN // self.forecast.step, stop)
+        readings, _ = last_week.readings(observed(self.record, column))
+        curvature = np.abs(np.diff(readings, 2))
+        return OVERSHOOT * np.nansum(curvature, 1) / np.maximum((~np.isnan(curvature)).sum(1), 1)
 
     def _scenarios(self, column: str) -> np.ndarray:
-        """(issue, lead, scenario)"""
-        if column not in self._courses:
-            self._courses[column] = np.ascontiguousarray(self.forecast.scenarios(column).swapaxes(1, 2), np.float32)
-        return self._courses[column]
+        """The forecast's scenarios as (issue, lead, scenario), which is the quickest order to reduce over leads."""
+        if column not in self._scenario_cache:
+            scenarios = self.forecast.scenarios(column).swapaxes(1, 2)
+            self._scenario_cache[column] = np.ascontiguousarray(scenarios, np.float32)
+        return self._scenario_cache[column]
 
 
 def outlooks(forecast: Forecast, record: Record) -> Iterator[Outlook]:
-    """A few issue times at a time, to bound memory."""
+    """The outlooks of a few issue times at a time."""
     size = max(BATCH // len(forecast.leads), 1)
     return (Outlook(forecast[first : first + size], record) for first in range(0, len(forecast), size))
 

@@ -2,48 +2,52 @@
 
 import numpy as np
 import pandas as pd
-from msgspec import structs
 
 from weatherbp.models.forecast import Forecast
-from weatherbp.products.windows import DAY, WHOLE_DAY
+from weatherbp.products.windows import WHOLE_DAY, is_daily
 from weatherbp.settings import Event, Settings
 from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
 
-FROST, NIGHT_FROST, WET = "frost", "night_frost", "rain"
-NIGHT = ("18:00", "09:00")  # late enough for a winter dawn
+FROST = "frost"
+NIGHT_FROST = "night_frost"
+WET = "rain"
+NIGHT = ("18:00", "09:00")  # It ends late enough for a winter dawn.
 COLUMNS = {variable.name: column for column, variable in VARIABLES.items()}
-_ROUNDING = 1e-6  # so that 32 °F is not below 0 °C
+_ROUNDING = 1e-6  # This margin keeps 32 °F from counting as below 0 °C.
 
 
-def frosts(settings: Settings) -> tuple[Event, Event]:
-    """Frost at any time of a day, and in the night that ends on it."""
-    frost = Event(FROST, below=settings.frost_below)
-    return frost, structs.replace(frost, name=NIGHT_FROST, start=NIGHT[0], end=NIGHT[1])
+def frost(settings: Settings) -> Event:
+    """Frost at any time of a day."""
+    return Event(FROST, below=settings.frost_below)
+
+
+def night_frost(settings: Settings) -> Event:
+    """Frost in the night that ends on a day."""
+    return Event(NIGHT_FROST, below=settings.frost_below, start=NIGHT[0], end=NIGHT[1])
 
 
 def events(forecast: Forecast, settings: Settings) -> list[Event]:
-    """Those that `forecast` can speak of."""
-    return [
-        event
-        for event in (*frosts(settings), *settings.events)
-        if column_of(event, forecast.step) in forecast.variables
-    ]
+    """The frosts and the user's events, as far as `forecast` has the variable that decides them."""
+    wanted = [frost(settings), night_frost(settings), *settings.events]
+    return [event for event in wanted if column_of(event, forecast.step) in forecast.variables]
 
 
 def notices(forecast: Forecast, settings: Settings, learnt_rain: float) -> list[str]:
     """What the settings ask for that this forecast cannot give. `learnt_rain` is the model's threshold in mm."""
-    told, possible = [], events(forecast, settings)
-    for event in (event for event in settings.events if event not in possible):
-        needs = "several readings a day" if column_of(event, forecast.step) is None else f"{event.variable} readings"
-        told.append(f"The event {event.name} is left out, since it needs {needs}.")
+    found = []
+    for event in settings.events:
+        column = column_of(event, forecast.step)
+        if column not in forecast.variables:
+            needs = "several readings a day" if column is None else f"{event.variable} readings"
+            found.append(f"The event {event.name} is left out, since it needs {needs}.")
     if forecast.rain is not None and settings.rain_at_least != learnt_rain:
-        told.append(f"The model learnt the chance of {learnt_rain:g} mm of rain; train again to change rain_at_least.")
-    return told
+        found.append(f"The model learnt the chance of {learnt_rain:g} mm of rain; train again to change rain_at_least.")
+    return found
 
 
 def column_of(event: Event, step: pd.Timedelta) -> str | None:
-    """What decides an event. Daily rows hold the extremes only of temperature, and only of whole days."""
-    if step < DAY:
+    """The column that decides an event. Daily rows hold the extremes only of temperature, and only of whole days."""
+    if not is_daily(step):
         return COLUMNS[event.variable]
     if event.variable != "temperature" or not all_day(event):
         return None
@@ -54,13 +58,21 @@ def all_day(event: Event) -> bool:
     return event.start.zfill(5) == WHOLE_DAY[0] and event.end.zfill(5) in WHOLE_DAY
 
 
+def passes_midnight(event: Event) -> bool:
+    end = event.end.zfill(5)
+    return end != "00:00" and event.start.zfill(5) >= end
+
+
 def limit(event: Event) -> float:
+    """The threshold, in the metric unit of the event's variable."""
     return float(event.below if event.below is not None else event.above or 0)
 
 
 def crosses(event: Event, values: np.ndarray) -> np.ndarray:
-    """False where a value is missing."""
-    return values > limit(event) + _ROUNDING if event.below is None else values < limit(event) - _ROUNDING
+    """Whether each value is beyond the threshold. A missing value is not."""
+    if event.below is None:
+        return values > limit(event) + _ROUNDING
+    return values < limit(event) - _ROUNDING
 
 
 def is_wet(amounts: np.ndarray, threshold: float) -> np.ndarray:

@@ -8,9 +8,16 @@ import pandas as pd
 from weatherbp.stations import Record
 from weatherbp.variables import TEMPERATURE
 
-DAY = pd.Timedelta(days=1)
 WHOLE_DAY = ("00:00", "24:00")
-MOST_MISSING = 1 / 8  # of a window's steps, for its readings to stand for it
+MOST_MISSING = 1 / 8  # With more of its steps missing (three hours of a day), a window may have lost its extreme.
+
+
+def is_daily(step: pd.Timedelta) -> bool:
+    return step.days >= 1
+
+
+def steps_per_day(step: pd.Timedelta) -> int:
+    return pd.Timedelta(days=1) // step
 
 
 @dataclass(frozen=True)
@@ -27,32 +34,35 @@ class Windows:
 
         A window that passes midnight has the date on which it ends. One that falls between two steps takes both.
         """
-        if record.step >= DAY:
+        if is_daily(record.step):
             first = (dates - local_dates(record.table.index[:1])).astype(int)
             return cls(first, first + 1)
-        start, end = (pd.Timedelta(f"{time}:00") for time in hours)
-        end = end or DAY
+        day = pd.Timedelta(days=1)
+        start = pd.Timedelta(f"{hours[0]}:00")
+        end = pd.Timedelta(f"{hours[1]}:00") or day  # An end at 00:00 means 24:00.
         if start >= end:
-            start -= DAY
-        if end < DAY:
+            start -= day
+        if end < day:
             end += pd.Timedelta(seconds=1)  # so that a step at that very time is included
-        first, stop = (_step_from(pd.DatetimeIndex(dates) + time, record) for time in (start, end))
-        return cls(first - (first == stop), stop + (first == stop), end == DAY)
+        first = _first_step_from(pd.DatetimeIndex(dates) + start, record)
+        stop = _first_step_from(pd.DatetimeIndex(dates) + end, record)
+        empty = first == stop
+        return cls(np.where(empty, first - 1, first), np.where(empty, stop + 1, stop), to_midnight=end == day)
 
     @classmethod
     def of_rain(cls, dates: np.ndarray, record: Record) -> "Windows":
         """Whole days of a gauge. A step holds what fell before it, so midnight's belongs to the day that it ends."""
-        if record.step >= DAY:
+        if is_daily(record.step):
             return cls.on(dates, record)
         times = pd.DatetimeIndex(dates) + pd.Timedelta(seconds=1)
-        return cls(_step_from(times, record), _step_from(times + DAY, record))
+        return cls(_first_step_from(times, record), _first_step_from(times + pd.Timedelta(days=1), record))
 
     def readings(self, values: np.ndarray, until: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Each window's values up to and including a row, padded with NaN, and whether few enough are missing."""
         stop = self.stop if until is None else np.minimum(self.stop, until + 1)
-        places = self.first[:, None] + np.arange((stop - self.first).max(initial=1))
-        inside = (places < stop[:, None]) & (places >= 0) & (places < len(values))
-        found = np.where(inside, values.take(places, mode="clip"), np.nan)
+        rows = self.first[:, None] + np.arange((stop - self.first).max(initial=1))
+        inside = (rows < stop[:, None]) & (rows >= 0) & (rows < len(values))
+        found = np.where(inside, values.take(rows, mode="clip"), np.nan)
         missing = np.maximum(stop - self.first, 0) - (~np.isnan(found)).sum(1)
         return found, missing <= MOST_MISSING * (self.stop - self.first)
 
@@ -63,12 +73,15 @@ class Windows:
         pick = np.fmin if lowest else np.fmax
         values, enough = self.readings(observed(record, column), until)
         if column == TEMPERATURE and record.between is not None:
-            spans = Windows(self.first + 1, self.stop + self.to_midnight)
-            values = np.hstack([values, spans.readings(record.between[:, int(not lowest)], until)[0]])
+            # Each row of `between` holds the lowest and highest reading since the step before it.
+            intervals = Windows(self.first + 1, self.stop + 1 if self.to_midnight else self.stop)
+            between, _ = intervals.readings(record.between[:, 0 if lowest else 1], until)
+            values = np.hstack([values, between])
         return pick.reduce(values, axis=1), enough
 
 
 def observed(record: Record, column: str) -> np.ndarray:
+    """A column of the record's table, which is all NaN if the station lacks that variable."""
     return np.asarray(record.table[column]) if column in record.table else np.full(len(record.table), np.nan)
 
 
@@ -76,7 +89,7 @@ def local_dates(times: pd.DatetimeIndex) -> np.ndarray:
     return times.tz_localize(None).to_numpy().astype("M8[D]")
 
 
-def _step_from(clock: pd.DatetimeIndex, record: Record) -> np.ndarray:
+def _first_step_from(clock: pd.DatetimeIndex, record: Record) -> np.ndarray:
     """The position of the first step at or after each clock time."""
     start = record.table.index[0] - pd.Timedelta(seconds=record.origin.delay_seconds)
     times = clock.tz_localize(start.tz, ambiguous=np.ones(len(clock), bool), nonexistent="shift_forward")

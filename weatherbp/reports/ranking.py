@@ -1,4 +1,4 @@
-"""A network's stations in order of skill, as lines for a terminal and as the files of a report."""
+"""Many stations in order of skill, as lines for a terminal and as the files of a report."""
 
 import json
 import math
@@ -10,20 +10,24 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from weatherbp.errors import WeatherbpError
-from weatherbp.reports.scorecard.contents import PAGE, SUMMARY
-from weatherbp.reports.scorecard.measures import measures
-from weatherbp.reports.templates import fill
+from weatherbp.reports import fill_template
+from weatherbp.reports.charts import Axis, Chart
+from weatherbp.reports.painters import fluid_svg
+from weatherbp.reports.scorecard import PAGE, SUMMARY
+from weatherbp.reports.scorecard.tables import scored_variables
+from weatherbp.reports.tables import Column, Table
 from weatherbp.settings import Units
-from weatherbp.text import aligned, csv_lines, inert, percent
+from weatherbp.text import csv_lines, inert, percent
 from weatherbp.variables import VARIABLES
+from weatherbp.verification.pairs import OURS
 
 TABLE = "ranking.csv"
-_FIGURES = ("mae", "skill_climatology", "skill_persistence", "coverage")
+_UNITLESS_SCORES = ("skill_climatology", "skill_persistence", "coverage")  # These can be averaged over variables.
 
 
 @dataclass(frozen=True)
 class Entry:
-    """The little that a ranking keeps of a station's summary. `scores` are by variable, as means over the leads."""
+    """What a ranking keeps of a station's summary.json. `scores` are by variable, as means over the leads."""
 
     station: str
     page: str
@@ -34,92 +38,92 @@ class Entry:
 
     @classmethod
     def of(cls, station: str, page: PurePath, summary: bytes) -> Self:
-        whole = json.loads(summary)
-        scores = {
-            column: {name: own["methods"]["weatherbp"].get(name) for name in _FIGURES}
-            for column, own in whole["variables"].items()
-        }
-        return cls(station, page.as_posix(), whole["command"], whole["optimistic"], whole["forecasts"], scores)
+        content = json.loads(summary)
+        scores = {column: variable["methods"][OURS] for column, variable in content["variables"].items()}
+        return cls(station, page.as_posix(), content["command"], content["optimistic"], content["forecasts"], scores)
 
-    def score(self, column: str, name: str) -> float:
-        value = self.scores.get(column, {}).get(name)
-        return math.nan if value is None else value
-
-    def mean(self, columns: list[str], name: str = "skill_climatology") -> float:
-        known = [value for column in columns if not math.isnan(value := self.score(column, name))]
-        return fmean(known) if known else math.nan
+    def mean(self, columns: list[str], score: str = "skill_climatology") -> float:
+        """A score's mean over those of the variables that have it, or NaN if none has."""
+        values = [self.scores.get(column, {}).get(score) for column in columns]
+        return fmean([value for value in values if value is not None] or [math.nan])
 
 
 @dataclass(frozen=True)
 class Ranking:
     """`entries` run from the most skilful. Errors would favour mild climates, so the order is by skill.
 
-    Some variables are easier than others, so skill is the mean over `basis`: those that every station has, if any.
+    Some variables are easier than others, so a station is `ranked_on` those that every station has, if there are any.
     """
 
     name: str
     entries: list[Entry]
     failures: dict[str, WeatherbpError]
     columns: list[str]
-    basis: list[str]
+    ranked_on: list[str]
     units: Units
 
     @classmethod
     def of(cls, name: str, entries: list[Entry], failures: Mapping[str, WeatherbpError], units: Units) -> Self:
         columns = [column for column in VARIABLES if any(column in entry.scores for entry in entries)]
-        basis = [column for column in columns if all(column in entry.scores for entry in entries)] or columns
+        ranked_on = [column for column in columns if all(column in entry.scores for entry in entries)] or columns
 
-        def place(entry: Entry) -> tuple[float, str]:
-            return math.inf if math.isnan(skill := entry.mean(basis)) else -skill, entry.station
+        def order(entry: Entry) -> tuple[float, str]:
+            skill = entry.mean(ranked_on)
+            return math.inf if math.isnan(skill) else -skill, entry.station
 
-        return cls(name, sorted(entries, key=place), dict(sorted(failures.items())), columns, basis, units)
+        return cls(name, sorted(entries, key=order), dict(sorted(failures.items())), columns, ranked_on, units)
 
     def lines(self) -> list[str]:
-        return [self._caption(), "", *aligned(self._cells()), "", self._verdict()]
+        return [self._caption(), "", *self._table().lines(), "", self._verdict()]
 
     def files(self) -> dict[str, str]:
         """The text of each file, by its name. Only the page follows the `units` setting."""
-        stations = [self._record(rank, entry) for rank, entry in enumerate(self.entries, 1)]
+        stations = [self._row(rank, entry) for rank, entry in enumerate(self.entries, 1)]
         failed = [
             {"station": name, "exit_code": error.exit_code, "error": str(error)}
             for name, error in self.failures.items()
         ]
         header = [*stations[0], "error"]
-        rows = [
-            [inert(cell) if isinstance(cell := row.get(key), str) else cell for key in header]
-            for row in (*stations, *failed)
-        ]
-        first = self.entries[0]
-        summary = {"command": first.command, "network": self.name, "optimistic": first.optimistic}
-        summary |= {"verdict": self._verdict(), "ranked_on": self.basis, "stations": stations, "failed": failed}
+        rows = [[_inert_cell(row.get(key)) for key in header] for row in stations + failed]
+        summary = {
+            "command": self.entries[0].command,
+            "network": self.name,
+            "optimistic": self.entries[0].optimistic,
+            "verdict": self._verdict(),
+            "ranked_on": self.ranked_on,
+            "stations": stations,
+            "failed": failed,
+        }
         return {
             TABLE: csv_lines([header, *rows]),
             SUMMARY: json.dumps(summary, indent=2, ensure_ascii=False) + "\n",
             PAGE: self._page(),
         }
 
-    def _record(self, rank: int, entry: Entry) -> dict[str, Any]:
-        figures = {name: entry.mean(self.basis, name) for name in _FIGURES[1:]}
-        figures |= {f"{column}_mae": entry.score(column, "mae") for column in self.columns}
-        known = {name: None if math.isnan(value) else round(value, 6) for name, value in figures.items()}
-        return {"station": entry.station, "rank": rank, **known, "forecasts": entry.forecasts, "report": entry.page}
+    def _means(self, score: str) -> list[float]:
+        return [entry.mean(self.ranked_on, score) for entry in self.entries]
 
-    def _cells(self) -> list[list[str]]:
-        shown = measures(self.columns, self.units)
-        header = ["station", "rank", "skill", "over persistence", "in band", *(measure.title for measure in shown)]
-        return [header] + [
-            [
-                entry.station,
-                str(rank),
-                *(percent(entry.mean(self.basis, name), "+", 1) for name in _FIGURES[1:3]),
-                percent(entry.mean(self.basis, "coverage")),
-                *(measure.cell(entry.score(measure.column, "mae") / measure.unit.factor) for measure in shown),
-            ]
-            for rank, entry in enumerate(self.entries, 1)
+    def _row(self, rank: int, entry: Entry) -> dict[str, Any]:
+        scores = {name: entry.mean(self.ranked_on, name) for name in _UNITLESS_SCORES}
+        scores |= {f"{column}_mae": entry.mean([column], "mae") for column in self.columns}
+        rounded = {name: None if math.isnan(value) else round(value, 6) for name, value in scores.items()}
+        return {"station": entry.station, "rank": rank, **rounded, "forecasts": entry.forecasts, "report": entry.page}
+
+    def _table(self) -> Table:
+        columns = [
+            Column("station", [entry.station for entry in self.entries]),
+            Column("rank", [str(rank + 1) for rank in range(len(self.entries))]),
+            Column("skill", [percent(skill, "+", 1) for skill in self._means("skill_climatology")]),
+            Column("over persistence", [percent(skill, "+", 1) for skill in self._means("skill_persistence")]),
+            Column("coverage", [percent(coverage) for coverage in self._means("coverage")]),
         ]
+        for variable in scored_variables(self.columns, self.units):
+            maes = [entry.mean([variable.column], "mae") / variable.unit.factor for entry in self.entries]
+            columns.append(Column(variable.title, [variable.format(mae) for mae in maes]))
+        return Table(columns)
 
     def _caption(self) -> str:
-        labels = ", ".join(VARIABLES[column].label for column in self.basis)
+        labels = ", ".join(VARIABLES[column].label for column in self.ranked_on)
         warning = " The folds are random, so every figure is optimistic." if self.entries[0].optimistic else ""
         return (
             f"Skill is the share of climatology's error that a station's model removes ({labels}). "
@@ -127,7 +131,7 @@ class Ranking:
         )
 
     def _verdict(self) -> str:
-        skills = [skill for entry in self.entries if not math.isnan(skill := entry.mean(self.basis))]
+        skills = [skill for skill in self._means("skill_climatology") if not math.isnan(skill)]
         failed = f" Another {len(self.failures):,} failed." if self.failures else ""
         return (
             f"{sum(skill > 0 for skill in skills):,} of {len(self.entries):,} stations beat "
@@ -135,15 +139,23 @@ class Ranking:
         )
 
     def _page(self) -> str:
-        header, *rows = self._cells()
-        skills = [0 if math.isnan(skill := entry.mean(self.basis)) else skill for entry in self.entries]
-        low, high = min(0, *skills), max(1e-9, *skills)
-        bars = [[round(100 * part / (high - low), 1) for part in (min(one, 0) - low, abs(one))] for one in skills]
-        return fill(
-            "ranking.html",
-            ranking=self,
-            verdict=self._verdict(),
-            caption=self._caption(),
-            header=header,
-            rows=zip(rows, [quote(entry.page) for entry in self.entries], bars, strict=True),
+        """The terminal's table, with a link on each station and a bar beside each skill."""
+        from markupsafe import Markup
+
+        skills = self._means("skill_climatology")
+        axis = Axis.tight([0, skills])
+        bars = []
+        for skill in skills:
+            chart = Chart("", axis, Axis(0, 1), height=11, top_margin=4)
+            chart.bar((0, skill), (0, 1), "red" if skill < 0 else "blue")
+            bars.append(Markup('<div class="bar">{}</div>').format(Markup(fluid_svg(chart))))
+        links = [Markup('<a href="{}">{}</a>').format(quote(entry.page), entry.station) for entry in self.entries]
+        _, ranks, skill_cells, *others = self._table().columns
+        table = Table([Column("station", links), ranks, skill_cells, Column("", bars), *others])
+        return fill_template(
+            "ranking.html", ranking=self, verdict=self._verdict(), caption=self._caption(), table=table
         )
+
+
+def _inert_cell(cell: object) -> object:
+    return inert(cell) if isinstance(cell, str) else cell

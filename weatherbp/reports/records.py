@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from weatherbp.reports.tables import Table
 from weatherbp.settings import Duration, Units
 from weatherbp.stations import Record, iso, shortfall
-from weatherbp.text import aligned
 from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, TEMPERATURE, UNITS, VARIABLES
 
 
@@ -18,7 +18,7 @@ def describe(record: Record) -> list[str]:
         f"Read {', '.join(read)}",
         f"Gaps: {_gaps(record)}",
     ]
-    masked = [f"{VARIABLES[column].label} {_reasons(record, column)}" for column in record.masked]
+    masked = [f"{VARIABLES[column].label} {_masked(record, column)}" for column in record.masked]
     return [*lines, f"Masked: {'; '.join(masked)}"] if masked else lines
 
 
@@ -34,26 +34,30 @@ def details(record: Record, units: Units) -> list[str]:
         "Gaps": _gaps(record),
         "Training": shortfall(record) or "there is enough data",
     }
-    rows = [("Variable", "Read from", "Present", "Range", "Masked")]
+    rows = []
     for column, values in record.table.items():
         unit = VARIABLES[column].unit_in(units)
-        low, high = (f"{unit.from_metric(end):.{max(unit.decimals, 1)}f}" for end in (values.min(), values.max()))
-        extent = f"{low} to {high} {unit.symbol}"
-        present = f"{np.floor(1000 * values.notna().mean()) / 10:g}%"
-        rows.append((_label(record, column), _source(record, column), present, extent, _reasons(record, column)))
-    return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *aligned(rows, left=len(rows[0]))]
+        decimals = max(unit.decimals, 1)
+        low, high = unit.from_metric(values.min()), unit.from_metric(values.max())
+        extent = f"{low:.{decimals}f} to {high:.{decimals}f} {unit.symbol}"
+        present = np.floor(1000 * values.notna().mean()) / 10  # rounded down, so that 100% means no gap
+        rows.append((_label(record, column), _source(record, column), f"{present:g}%", extent, _masked(record, column)))
+    header = ("Variable", "Read from", "Present", "Range", "Masked")
+    table = Table.from_rows(header, rows, text_columns=len(header))
+    return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *table.lines()]
 
 
 def observations_csv(table: pd.DataFrame) -> str:
     """Observations as CSV, blank where missing. Temperature, humidity and pressure always have a column."""
     columns = [column for column in VARIABLES if column in table or column in (TEMPERATURE, HUMIDITY, PRESSURE)]
-    written = table.reindex(columns=columns).round(4).set_axis(iso(table.index)) + 0.0
+    written = table.reindex(columns=columns).round(4).set_axis(iso(table.index))
+    written += 0.0  # turns −0 into 0
     return str(written.to_csv(index_label="time", lineterminator="\n"))
 
 
 def _span(record: Record) -> str:
-    index, step = record.table.index, Duration(seconds=record.origin.step_seconds)
-    return f"{len(index):,} steps of {step} from {_time(record, 0)} to {_time(record, -1)}"
+    step = Duration(seconds=record.origin.step_seconds)
+    return f"{len(record.table):,} steps of {step} from {_time(record, 0)} to {_time(record, -1)}"
 
 
 def _time(record: Record, row: int) -> str:
@@ -76,6 +80,7 @@ def _label(record: Record, column: str) -> str:
 
 
 def _source(record: Record, column: str) -> str:
+    """The header that a variable was read from, and its unit there."""
     origin = record.origin
     if column not in origin.columns:
         return "derived"
@@ -83,5 +88,6 @@ def _source(record: Record, column: str) -> str:
     return f"{origin.columns[column][:48]!r} in {UNITS[origin.units[column]].symbol}{total}"
 
 
-def _reasons(record: Record, column: str) -> str:
+def _masked(record: Record, column: str) -> str:
+    """How many readings the quality checks removed, by reason."""
     return ", ".join(f"{count:,} {reason}" for reason, count in record.masked.get(column, {}).items())

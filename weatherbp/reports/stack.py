@@ -1,77 +1,77 @@
-"""Many stations' outputs as one: CSV tables with `station` first, or a list of JSON documents."""
+"""Many stations' outputs as one: a CSV table with `station` first, or a list of JSON documents."""
 
 import csv
 import io
 import json
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Self
 
 from weatherbp.files import writing
 from weatherbp.products.archive import STATION
-from weatherbp.text import aligned_parts, csv_lines, inert
+from weatherbp.reports.tables import Rows, long_table
+from weatherbp.text import csv_lines, inert
 
 
 class Stack:
-    """They may come in any order and with different columns, and wait on disk, so that memory holds only one."""
+    """Outputs may come in any order and with different columns. They wait on disk, so memory holds only one."""
 
     def __enter__(self) -> Self:
         with writing("a temporary file"):
-            self.spool = tempfile.TemporaryFile()
-        self.places: dict[str, tuple[int, int]] = {}
+            self._folder = tempfile.TemporaryDirectory(prefix="weatherbp-")
+        self.places: dict[str, Path] = {}  # each station's temporary file
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.spool.close()
+        self._folder.cleanup()
 
     def add(self, station: str, content: bytes) -> None:
+        path = self.places.setdefault(station, Path(self._folder.name, str(len(self.places))))
         with writing("a temporary file"):
-            self.places[station] = self.spool.seek(0, io.SEEK_END), len(content)
-            self.spool.write(content)
-            self.spool.flush()
-
-    def tables(self) -> Iterator[list[list[str]]]:
-        """The header, then each station's rows in the order of their ids, blank in the columns that it lacks."""
-        headers = {tuple(next(_rows(content.partition(b"\n")[0]))) for _, content in self._contents()}
-        header = _union(sorted(headers, key=lambda names: (-len(names), names)))
-        yield [[STATION, *header]]
-        for station, content in self._contents():
-            names, *rows = _rows(content)
-            cell, order = inert(station), [names.index(name) if name in names else None for name in header]
-            yield [[cell, *("" if index is None else row[index] for index in order)] for row in rows]
+            path.write_bytes(content)
 
     def csv(self) -> Iterator[bytes]:
-        return (csv_lines(rows).encode("utf-8", "replace") for rows in self.tables())
+        return (csv_lines(rows).encode("utf-8", "replace") for rows in self._parts())
 
     def aligned(self) -> Iterator[bytes]:
-        """The same table for a terminal."""
-        return aligned_parts(self.tables)
+        """The table of `csv`, for a terminal."""
+        return long_table(self._parts, text_columns=1)
 
     def json(self) -> Iterator[bytes]:
         """A list of the stations' documents, one to a line."""
-        for index, (_, content) in enumerate(self._contents()):
-            document = json.dumps(json.loads(content), ensure_ascii=False)
-            yield f"{',' if index else '['}\n{document}".encode("utf-8", "replace")
+        separator = "["
+        for _, path in sorted(self.places.items()):
+            document = json.dumps(json.loads(path.read_bytes()), ensure_ascii=False)
+            yield f"{separator}\n{document}".encode("utf-8", "replace")
+            separator = ","
         yield b"\n]\n"
 
-    def _contents(self) -> Iterator[tuple[str, bytes]]:
-        for station, (start, size) in sorted(self.places.items()):
-            self.spool.seek(start)
-            yield station, self.spool.read(size)
+    def _parts(self) -> Iterator[Rows]:
+        """The header, then each station's rows in the order of their ids, blank in the columns that it lacks."""
+        headers = {tuple(next(_read_csv(path))) for path in self.places.values()}
+        header = _merged_header(sorted(headers, key=lambda names: (-len(names), names)))
+        yield [[STATION, *header]]
+        for station, path in sorted(self.places.items()):
+            names, *rows = _read_csv(path)
+            label = inert(station)
+            positions = [names.index(name) if name in names else None for name in header]
+            yield [[label, *("" if index is None else row[index] for index in positions)] for row in rows]
 
 
-def _rows(content: bytes) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(content.decode("utf-8", "replace"), newline=""))
+def _read_csv(path: Path) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(path.read_bytes().decode("utf-8", "replace"), newline=""))
 
 
-def _union(headers: Iterable[Sequence[str]]) -> list[str]:
+def _merged_header(headers: Iterable[Sequence[str]]) -> list[str]:
     """Every name but the station's. One that the first header lacks goes after the name that it follows in its own."""
-    union: list[str] = []
+    merged: list[str] = []
     for header in headers:
-        place = 0
+        position = 0
         for name in header:
-            if name != STATION:
-                place = union.index(name) if name in union else place
-                union[place:place] = [] if name in union else [name]
-                place += 1
-    return union
+            if name == STATION:
+                continue
+            if name not in merged:
+                merged.insert(position, name)
+            position = merged.index(name) + 1
+    return merged

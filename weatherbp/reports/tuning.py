@@ -8,65 +8,86 @@ from typing import Any
 import yaml
 
 from weatherbp.config import BUILTIN, PATHS, defaults, to_plain
-from weatherbp.reports.scorecard.measures import measures
-from weatherbp.text import ABSENT, aligned, number, percent
+from weatherbp.reports.scorecard.tables import ScoredVariable, scored_variables
+from weatherbp.reports.tables import Column, Table
+from weatherbp.text import ABSENT, number, percent
 from weatherbp.verification import scores
 from weatherbp.verification.tuning import GIVEN, WINNER, Candidate, Changes, Tuning
 
 
 def summary(tuning: Tuning) -> str:
-    """Training against held-out error for all that was tried, then the winner's score on the data set aside."""
-    shown, (start, end) = measures(tuning.variables, tuning.settings.units), tuning.test_span
-    first = shown[0]
+    """Training against held-out error for all that was tried, then the winner's score on the test period."""
+    variables = scored_variables(tuning.variables, tuning.settings.units)
+    main = variables[0]
     lines = [
-        f"Chosen by {tuning.settings.tune.folds} blocked folds of the record before {start:%Y-%m-%d}. Scores are "
-        "means over the leads;",
-        f"Q² is over all variables, and MAE is that of {first.label} in {first.unit.symbol}.",
+        f"Chosen by {tuning.settings.tune.folds} blocked folds of the record before {tuning.test_span[0]:%Y-%m-%d}. "
+        "Scores are means over the leads;",
+        f"Q² is over all variables, and MAE is that of {main.label} in {main.unit.symbol}.",
     ]
-
-    def choices(title: str, named: Sequence[tuple[str, Candidate]]) -> list[str]:
-        rows = [[title, "training MAE", "held-out MAE", "training Q²", "held-out Q²", ""]]
-        for name, one in named:
-            pair = [score for score in (one.training, one.held_out) if score]
-            cells = [first.cell(first.errors(score.mae)) for score in pair] + [number(s.q2, "z.4f") for s in pair]
-            mark = "failed" if one.failure else "best" if one is tuning.winner else ""
-            rows.append([name, *(cells or [ABSENT] * 4), mark])
-        return ["", *aligned(rows), *(f"{name} failed: {one.failure}" for name, one in named if one.failure)]
-
     if tuning.sizes:
-        lines += choices("Hidden layers", [(str(one.changes["network.hidden"]), one) for one in tuning.sizes])
-        lines.append(_growth(tuning))
+        sizes = [(str(candidate.changes["network.hidden"]), candidate) for candidate in tuning.sizes]
+        lines += ["", *_candidate_lines("Hidden layers", sizes, tuning.winner, main), _why_growth_ended(tuning)]
     if tuning.searched:
-        lines += choices("Search", [(_label(one.changes), one) for one in tuning.searched])
-    lines += choices("For comparison", [(GIVEN, tuning.given), *tuning.baselines.items()])
+        searched = [(_label(candidate.changes), candidate) for candidate in tuning.searched]
+        lines += ["", *_candidate_lines("Search", searched, tuning.winner, main)]
+    references = [(GIVEN, tuning.given), *tuning.baselines.items()]
+    lines += ["", *_candidate_lines("For comparison", references, tuning.winner, main)]
+    return "\n".join([*lines, "", *_test_lines(tuning, variables)])
 
-    tested = {name: one.held_out for name, one in tuning.test.items() if one.held_out}
-    rows = [["", *tested], ["Q²", *(number(score.q2, "z.4f") for score in tested.values())]]
-    rows += [[f"{one.title} MAE", *(one.cell(one.errors(s.mae)) for s in tested.values())] for one in shown]
-    skills = (
+
+def _candidate_lines(
+    title: str, named: Sequence[tuple[str, Candidate]], winner: Candidate, variable: ScoredVariable
+) -> list[str]:
+    rows = []
+    failures = []
+    for name, candidate in named:
+        if candidate.training and candidate.held_out:
+            both = (candidate.training, candidate.held_out)
+            maes = [variable.format(variable.errors(score.mae)) for score in both]
+            q2s = [number(score.q2, "z.4f") for score in both]
+            rows.append([name, *maes, *q2s, "best" if candidate is winner else ""])
+        else:
+            rows.append([name, *[ABSENT] * 4, "failed"])
+            failures.append(f"{name} failed: {candidate.failure}")
+    header = [title, "training MAE", "held-out MAE", "training Q²", "held-out Q²", ""]
+    return Table.from_rows(header, rows).lines() + failures
+
+
+def _test_lines(tuning: Tuning, variables: list[ScoredVariable]) -> list[str]:
+    tested = {name: candidate.held_out for name, candidate in tuning.test.items() if candidate.held_out}
+    columns = [Column("", ["Q²", *(f"{variable.title} MAE" for variable in variables)])]
+    for name, score in tested.items():
+        maes = [variable.format(variable.errors(score.mae)) for variable in variables]
+        columns.append(Column(name, [number(score.q2, "z.4f"), *maes]))
+    skills = [
         f"{percent(scores.skill(tested[WINNER].mae, tested[name].mae)[0])} against {name}" for name in tuning.baselines
-    )
-    lines += [
-        "",
+    ]
+    start, end = tuning.test_span
+    return [
         f"Best: {_label(tuning.winner.changes) or 'the ' + GIVEN}",
         f"Tested on {start:%Y-%m-%d} to {end:%Y-%m-%d}, which had no part in the choice:",
-        *aligned(rows),
-        f"Its {first.label} skill there is {' and '.join(skills)}.",
+        *Table(columns).lines(),
+        f"Its {variables[0].label} skill there is {' and '.join(skills)}.",
     ]
-    return "\n".join(lines)
 
 
 def best_config(tuning: Tuning) -> str:
     """YAML of the winner's changes and every other setting that is not a default, with paths made absolute."""
-    tree, usual = to_plain(tuning.settings), to_plain(defaults())
-    tree |= {key: _absolute(tree[key]) for key in (*PATHS, "outputs")}
-    chosen = {"network.hidden", *tuning.winner.changes} if tuning.sizes else set(tuning.winner.changes)
+    settings = to_plain(tuning.settings)
+    default = to_plain(defaults())
+    del settings["tune"]
+    for key in (*PATHS, "outputs"):
+        settings[key] = _absolute(settings[key])
+    chosen = set(tuning.winner.changes)
+    if tuning.sizes:
+        chosen.add("network.hidden")
     kept: dict[str, Any] = {}
-    for key, value in tree.items():
+    for key, value in settings.items():
         if isinstance(value, dict):
-            section = {name: v for name, v in value.items() if v != usual[key][name] or f"{key}.{name}" in chosen}
-            kept |= {key: section} if section and key != "tune" else {}
-        elif value != usual[key] or key in chosen:
+            for name, item in value.items():
+                if item != default[key][name] or f"{key}.{name}" in chosen:
+                    kept.setdefault(key, {})[name] = item
+        elif value != default[key] or key in chosen:
             kept[key] = value
     body = yaml.dump(kept, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
     return f"# Chosen by weatherbp tune. Use it with: weatherbp train -c FILE\n\n{body}"
@@ -83,6 +104,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _absolute(value: Any) -> Any:
+    """A path, a list of paths or an entry of `outputs`, made absolute."""
     if isinstance(value, list):
         return [_absolute(item) for item in value]
     if isinstance(value, dict):
@@ -90,7 +112,7 @@ def _absolute(value: Any) -> Any:
     return value if value in (None, BUILTIN) else str(Path(value).expanduser().absolute())
 
 
-def _growth(tuning: Tuning) -> str:
+def _why_growth_ended(tuning: Tuning) -> str:
     if tuning.levelled_off:
         return f"Growth ended: no larger size gained over {tuning.settings.tune.tolerance:g} in held-out Q²."
     if tuning.sizes[-1].failure:
@@ -99,4 +121,5 @@ def _growth(tuning: Tuning) -> str:
 
 
 def _label(changes: Changes) -> str:
-    return " ".join(f"{key}={json.dumps(value).replace(chr(34), '')}" for key, value in changes.items())
+    """Changes as they would be given to --set."""
+    return " ".join(f"{key}={json.dumps(value)}" for key, value in changes.items()).replace('"', "")

@@ -1,12 +1,17 @@
-"""Forecasts in every format. A format's module is imported only when it is asked for."""
+"""Forecasts in every format."""
 
-from collections.abc import Iterable
-from importlib import import_module
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from weatherbp.errors import UsageError
 from weatherbp.products.issuing import Issued
-from weatherbp.reports.outputs.frames import forecast_frame
+from weatherbp.reports.outputs.bulletin import bulletin
+from weatherbp.reports.outputs.documents import forecast_json, home_assistant_json
+from weatherbp.reports.outputs.frames import forecast_csv, forecast_frame
+from weatherbp.reports.outputs.meteogram import meteogram
+from weatherbp.reports.outputs.pages import html_page, terminal_page
+from weatherbp.reports.outputs.view import ForecastView
+from weatherbp.reports.painters import picture
 from weatherbp.settings import Format
 
 __all__ = ["forecast_frame", "format_for", "render"]
@@ -20,34 +25,35 @@ EXTENSIONS: dict[str, Format] = {
     ".html": "html",
     ".htm": "html",
 }
-# The module and function that write each format, from the forecasts and whether they are wanted by day.
-# They give text, bytes, or pieces of bytes where a hindcast could be long.
-_WRITERS: dict[Format, tuple[str, str]] = {
-    "csv": ("delimited", "csv"),
-    "json": ("document", "document"),
-    "table": ("table", "table"),
-    "text": ("bulletin", "bulletin"),
-    "home-assistant": ("home_assistant", "home_assistant"),
-    "png": ("meteogram", "png"),
-    "svg": ("meteogram", "svg"),
-    "html": ("page", "page"),
+# These formats have rows, by step or by day. They can hold a hindcast, so they are written in pieces.
+_ROW_WRITERS: dict[Format, Callable[[Issued, bool], Iterable[bytes]]] = {
+    "csv": forecast_csv,
+    "json": forecast_json,
+    "table": terminal_page,
 }
-_FOR_MANY = ("csv", "json", "table")
+# These formats show one forecast.
+_VIEW_WRITERS: dict[Format, Callable[[ForecastView], str | bytes]] = {
+    "text": bulletin,
+    "home-assistant": home_assistant_json,
+    "png": lambda view: picture(meteogram(view), "png"),
+    "svg": lambda view: picture(meteogram(view), "svg"),
+    "html": html_page,
+}
 
 
 def format_for(path: str | Path) -> Format:
     """The format that a file's extension names."""
-    if form := EXTENSIONS.get(Path(path).suffix.lower()):
-        return form
+    extension = Path(path).suffix.lower()
+    if extension in EXTENSIONS:
+        return EXTENSIONS[extension]
     raise UsageError(f"The name {path} does not say its format; end it in {', '.join(EXTENSIONS)}, or give --format.")
 
 
 def render(issued: Issued, format: Format, *, daily: bool = False) -> Iterable[bytes]:
-    """The content of an output, in pieces. `daily` gives a row for each day where there are rows; text is UTF-8."""
-    if len(issued.forecast) > 1 and format not in _FOR_MANY:
+    """The content of an output, in pieces. `daily` gives a row for each day where there are rows. Text is UTF-8."""
+    if format in _ROW_WRITERS:
+        return _ROW_WRITERS[format](issued, daily)
+    if len(issued.forecast) > 1:
         raise UsageError(f"The {format} format shows one forecast; use --at, or write a hindcast as csv or json.")
-    module, name = _WRITERS[format]
-    content = getattr(import_module(f"{__name__}.{module}"), name)(issued, daily)
-    if isinstance(content, str):
-        content = content.encode("utf-8", "replace")
-    return [content] if isinstance(content, bytes) else content
+    content = _VIEW_WRITERS[format](ForecastView(issued))
+    return [content.encode("utf-8", "replace") if isinstance(content, str) else content]

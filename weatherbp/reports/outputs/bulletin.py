@@ -1,112 +1,116 @@
-"""A few sentences on the last 24 hours and the coming days."""
+"""The bulletin: a few sentences on the last 24 hours and the coming days."""
 
-from collections.abc import Iterable
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from weatherbp.products import thresholds
-from weatherbp.products.issuing import Issued
 from weatherbp.products.thresholds import FROST, WET
-from weatherbp.products.windows import DAY, Windows, observed
-from weatherbp.reports.outputs.briefing import Briefing
-from weatherbp.reports.outputs.wording import Words, capital
-from weatherbp.text import percent
+from weatherbp.products.windows import Windows, observed, steps_per_day
+from weatherbp.reports.outputs.view import ForecastView
+from weatherbp.reports.outputs.wording import NEGLIGIBLE
+from weatherbp.text import with_symbol
 from weatherbp.variables import MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE
 
-REMOTE, POSSIBLE, LIKELY = 0.05, 0.3, 0.6  # where one phrase for a chance gives way to the next
-NEAR_FROST = 5.0  # °C above the threshold. On warmer nights, that no frost is expected goes without saying
-STEADY = 2.0  # hPa in a day
+# The least chance that is worth a mention. A dry day is news, but a day without frost is not.
+LEAST_MENTIONED = {FROST: NEGLIGIBLE, WET: 0.0}
+NEAR_FROST = 5.0  # °C above the threshold. On a warmer night it goes without saying that no frost is expected.
+STEADY_PRESSURE = 2.0  # hPa in a day, which is less than the typical change at a mid-latitude station
 
 
-def bulletin(issued: Issued, daily: bool) -> str:
-    briefing = Briefing(issued)
-    dated = [(briefing.night.date, coming_night(briefing))] if briefing.night else []
-    dated += [(row["date"], _day(briefing, row)) for _, row in briefing.days.iterrows()]
-    coming = [line for _, line in sorted(dated, key=lambda pair: pair[0]) if line]
-    parts = [
-        [briefing.title, briefing.dateline, *briefing.warnings],
-        past(briefing),
-        coming,
-        [briefing.words("band", share=briefing.share)] if coming else [],
-    ]
-    return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
+def bulletin(view: ForecastView) -> str:
+    dated = [(view.night.date, night_sentence(view))] if view.night else []
+    dated += [(day["date"], _day_line(view, row, day)) for row, day in view.days.iterrows()]
+    dated.sort(key=lambda item: item[0])  # The sort is stable, so a night stays ahead of the day on which it ends.
+    coming = [line for _, line in dated if line]
+    paragraphs = ["\n".join([view.title, view.dateline, *view.warnings]), past_sentence(view)]
+    if coming:
+        paragraphs += ["\n".join(coming), view.words("band", share=view.coverage)]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def past(briefing: Briefing) -> list[str]:
-    """A sentence on the day up to the issue time, from the sensors that had enough readings."""
-    words, record, daily = briefing.words, briefing.record, briefing.outlook.daily
-    stop, steps = np.array([len(record.table)]), DAY // record.step
-    window, facts = Windows(stop - steps, stop), []
-    (low,), (enough,) = window.extreme(record, MINIMUM if daily else TEMPERATURE, lowest=True)
-    (high,), _ = window.extreme(record, MAXIMUM if daily else TEMPERATURE, lowest=False)
+def past_sentence(view: ForecastView) -> str:
+    """The day up to the issue time, from the sensors that had enough readings. It is empty if none had."""
+    words = view.words
+    record = view.record
+    daily = view.outlook.daily
+    steps = steps_per_day(record.step)
+    stop = np.array([len(record.table)])
+    last_day = Windows(stop - steps, stop)
+    facts = []
+
+    (low,), (enough,) = last_day.extreme(record, MINIMUM if daily else TEMPERATURE, lowest=True)
+    (high,), _ = last_day.extreme(record, MAXIMUM if daily else TEMPERATURE, lowest=False)
     if enough and np.isfinite(high):
-        extent = words.with_unit(TEMPERATURE, words.range(TEMPERATURE, low, high))
+        extent = with_symbol(words.range(TEMPERATURE, low, high), words.symbol(TEMPERATURE))
         facts.append(words("past_temperature", range=extent))
-    amounts, (enough,) = window.readings(observed(record, RAIN))
+
+    amounts, (enough,) = last_day.readings(observed(record, RAIN))
     if enough:
         total = np.nansum(amounts)
         facts.append(words("past_rain", amount=words.amount(RAIN, total)) if total > 0 else words("past_dry"))
+
     pressure = observed(record, PRESSURE)
     change = pressure[-1] - pressure[-1 - steps] if len(pressure) > steps else np.nan
-    if np.isfinite(change):
-        key = "past_steady" if abs(change) < STEADY else "past_rise" if change > 0 else "past_fall"
-        facts.append(words(key, amount=words.amount(PRESSURE, abs(change), rough=True, change=True)))
-    sentence = words("past_day" if daily else "past", date=words.day(briefing.time), facts=", ".join(facts))
-    return [sentence] if facts else []
+    if abs(change) < STEADY_PRESSURE:
+        facts.append(words("past_steady"))
+    elif np.isfinite(change):
+        amount = words.amount(PRESSURE, abs(change), whole=True, difference=True)
+        facts.append(words("past_rise" if change > 0 else "past_fall", amount=amount))
+
+    if not facts:
+        return ""
+    return words("past_day" if daily else "past", date=words.day(view.time), facts=", ".join(facts))
 
 
-def coming_night(briefing: Briefing) -> str:
-    words, night = briefing.words, briefing.night
+def night_sentence(view: ForecastView) -> str:
+    """The coming night's minimum and chance of frost. It is empty if the forecast does not cover that night."""
+    words = view.words
+    night = view.night
     if night is None:
         return ""
-    sentence = f"{briefing.night_name(night)}: {_ranged(words, MINIMUM, night.lows)}."
-    matters = night.frost >= REMOTE or night.lows[0] < briefing.settings.frost_below + NEAR_FROST
-    return f"{sentence} {chance(words, words('frost'), night.frost)}" if matters else sentence
+    name = words("night", date=words.day(night.date)) if view.now is None else words("tonight")
+    sentence = f"{name}: {words.estimate(MINIMUM, *night.minimum)}."
+    near_frost = night.minimum[0] < view.settings.frost_below + NEAR_FROST
+    if near_frost or night.frost_probability >= LEAST_MENTIONED[FROST]:
+        sentence += " " + words.chance(words(FROST), night.frost_probability)
+    return sentence
 
 
-def chance(words: Words, subject: str, probability: float) -> str:
-    """To the nearest 5%, and never as a certainty."""
-    rounded = round(probability * 20) / 20
-    if probability < REMOTE:
-        level, share = 0, words("under", share=percent(REMOTE))
-    elif probability > 1 - REMOTE:
-        level, share = -1, words("over", share=percent(1 - REMOTE))
-    else:
-        level, share = 1 + int(rounded >= POSSIBLE) + int(rounded >= LIKELY), percent(rounded)
-    return words("chance", subject=capital(subject), likelihood=words.phrases["likelihood"][level], share=share)
-
-
-def _day(briefing: Briefing, row: pd.Series) -> str:
-    """Nothing for a day whose every step has been observed, since `past` tells of it."""
-    words, outlook, record, place = briefing.words, briefing.outlook, briefing.record, row.name
-    if not outlook.pending(outlook.days)[place]:
+def _day_line(view: ForecastView, row: int, day: pd.Series) -> str:
+    """The line for one row of the outlook. It is empty for a day that is over, which `past_sentence` tells of."""
+    words = view.words
+    outlook = view.outlook
+    if not outlook.pending(outlook.days)[row]:
         return ""
-    values = ", ".join(_ranged(words, column, briefing.spread(row, column)) for column in briefing.day_columns)
-    sentences = [f"{values}."] if values else []
-    lowest = outlook.days.extreme(record, TEMPERATURE, outlook.now, lowest=True)[0][place]
-    had = {
-        FROST: thresholds.crosses(thresholds.frosts(briefing.settings)[0], lowest),
-        WET: outlook.fallen(briefing.issued.model.wet_from)[place],
+    temperatures = [words.estimate(column, *day[view.with_band(column)]) for column in view.day_temperatures]
+    sentences = [", ".join(temperatures) + "."] if temperatures else []
+
+    lowest_so_far, _ = outlook.days.extreme(view.record, TEMPERATURE, outlook.issue_rows, lowest=True)
+    recorded = {
+        FROST: thresholds.crosses(thresholds.frost(view.settings), lowest_so_far[row]),
+        WET: outlook.already_wet(view.issued.model.wet_from)[row],
     }
-    for name, recorded in had.items():
-        probability = row.get(f"{name}_probability", np.nan)
-        if recorded:
+    for name, least in LEAST_MENTIONED.items():
+        probability = day.get(f"{name}_probability", np.nan)
+        if recorded[name]:
             sentences.append(words(f"had_{name}"))
-        elif probability >= (REMOTE if name == FROST else 0):
-            sentences.append(chance(words, words(name), probability))
-    for event in briefing.settings.events:
-        probability = row.get(f"{event.name}_probability", np.nan)
-        if probability >= 0 and outlook.pending(outlook.windows(event))[place]:
-            sentences.append(chance(words, words.event(event), probability))
-    if not row["complete"]:
+        elif probability >= least:
+            sentences.append(words.chance(words(name), probability))
+    for event in view.settings.events:
+        probability = day.get(f"{event.name}_probability", np.nan)
+        if not np.isnan(probability) and outlook.pending(outlook.windows(event))[row]:
+            sentences.append(words.chance(words.event(event), probability))
+    if not day["complete"]:
         sentences.append(words("incomplete"))
-    return f"{briefing.day_name(row['date'])}: {' '.join(sentences)}" if sentences else ""
+    return f"{_day_name(view, day['date'])}: {' '.join(sentences)}" if sentences else ""
 
 
-def _ranged(words: Words, column: str, spread: Iterable[float]) -> str:
-    """A value with its range, unless that has closed, as it does once a day's extreme has passed."""
-    median, low, high = spread
-    closed = words.number(column, low, rough=True) == words.number(column, high, rough=True)
-    value, extent = words.amount(column, median, rough=True), words.range(column, low, high, rough=True)
-    return words("value" if closed else "ranged", label=words.label(column), value=value, range=extent)
+def _day_name(view: ForecastView, day: date) -> str:
+    """Only a current forecast says today and tomorrow."""
+    name = view.words.day(day)
+    if view.now is None:
+        return name
+    phrase = {0: "today", 1: "tomorrow"}.get((day - view.now.date()).days)
+    return view.words(phrase, date=name) if phrase else name

@@ -1,176 +1,158 @@
-"""The meteogram: recent observations, then the forecast with its band."""
+"""The meteogram: recent observations, then the forecast with its band, in a panel for each variable."""
 
-import io
-import logging
+import math
 import textwrap
-import warnings
-from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from weatherbp.products.issuing import Issued
-from weatherbp.products.thresholds import FROST, WET
-from weatherbp.products.windows import DAY, Windows, local_dates
-from weatherbp.reports.outputs.briefing import Briefing
-from weatherbp.reports.outputs.bulletin import REMOTE
+from weatherbp.products.windows import Windows, local_dates, observed, steps_per_day
+from weatherbp.reports.charts import EDGE_TO_EDGE, GRID, Axis, Chart, Figure, Font, Style, Text
+from weatherbp.reports.outputs.bulletin import LEAST_MENTIONED
 from weatherbp.reports.outputs.frames import unit_of
-from weatherbp.reports.outputs.wording import capital
-from weatherbp.text import percent
+from weatherbp.reports.outputs.view import ForecastView
+from weatherbp.text import capitalised, percent
 from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-INK, SOFT, RULE, PANEL, RED, BLUE = "#16212e", "#566475", "#e0e6ed", "#f4f7fa", "#c9372c", "#1460c8"
-COLOURS = {TEMPERATURE: "#d4552b", MAXIMUM: "#d4552b", MINIMUM: BLUE, HUMIDITY: "#1d9266", PRESSURE: "#7a52c0"}
-STYLE = {
-    "font.size": 9.5,
-    "text.color": INK,
-    "text.parse_math": False,
-    "axes.edgecolor": RULE,
-    "axes.formatter.useoffset": False,
-    "xtick.color": SOFT,
-    "ytick.color": SOFT,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "weatherbp",
-}
-WIDTH = 10.0  # inches
-MOST_LABELS = 8  # days that have room for their own
+WIDTH = 1000  # pixels
+MOST_LABELLED_DAYS = 8  # More dates than this do not fit across.
+VARIABLE_COLOURS = {TEMPERATURE: "orange", MAXIMUM: "orange", MINIMUM: "blue", HUMIDITY: "green", PRESSURE: "violet"}
+OBSERVED = Style("ink", 1.8)
+ISSUE_LINE = Style("soft", 1.1)
+FROST_LINE = Style("blue", 1.1, dashes=(4, 4))
 
 
-def png(issued: Issued, daily: bool) -> bytes:
-    return picture(Briefing(issued), "png")
+def meteogram(view: ForecastView, *, with_heading: bool = True) -> Figure:
+    variables = view.forecast.variables
+    extremes = [column for column in (MAXIMUM, MINIMUM) if column in variables]
+    temperatures = extremes or [column for column in variables if column == TEMPERATURE]
+    others = [column for column in variables if column not in (TEMPERATURE, MAXIMUM, MINIMUM)]
+
+    timeline = _Timeline(view)
+    panels = [_temperature_panel(view, timeline, temperatures)] if temperatures else []
+    for column in others:
+        panels.append(_panel(view, timeline, [column], view.words.label(column), height=125, most_steps=4))
+    timeline.label_dates(panels[0])
+    panels[-1].x = panels[-1].x._replace(ticks=timeline.ticks())
+
+    first = (temperatures + others)[0]
+    legend = [
+        (view.words("observed"), OBSERVED),
+        (view.words("forecast"), _median_style(first)),
+        (view.words("interval", share=view.coverage), _median_style(first)._replace(width=11, opacity=0.18)),
+    ]
+    description = " ".join([f"{view.title}.", f"{view.dateline}.", *view.warnings])
+    return Figure(panels, WIDTH, description, _heading(view) if with_heading else [], legend)
 
 
-def svg(issued: Issued, daily: bool) -> bytes:
-    return picture(Briefing(issued), "svg")
+def _heading(view: ForecastView) -> list[tuple[str, Font]]:
+    warning_font = Font(14, "red", bold=True) if view.urgent else Font(13)
+    return [
+        (textwrap.shorten(view.title, 70, placeholder="…"), Font(21, "ink", bold=True)),
+        (view.dateline, Font(13)),
+        *((line, warning_font) for warning in view.warnings for line in textwrap.wrap(warning, 105)),
+    ]
 
 
-def picture(briefing: Briefing, kind: str, *, titled: bool = True) -> bytes:
-    # Under cron, whatever matplotlib says of its font cache or of a glyph would be mailed every hour.
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    import matplotlib
-    from matplotlib.figure import Figure
+class _Timeline:
+    """The shared x axis. Positions are in steps from the issue time, so a change of the clocks leaves no kink."""
 
-    content = io.BytesIO()
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):  # type: ignore[arg-type]
-        figure = Figure()
-        _Drawing(briefing).draw(figure, titled)
-        metadata = {"Title": " ".join([f"{briefing.title}.", f"{briefing.dateline}.", *briefing.warnings])}
-        figure.savefig(content, format=kind, dpi=130, metadata=metadata | ({"Date": None} if kind == "svg" else {}))
-    return content.getvalue()
+    def __init__(self, view: ForecastView) -> None:
+        self.view = view
+        per_day = steps_per_day(view.record.step)
+        leads = len(view.forecast.leads)
+        self.past_steps = max(leads * 2 // 3, per_day)
+        half_day = 0.5 if view.outlook.daily else 0  # A daily value stands in the middle of its day.
+        self.axis = Axis(-self.past_steps - half_day, leads + half_day)
+
+        offsets = np.arange(-(self.past_steps // per_day) - 1, leads // per_day + 3)
+        dates = local_dates(view.record.table.index[-1:]) + offsets
+        self.dates = pd.DatetimeIndex(dates)
+        self.midnights = Windows.on(dates, view.record).first - (len(view.record.table) - 1) - half_day
+        # The middle of each day's visible part, for the days of which at least half is visible.
+        edges = self.midnights.clip(self.axis.low, self.axis.high)
+        self.middles = {
+            day.date(): (start + end) / 2
+            for day, start, end in zip(self.dates, edges, edges[1:], strict=False)
+            if end - start >= per_day / 2
+        }
+
+    def label_dates(self, panel: Chart) -> None:
+        """Write the dates above a panel's title."""
+        panel.top_margin += 26
+        stride = math.ceil(len(self.middles) / MOST_LABELLED_DAYS) or 1
+        for day, middle in list(self.middles.items())[::stride]:
+            panel.texts.append(Text(middle, panel.y.high, self.view.words.day(day), Font(13), dy=-34))
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Every sixth hour where there is room, or for daily data the days of the month."""
+        if self.view.outlook.daily:
+            return [(middle, str(day.day)) for day, middle in self.middles.items()]
+        if len(self.middles) > MOST_LABELLED_DAYS:
+            return []
+        clock = pd.date_range(self.dates[0], self.dates[-1], freq="6h")
+        times = clock.tz_localize(self.view.time.tz, ambiguous="NaT", nonexistent="NaT")
+        positions = (times - self.view.time) / self.view.record.step
+        ticks = zip(positions, clock.strftime("%H"), strict=True)
+        return [(at, hour) for at, hour in ticks if self.axis.low <= at <= self.axis.high]
 
 
-class _Drawing:
-    """Across, positions are in steps from the issue time, so a change of the clocks leaves no kink."""
+def _median_style(column: str) -> Style:
+    return Style(VARIABLE_COLOURS.get(column, "teal"), 2.7)
 
-    def __init__(self, briefing: Briefing) -> None:
-        self.briefing, self.words, self.daily = briefing, briefing.words, briefing.outlook.daily
-        record, self.leads = briefing.record, len(briefing.forecast.leads)
-        self.back = max(self.leads * 2 // 3, DAY // record.step)
-        self.past, self.now = record.table.iloc[-1 - self.back :], len(record.table) - 1
-        reach = self.back * record.step // DAY + 1, self.leads * record.step // DAY + 3
-        self.dates = local_dates(record.table.index[-1:]) + np.arange(-reach[0], reach[1])
-        self.edges = Windows.on(self.dates, record).first - self.now - 0.5 * self.daily
 
-    def draw(self, figure: "Figure", titled: bool) -> None:
-        variables = self.briefing.forecast.variables
-        warm = [column for column in (MAXIMUM, MINIMUM) if column in variables]
-        warm = warm or ([TEMPERATURE] if TEMPERATURE in variables else [])
-        panels = ([warm] if warm else []) + [[column] for column in (HUMIDITY, PRESSURE) if column in variables]
-        heights = [2.9 if panel is warm else 1.25 for panel in panels]
-        notes = [line for text in self.briefing.warnings for line in textwrap.wrap(text, 105)] if titled else []
-        top = 0.75 + 0.55 * titled + 0.22 * len(notes)
-        total = top + sum(heights) + 0.3 * len(panels) + 0.1
-        figure.set_size_inches(WIDTH, total)
-        margins = {"left": 0.06, "right": 0.985, "top": 1 - top / total, "bottom": 0.4 / total}
-        layout = margins | {"height_ratios": heights, "hspace": 0.3 / np.mean(heights)}
-        axes = figure.subplots(len(panels), sharex=True, squeeze=False, gridspec_kw=layout)[:, 0]
-        for one, columns in zip(axes, panels, strict=True):
-            self._panel(one, columns)
-        if warm:
-            self._days(axes[0])
-        self._calendar(axes[0], axes[-1])
-        names = [self.words("observed"), self.words("forecast"), self.words("interval", share=self.briefing.share)]
-        handles = [*axes[0].lines[:2], axes[0].collections[0]]
-        corner = (0.99, 1 - (0.36 if titled else 0.02) / total)
-        figure.legend(handles, names, loc="upper right", bbox_to_anchor=corner, ncols=3, frameon=False)
-        if titled:
-            title = textwrap.shorten(self.briefing.title, 70, placeholder="…")
-            figure.text(0.06, 1 - 0.32 / total, title, size=15, weight="bold")
-            figure.text(0.06, 1 - 0.56 / total, self.briefing.dateline, color=SOFT)
-            urgent = self.briefing.issued.stale or self.briefing.issued.silent
-            style = {"color": RED, "weight": "bold", "size": 10.5} if urgent else {"color": SOFT}
-            figure.text(0.06, 1 - 0.66 / total, "\n".join(notes), style, va="top", linespacing=1.3)
+def _panel(
+    view: ForecastView, timeline: _Timeline, columns: list[str], label: str, *, height: float, most_steps: int
+) -> Chart:
+    """The observations and forecasts of some variables that share a unit."""
+    unit = unit_of(columns[0], view.settings.units)
+    past = {}
+    future = {}  # (step, 3): the median and the band's ends, which all start from the last observation
+    for column in columns:
+        past[column] = unit.from_metric(observed(view.record, column)[-1 - timeline.past_steps :])
+        forecast = unit.from_metric(view.steps[view.with_band(column)].to_numpy())
+        future[column] = np.vstack([np.full(3, past[column][-1]), forecast])
 
-    def _panel(self, axes: "Axes", columns: list[str]) -> None:
-        briefing, ahead = self.briefing, np.arange(self.leads + 1)
-        unit = unit_of(columns[0], briefing.settings.units)
-        for column in columns:
-            seen = unit.from_metric(self.past.reindex(columns=[column])[column].to_numpy())
-            median, low, high = (
-                np.append(seen[-1], unit.from_metric(briefing.steps[column + suffix]))
-                for suffix in ("", *briefing.suffixes)
-            )
-            axes.plot(np.arange(1 - len(seen), 1), seen, color=INK, lw=1.3, marker=".", ms=5 if self.daily else 2)
-            axes.plot(ahead, median, color=COLOURS[column], lw=2)
-            axes.fill_between(ahead, low, high, color=COLOURS[column], alpha=0.17, lw=0)
-        label = self.words.label(TEMPERATURE if unit.quantity == "temperature" else columns[0])
-        axes.set_title(f"{capital(label)} ({unit.symbol})", loc="left", size=9.5, weight="bold", pad=4)
-        axes.axvspan(-self.back - 1, 0, color=PANEL, zorder=0)
-        axes.axvline(0, color=SOFT, lw=0.8)
-        for edge in self.edges:
-            axes.axvline(edge, color=RULE, lw=0.9, zorder=0.5)
-        axes.set_xlim(-self.back - 0.5 * self.daily, self.leads + 0.5 * self.daily)
-        axes.grid(axis="y", color=RULE, lw=0.6)
-        axes.set_axisbelow(True)
-        axes.tick_params(length=0)
-        axes.locator_params(axis="y", nbins=7 if unit.quantity == "temperature" else 4, steps=[1, 2, 5, 10])
+    y = Axis.tight([*past.values(), *future.values()], most_steps=most_steps)
+    panel = Chart(f"{capitalised(label)} ({unit.symbol})", timeline.axis, y, height=height)
+    panel.bar((timeline.axis.low, 0), EDGE_TO_EDGE, "grey", opacity=0.08)
+    for midnight in timeline.midnights:
+        panel.vertical(midnight, GRID)
+    panel.line([0, 0], [y.low, y.high], ISSUE_LINE)  # It stops short of any room that is added for labels.
+    for column in columns:
+        behind = np.arange(1 - len(past[column]), 1)
+        ahead = np.arange(len(future[column]))
+        median, low, high = future[column].T
+        panel.area(ahead, low, high, _median_style(column).colour, opacity=0.18)
+        panel.line(behind, past[column], OBSERVED)
+        panel.line(ahead, median, _median_style(column))
+        if view.outlook.daily:
+            for x, value in zip(behind.tolist(), past[column], strict=True):
+                panel.dot(x, value, 3, OBSERVED.colour)
+    return panel
 
-    def _days(self, axes: "Axes") -> None:
-        """Each day's high and low along the top, and its chances along the bottom."""
-        briefing, words = self.briefing, self.words
-        floor, ceiling = axes.get_ylim()
-        frost = unit_of(TEMPERATURE, briefing.settings.units).from_metric(briefing.settings.frost_below)
-        if floor < frost < ceiling:
-            axes.axhline(frost, color=BLUE, lw=0.8, ls=(0, (4, 3)))
-        if len(briefing.days) > MOST_LABELS:
-            return
-        axes.set_ylim(floor - 0.17 * (ceiling - floor), ceiling + 0.12 * (ceiling - floor))
-        size = 7.0 if len(briefing.days) > 4 else 9.5
-        for _, row in briefing.days.iterrows():
-            day = int(np.searchsorted(self.dates, np.datetime64(row["date"])))
-            middle = self.edges[day : day + 2].mean()
-            ground = {"facecolor": PANEL if middle < 0 else "white", "linewidth": 0, "pad": 1.5}
-            label = partial(axes.text, middle, transform=axes.get_xaxis_transform(), ha="center", bbox=ground)
-            if MAXIMUM in row and MINIMUM in row:
-                high, low = (words.number(column, row[column], rough=True) for column in (MAXIMUM, MINIMUM))
-                label(0.97, f"{high}° / {low}°", va="top", size=size + 1, weight="bold")
-            chances = [
-                f"{words(name)} {percent(row[f'{name}_probability'])}"
-                for name, least in ((FROST, REMOTE), (WET, 0))
-                if row.get(f"{name}_probability", -1) >= least
-            ]
-            label(0.025, "\n".join(chances), va="bottom", size=size, color=BLUE)
 
-    def _calendar(self, top: "Axes", bottom: "Axes") -> None:
-        """Dates above the panels, and hours below them."""
-        starts, ends = (edges.clip(*top.get_xlim()) for edges in (self.edges[:-1], self.edges[1:]))
-        shown = np.flatnonzero(ends - starts >= 0.5 * np.diff(self.edges).max())
-        dates = [pd.Timestamp(day) for day in self.dates]
-        for day in shown[:: -(-len(shown) // MOST_LABELS) or 1]:
-            middle = ((starts[day] + ends[day]) / 2, 1)
-            placing = {"xycoords": top.get_xaxis_transform(), "textcoords": "offset points", "ha": "center"}
-            top.annotate(self.words.day(dates[day]), middle, (0, 21), color=SOFT, **placing)  # type: ignore[arg-type]
-        if self.daily:
-            bottom.set_xticks((starts + ends)[shown] / 2, [str(dates[day].day) for day in shown], size=8)
-            return
-        record, every = self.briefing.record, 6 if len(shown) <= MOST_LABELS else 24
-        clock = pd.date_range(dates[0], dates[-1], freq=f"{every}h")
-        times = clock.tz_localize(self.briefing.time.tz, ambiguous="NaT", nonexistent="NaT")
-        places = np.asarray((times - self.briefing.time) / record.step)
-        inside = (places >= -self.back) & (places <= self.leads) & (every < 24)
-        bottom.set_xticks(places[inside], [f"{time:%H}" for time in clock[inside]], size=8)
+def _temperature_panel(view: ForecastView, timeline: _Timeline, columns: list[str]) -> Chart:
+    """A panel with the frost threshold, each day's high and low along the top, and its chances along the bottom."""
+    words = view.words
+    panel = _panel(view, timeline, columns, words.label(TEMPERATURE), height=290, most_steps=7)
+    frost = unit_of(TEMPERATURE, view.settings.units).from_metric(view.settings.frost_below)
+    if panel.y.low < frost < panel.y.high:
+        panel.horizontal(frost, FROST_LINE)
+    if len(view.days) > MOST_LABELLED_DAYS:
+        return panel
+
+    span = panel.y.high - panel.y.low
+    panel.y = panel.y._replace(low=panel.y.low - 0.19 * span, high=panel.y.high + 0.12 * span)
+    size = 13 if len(view.days) <= 4 else 10
+    for day in view.days.to_dict("records"):
+        index = timeline.dates.get_loc(pd.Timestamp(day["date"]))
+        middle = timeline.midnights[index : index + 2].mean()
+        if MAXIMUM in day and MINIMUM in day:
+            extremes = " / ".join(words.number(column, day[column], whole=True) + "°" for column in (MAXIMUM, MINIMUM))
+            panel.texts.append(Text(middle, panel.y.high, extremes, Font(size + 1.5, "ink", bold=True), dy=20))
+        mentioned = [name for name, least in LEAST_MENTIONED.items() if day.get(f"{name}_probability", np.nan) >= least]
+        for line, name in enumerate(reversed(mentioned)):
+            chance = f"{words(name)} {percent(day[f'{name}_probability'])}"
+            panel.texts.append(Text(middle, panel.y.low, chance, Font(size, "blue"), dy=-9 - 1.25 * size * line))
+    return panel

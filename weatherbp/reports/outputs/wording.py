@@ -1,5 +1,6 @@
-"""Dates, amounts and events as people read them, in one language and one system of units."""
+"""Dates, amounts, chances and events as people read them, in one language and one system of units."""
 
+from bisect import bisect
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -9,10 +10,13 @@ import pandas as pd
 
 from weatherbp.config import parse_yaml
 from weatherbp.products import thresholds
-from weatherbp.products.windows import DAY
-from weatherbp.reports.outputs.frames import SHOWN, unit_of
+from weatherbp.products.windows import is_daily
+from weatherbp.reports.outputs.frames import OUTPUT_VARIABLES, unit_of
 from weatherbp.settings import Event, Language, Units
-from weatherbp.text import number, with_symbol
+from weatherbp.text import capitalised, number, percent, with_symbol
+
+NEGLIGIBLE = 0.05  # Chances are rounded to 5%, so a smaller one has no figure of its own.
+LIKELIHOOD_STEPS = (0.3, 0.6)  # Here "unlikely" gives way to "possible", and that to "likely".
 
 
 @cache
@@ -21,47 +25,74 @@ def phrases() -> dict[str, dict[str, Any]]:
 
 
 class Words:
-    """Amounts are given to it in metric units."""
+    """Calling it fills in a phrase of phrases.yaml. Its methods take values in metric units."""
 
     def __init__(self, language: Language, units: Units) -> None:
-        self.phrases, self.units = phrases()[language], units
+        self.phrases = phrases()[language]
+        self.units = units
 
     def __call__(self, key: str, /, **fields: object) -> str:
         return str(self.phrases[key].format(**fields))
 
     def label(self, column: str) -> str:
-        return str(self.phrases["labels"][SHOWN[column].name])
-
-    def day(self, day: date) -> str:
-        weekday, month = self.phrases["weekdays"][day.weekday()], self.phrases["months"][day.month - 1]
-        return self("date", weekday=weekday, day=day.day, month=month)
-
-    def moment(self, time: pd.Timestamp, step: pd.Timedelta) -> str:
-        """With the year, and unless steps are days, the time and its offset."""
-        day, offset = self("full_date", date=self.day(time), year=time.year), f"{time:%z}"
-        zone = f" (UTC{offset[:3]}:{offset[3:5]})" if offset else ""
-        return day if step >= DAY else self("moment", date=day, time=f"{time:%H:%M}{zone}")
+        return str(self.phrases["labels"][OUTPUT_VARIABLES[column].name])
 
     def symbol(self, column: str) -> str:
         return unit_of(column, self.units).symbol
 
-    def number(self, column: str, value: float, *, rough: bool = False, change: bool = False) -> str:
-        """A `rough` one is whole where the unit is fine enough, and a `change` is a difference of two values."""
-        unit = unit_of(column, self.units)
-        shown = value / unit.factor if change else unit.from_metric(value)
-        return self.decimal(shown, 0 if rough and unit.decimals < 2 else unit.decimals)
+    def day(self, day: date) -> str:
+        weekday = self.phrases["weekdays"][day.weekday()]
+        return self("date", weekday=weekday, day=day.day, month=self.phrases["months"][day.month - 1])
+
+    def moment(self, time: pd.Timestamp, step: pd.Timedelta) -> str:
+        """The date with its year and, unless the steps are days, the time with its offset."""
+        day = self("full_date", date=self.day(time), year=time.year)
+        if is_daily(step):
+            return day
+        offset = f"{time:%z}"
+        zone = f" (UTC{offset[:3]}:{offset[3:5]})" if offset else ""
+        return self("moment", date=day, time=f"{time:%H:%M}{zone}")
 
     def decimal(self, value: float, decimals: int) -> str:
         return number(value, f"z.{decimals}f").replace(".", self.phrases["decimal"])
 
-    def amount(self, column: str, value: float, **style: bool) -> str:
-        return self.with_unit(column, self.number(column, value, **style))
+    def number(self, column: str, value: float, *, whole: bool = False, difference: bool = False) -> str:
+        """`whole` drops the decimal, unless the unit is as coarse as inHg. A `difference` is scaled but not shifted."""
+        unit = unit_of(column, self.units)
+        converted = value / unit.factor if difference else unit.from_metric(value)
+        return self.decimal(converted, 0 if whole and unit.decimals < 2 else unit.decimals)
 
-    def with_unit(self, column: str, text: str) -> str:
-        return with_symbol(text, self.symbol(column))
+    def amount(self, column: str, value: float, **options: bool) -> str:
+        """`number` with the unit's symbol."""
+        return with_symbol(self.number(column, value, **options), self.symbol(column))
 
-    def range(self, column: str, low: float, high: float, *, rough: bool = False) -> str:
-        return self("range", low=self.number(column, low, rough=rough), high=self.number(column, high, rough=rough))
+    def range(self, column: str, low: float, high: float, *, whole: bool = False) -> str:
+        return self("range", low=self.number(column, low, whole=whole), high=self.number(column, high, whole=whole))
+
+    def estimate(self, column: str, median: float, low: float, high: float) -> str:
+        """Such as `low 1 °C (0 to 2)`. The range is left out once it has closed, as after the day's extreme."""
+        closed = self.number(column, low, whole=True) == self.number(column, high, whole=True)
+        return self(
+            "value" if closed else "ranged",
+            label=self.label(column),
+            value=self.amount(column, median, whole=True),
+            range=self.range(column, low, high, whole=True),
+        )
+
+    def chance(self, subject: str, probability: float) -> str:
+        """Such as `Frost is likely (60%).` It is given to the nearest 5%, and never as a certainty."""
+        lowest, *middle, highest = self.phrases["likelihood"]
+        if probability < NEGLIGIBLE:
+            likelihood = lowest
+            share = self("under", share=percent(NEGLIGIBLE))
+        elif probability > 1 - NEGLIGIBLE:
+            likelihood = highest
+            share = self("over", share=percent(1 - NEGLIGIBLE))
+        else:
+            rounded = round(probability * 20) / 20
+            likelihood = middle[bisect(LIKELIHOOD_STEPS, rounded)]
+            share = percent(rounded)
+        return self("chance", subject=capitalised(subject), likelihood=likelihood, share=share)
 
     def event(self, event: Event) -> str:
         """Such as `temperature below 2.0 °C between 21:00 the day before and 08:00`."""
@@ -70,9 +101,5 @@ class Words:
         text = self("above" if event.below is None else "below", label=self.label(column), value=value)
         if thresholds.all_day(event):
             return text
-        overnight = event.start.zfill(5) >= event.end.zfill(5) > "00:00"
-        return self("overnight" if overnight else "window", event=text, start=event.start, end=event.end)
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+        phrase = "overnight" if thresholds.passes_midnight(event) else "window"
+        return self(phrase, event=text, start=event.start, end=event.end)

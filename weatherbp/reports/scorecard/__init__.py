@@ -1,7 +1,162 @@
 """An evaluation as lines for a terminal and as the files of a report."""
 
-from weatherbp.reports.scorecard.contents import NAMES, PAGE, SCORES, SUMMARY, report_files, write_report
-from weatherbp.reports.scorecard.text import score_lines
-from weatherbp.reports.scorecard.verdict import alarms
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from weatherbp.config import defaults, to_plain
+from weatherbp.files import write_text
+from weatherbp.reports import fill_template
+from weatherbp.reports.records import describe
+from weatherbp.reports.scorecard.figures import sections
+from weatherbp.reports.scorecard.tables import score_tables, scored_variables
+from weatherbp.reports.scorecard.verdict import alarms, design, remarks, training_remarks, verdicts
+from weatherbp.settings import Settings
+from weatherbp.stations import Record, iso
+from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.pairs import OURS, MatchedPairs
 
 __all__ = ["NAMES", "PAGE", "SCORES", "SUMMARY", "alarms", "report_files", "score_lines", "write_report"]
+
+SCORES = "scores.csv"
+PAIRS = "pairs.csv"
+SUMMARY = "summary.json"
+PAGE = "report.html"
+NAMES = (SCORES, PAIRS, SUMMARY, PAGE)
+_PAGE_KINDS = {"train": "Training report", "crossval": "Cross-validation report", "verify": "Verification report"}
+
+
+def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
+    """The tables and then the verdict, which is what stays on the screen."""
+    variables = scored_variables(evaluation.pairs.variables, settings.units)
+    lines = [*training_remarks(evaluation, settings), design(evaluation), ""]
+    for table in score_tables(evaluation, variables, with_methods=evaluation.command == "crossval"):
+        lines += [*table.lines(), ""]
+    lines += [verdict.sentence for verdict in verdicts(evaluation, variables)]
+    return [*lines, *remarks(evaluation, variables), *alarms(evaluation)]
+
+
+def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> dict[str, str]:
+    """The text of each file, by its name. Only the page follows the `units` setting."""
+    return {
+        SCORES: evaluation.frame().round(6).to_csv(index=False, lineterminator="\n"),
+        PAIRS: _pairs_csv(evaluation.pairs),
+        SUMMARY: _summary_json(evaluation, record, settings),
+        PAGE: _page(evaluation, record, settings),
+    }
+
+
+def write_report(folder: str | Path, files: Mapping[str, str]) -> Path:
+    """Write what `report_files` gave, and give the path of the page."""
+    for name, text in files.items():
+        write_text(Path(folder, name), text)
+    return Path(folder, PAGE)
+
+
+def _pairs_csv(pairs: MatchedPairs) -> str:
+    """What was observed and forecast at the verdict's lead, from which its scores can be worked out by hand."""
+    lead = pairs.tomorrow
+    columns = {"fold": pairs.folds, "issued": iso(pairs.issued), "lead_hours": pairs.lead_hours[lead]}
+    for index, variable in enumerate(pairs.variables):
+        columns[f"{variable}_observed"] = pairs.observed[:, lead, index].astype(float).round(3)
+        columns[f"{variable}_forecast"] = pairs.medians[OURS][:, lead, index].astype(float).round(3)
+    scored = ~np.isnan(pairs.observed[:, lead]).all(axis=1)
+    return pd.DataFrame(columns)[scored].to_csv(index=False, lineterminator="\n")
+
+
+def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) -> str:
+    """The headline figures for scripts, in metric units."""
+    pairs = evaluation.pairs
+    means = {
+        method: {name: evaluation.overall(name, method)[0] for name in scores if name != "n"}
+        for method, scores in evaluation.scores.items()
+    }
+    intervals = {method: vars(interval) for method, interval in evaluation.skill.items()}
+    variables = {
+        verdict.variable.column: {
+            "verdict": verdict.sentence,
+            "beats_climatology_hours": verdict.skilful_hours,
+            "methods": _of_variable(means, verdict.variable.index),
+            "skill": _of_variable(intervals, verdict.variable.index),
+            "importance": evaluation.importance.get(verdict.variable.column, {}),
+        }
+        for verdict in verdicts(evaluation, scored_variables(pairs.variables, "metric"))
+    }
+    summary = {
+        "command": evaluation.command,
+        "station": record.name,
+        "scheme": evaluation.scheme,
+        "optimistic": evaluation.scheme == "random",
+        "folds": len(evaluation.folds) - 1,
+        "forecasts": len(pairs.rows),
+        "first_issued": pairs.issued[0].isoformat(),
+        "last_issued": pairs.issued[-1].isoformat(),
+        "verdict": " ".join(str(variable["verdict"]) for variable in variables.values()),
+        "notices": [*alarms(evaluation), *evaluation.notices],
+        "variables": variables,
+        "events": {
+            event.name: {
+                "by_day": event.by_day().to_dict("records"),
+                "reliability": event.reliability().to_dict("records"),
+            }
+            for event in evaluation.events
+        },
+        "drift": [asdict(drift) | {"drifted": drift.drifted} for drift in evaluation.drift],
+        "training": to_plain(evaluation.logs),
+    }
+    return json.dumps(_rounded(summary) | {"settings": to_plain(settings)}, indent=2, ensure_ascii=False) + "\n"
+
+
+def _of_variable(by_method: Mapping[str, Mapping[str, np.ndarray]], index: int) -> dict[str, dict[str, float]]:
+    """One variable's element of each method's arrays."""
+    return {method: {name: array[index] for name, array in arrays.items()} for method, arrays in by_method.items()}
+
+
+def _rounded(value: Any) -> Any:
+    """`value` with numbers to six figures, and None for what JSON has no number for."""
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_rounded(item) for item in value]
+    if isinstance(value, float | np.floating):
+        return float(f"{value:.6g}") if np.isfinite(value) else None
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _page(evaluation: Evaluation, record: Record, settings: Settings) -> str:
+    """One HTML page that needs no network and no script."""
+    judged = verdicts(evaluation, scored_variables(evaluation.pairs.variables, settings.units))
+    variables = [verdict.variable for verdict in judged]
+    return fill_template(
+        "scorecard.html",
+        kind=_PAGE_KINDS[evaluation.command],
+        name=record.name,
+        pairs=evaluation.pairs,
+        optimistic=evaluation.scheme == "random",
+        verdicts=judged,
+        design=design(evaluation),
+        alarms=alarms(evaluation),
+        notices=[*remarks(evaluation, variables), *evaluation.notices],
+        sections=sections(evaluation, record, variables, settings),
+        tables=score_tables(evaluation, variables, with_methods=True),
+        data=[*describe(record), *record.notices],
+        training=training_remarks(evaluation, settings),
+        settings=_by_dotted_key(to_plain(settings)),
+        defaults=_by_dotted_key(to_plain(defaults())),
+    )
+
+
+def _by_dotted_key(tree: dict, prefix: str = "") -> dict[str, str]:
+    """Each setting's value as it would be written in a config."""
+    flat: dict[str, str] = {}
+    for key, value in tree.items():
+        if isinstance(value, dict) and value:
+            flat |= _by_dotted_key(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return flat

@@ -1,92 +1,187 @@
-"""Tables of scores, as cells of text that a terminal and a page both lay out."""
+"""Scores as people read them: in their units, to a sensible precision, and in tables."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from weatherbp.reports.scorecard.measures import Measure, lead
-from weatherbp.text import number, percent
+from weatherbp.reports.tables import Column, Table
+from weatherbp.settings import Units
+from weatherbp.text import capitalised, number, percent, with_symbol
+from weatherbp.variables import VARIABLES, Unit
 from weatherbp.verification.evaluation import BASELINES, Evaluation
+from weatherbp.verification.events import EventPairs
 from weatherbp.verification.pairs import GUIDANCE, OURS
 
-SHOWN_HOURS = (1, 3, 6, 12, 24, 48, 72, 120, 168, 240, 336)
+# A table by lead shows every lead if there are few, and otherwise these round ones with the first and the last.
+FEW_LEADS = 8
+ROUND_HOURS = (1, 3, 6, 12, 24, 48, 72, 120, 168, 240, 336)
+MOST_EVENT_DAYS = 7
 
 
 @dataclass(frozen=True)
-class Table:
-    """`groups` are headings that each span so many columns, after the first column."""
+class ScoredVariable:
+    """A variable with its position along the last axis of the scores, and the unit that it is shown in."""
 
-    title: str
-    groups: list[tuple[str, int]]
-    header: list[str]
-    rows: list[list[str]]
+    index: int
+    column: str
+    label: str
+    unit: Unit
+
+    @property
+    def name(self) -> str:
+        return capitalised(self.label)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit.symbol})"
+
+    def errors(self, metric: np.ndarray) -> Any:
+        """This variable's part of an array of differences (..., variable), in its unit."""
+        return metric[..., self.index] / self.unit.factor
+
+    def readings(self, metric: np.ndarray) -> Any:
+        """This variable's part of an array of values (..., variable), in its unit."""
+        return self.unit.from_metric(metric[..., self.index])
+
+    def format(self, error: float, sign: str = "") -> str:
+        """An error for a table, with one decimal more than a reading has."""
+        return number(error, f"{sign}z.{self.unit.decimals + 1}f")
+
+    def amount(self, error: float) -> str:
+        """An error for a sentence, with its unit. One that would round to nothing gets another decimal."""
+        decimals = self.unit.decimals
+        if error < 10**-decimals:
+            decimals += 1
+        return with_symbol(f"{error:.{decimals}f}", self.unit.symbol)
 
 
-def shown_leads(evaluation: Evaluation) -> np.ndarray:
-    """The positions of a few round leads, with the first and the last."""
+def scored_variables(columns: list[str], units: Units) -> list[ScoredVariable]:
+    return [
+        ScoredVariable(index, column, VARIABLES[column].label, VARIABLES[column].unit_in(units))
+        for index, column in enumerate(columns)
+    ]
+
+
+def counted(count: float, noun: str) -> str:
+    """Such as `6 hours` or `1 day`."""
+    return f"{count:.4g} {noun}{'' if count == 1 else 's'}"
+
+
+def lead_text(hours: float, hourly: bool) -> str:
+    """A lead in hours, or for daily data in days."""
+    return counted(hours, "hour") if hourly else counted(hours / 24, "day")
+
+
+def varying_events(evaluation: Evaluation) -> list[EventPairs]:
+    """An event that always or never happened, such as frost in the tropics, has no skill to show."""
+    return [event for event in evaluation.events if 0 < event.outcome.mean() < 1]
+
+
+def score_tables(evaluation: Evaluation, variables: list[ScoredVariable], *, with_methods: bool) -> list[Table]:
+    """The tables by lead, by fold for a cross-validation, by method if that is asked for, and of the events."""
+    tables = [_by_lead(evaluation, variable) for variable in variables]
+    if evaluation.command == "crossval":
+        tables += [_by_fold(evaluation, variable) for variable in variables]
+    if with_methods:
+        tables.append(_by_method(evaluation, variables))
+    if varying_events(evaluation):
+        tables.append(_brier_scores(evaluation))
+    if evaluation.scheme == "random":
+        return [replace(table, title=f"{table.title}; random folds, optimistic") for table in tables]
+    return tables
+
+
+def _by_lead(evaluation: Evaluation, variable: ScoredVariable) -> Table:
     hours = evaluation.pairs.lead_hours
-    if len(hours) <= 8:
-        return np.arange(len(hours))
-    return np.unique([0, *np.flatnonzero(np.isin(hours, SHOWN_HOURS)), len(hours) - 1])
+    shown = np.isin(hours, ROUND_HOURS) | (len(hours) <= FEW_LEADS)
+    shown[[0, -1]] = True
+
+    def scores(name: str, method: str) -> np.ndarray:
+        return evaluation.pooled(name, method)[shown]
+
+    leads = Column("lead", [lead_text(lead, evaluation.pairs.hourly) for lead in hours[shown]])
+    columns = _score_columns(evaluation, variable, scores, with_guidance_mae=True)
+    return Table([leads, *columns], f"{variable.title} by lead")
 
 
-def by_lead(evaluation: Evaluation, measure: Measure) -> Table:
-    pairs, leads = evaluation.pairs, shown_leads(evaluation)
-    labels = [lead(hours, pairs.hourly) for hours in pairs.lead_hours[leads]]
-    values = {
-        method: {name: cube[0, leads] for name, cube in found.items()} for method, found in evaluation.scores.items()
-    }
-    return _table(evaluation, measure, "lead", labels, values)
+def _by_fold(evaluation: Evaluation, variable: ScoredVariable) -> Table:
+    """Means over the leads. Raw guidance has no MAE here, since its runs may be shorter than our horizon."""
+    order = [*range(1, len(evaluation.folds)), 0]  # The row of all folds comes last.
+
+    def scores(name: str, method: str) -> np.ndarray:
+        return evaluation.overall(name, method)[order]
+
+    folds = Column("fold", [evaluation.folds[index] for index in order])
+    columns = _score_columns(evaluation, variable, scores, with_guidance_mae=False)
+    return Table([folds, *columns], f"{variable.title} by fold")
 
 
-def by_fold(evaluation: Evaluation, measure: Measure) -> Table:
-    """Means over the leads. The pooled row comes last."""
-    values = {
-        method: {name: np.roll(evaluation.overall(name, method), -1, 0) for name in found}
-        for method, found in evaluation.scores.items()
-    }
-    return _table(evaluation, measure, "fold", [*evaluation.folds[1:], "all"], values)
+def _score_columns(
+    evaluation: Evaluation,
+    variable: ScoredVariable,
+    scores: Callable[[str, str], np.ndarray],
+    *,
+    with_guidance_mae: bool,
+) -> list[Column]:
+    """`scores` takes the name of a score and a method, and gives an array (row, variable)."""
+
+    def errors(name: str, method: str = OURS, sign: str = "") -> list[str]:
+        return [variable.format(error, sign) for error in variable.errors(scores(name, method))]
+
+    def percentages(name: str, sign: str = "") -> list[str]:
+        return [percent(share, sign) for share in scores(name, OURS)[:, variable.index]]
+
+    def q2(method: str) -> Column:
+        return Column("Q²", [number(value) for value in scores("q2", method)[:, variable.index]], method)
+
+    columns = [
+        Column("MAE", errors("mae"), OURS),
+        Column("RMSE", errors("rmse"), OURS),
+        Column("bias", errors("bias", sign="+"), OURS),
+        q2(OURS),
+    ]
+    if evaluation.pairs.band:
+        low, high = evaluation.pairs.band
+        band = f"{percent(high - low)} band"
+        columns += [Column("coverage", percentages("coverage"), band), Column("pinball", errors("pinball"), band)]
+    for baseline in BASELINES:
+        columns += [Column("MAE", errors("mae", baseline), baseline), q2(baseline)]
+    if GUIDANCE in evaluation.scores:
+        if with_guidance_mae:
+            columns.append(Column("MAE", errors("mae", GUIDANCE), "raw guidance"))
+        columns.append(Column("our gain", percentages("skill_guidance", "+"), "raw guidance"))
+    return columns
 
 
-def by_method(evaluation: Evaluation, shown: list[Measure]) -> Table:
+def _by_method(evaluation: Evaluation, variables: list[ScoredVariable]) -> Table:
     """Means over the leads, of the methods that were scored on the same values. Raw guidance may cover fewer."""
-    rows = []
-    for method in (method for method in evaluation.scores if method != GUIDANCE):
-        mae, q2 = (evaluation.overall(name, method)[0] for name in ("mae", "q2"))
-        cells = ([measure.cell(measure.errors(mae)), number(q2[measure.index])] for measure in shown)
-        rows.append([method, *(cell for pair in cells for cell in pair)])
-    groups = [(measure.title, 2) for measure in shown]
-    return Table(
-        titled("Every method, over all leads", evaluation), groups, ["method", *["MAE", "Q²"] * len(shown)], rows
-    )
+    methods = [method for method in evaluation.scores if method != GUIDANCE]
+    maes = np.array([evaluation.overall("mae", method)[0] for method in methods])
+    q2s = np.array([evaluation.overall("q2", method)[0] for method in methods])
+    columns = [Column("method", methods)]
+    for variable in variables:
+        columns.append(Column("MAE", [variable.format(mae) for mae in variable.errors(maes)], variable.title))
+        columns.append(Column("Q²", [number(q2) for q2 in q2s[:, variable.index]], variable.title))
+    return Table(columns, "Every method, over all leads")
 
 
-def _table(
-    evaluation: Evaluation, measure: Measure, key: str, labels: list[str], values: dict[str, dict[str, np.ndarray]]
-) -> Table:
-    def errors(method: str, name: str, sign: str = "") -> list[str]:
-        return [measure.cell(error, sign) for error in measure.errors(values[method][name])]
-
-    def q2(method: str) -> list[str]:
-        return [number(value) for value in values[method]["q2"][:, measure.index]]
-
-    ours = {"MAE": errors(OURS, "mae"), "RMSE": errors(OURS, "rmse"), "bias": errors(OURS, "bias", "+"), "Q²": q2(OURS)}
-    groups = {OURS: ours}
-    if band := evaluation.pairs.band:
-        held = [percent(share) for share in values[OURS]["coverage"][:, measure.index]]
-        groups[f"{percent(band[1] - band[0])} band"] = {"held": held, "pinball": errors(OURS, "pinball")}
-    groups |= {method: {"MAE": errors(method, "mae"), "Q²": q2(method)} for method in BASELINES}
-    if GUIDANCE in values:  # its mean over leads would not compare with ours, since its runs may be shorter
-        gains = [percent(share, "+") for share in values[OURS]["skill_guidance"][:, measure.index]]
-        groups["raw guidance"] = ({"MAE": errors(GUIDANCE, "mae")} if key == "lead" else {}) | {"our gain": gains}
-    columns = [labels, *(cells for group in groups.values() for cells in group.values())]
-    return Table(
-        titled(f"{measure.title} by {key}", evaluation),
-        [(name, len(group)) for name, group in groups.items()],
-        [key, *(name for group in groups.values() for name in group)],
-        [list(row) for row in zip(*columns, strict=True)],
-    )
-
-
-def titled(title: str, evaluation: Evaluation) -> str:
-    return f"{title}; random folds, optimistic" if evaluation.scheme == "random" else title
+def _brier_scores(evaluation: Evaluation) -> Table:
+    names = []
+    days: list[Any] = []
+    for event in varying_events(evaluation):
+        scores = event.by_day()
+        # The horizon may cover its last day only from a few hours of issue, and that day is left out.
+        for day in scores[scores.n >= scores.n.max() / 4].head(MOST_EVENT_DAYS).itertuples():
+            names.append(f"{event.name}, {counted(day.days_ahead, 'day')}")
+            days.append(day)
+    columns = [
+        Column("event, ahead", names),
+        Column("n", [f"{day.n:,}" for day in days], "observed"),
+        Column("happened", [percent(day.frequency) for day in days], "observed"),
+        Column("Brier", [number(day.brier, ".3f") for day in days], OURS),
+        Column("skill", [percent(day.skill, "+") for day in days], OURS),
+        Column("Brier", [number(day.brier_climatology, ".3f") for day in days], "climatology"),
+    ]
+    return Table(columns, "Probabilities by day")

@@ -1,0 +1,127 @@
+"""One forecast, with the facts and phrases that its outputs have in common."""
+
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from msgspec import structs
+
+from weatherbp.models.forecast import quantile_suffix
+from weatherbp.products import freshness, thresholds
+from weatherbp.products.days import Outlook
+from weatherbp.products.issuing import Issued
+from weatherbp.reports.outputs.frames import by_step, with_comfort
+from weatherbp.reports.outputs.wording import Words
+from weatherbp.settings import Language
+from weatherbp.text import printable
+from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
+
+MORNING_HOUR = 7  # From this hour on, "the coming night" is the next one and not the one that is ending.
+DEFAULT_BAND = (0.1, 0.9)  # It is used where the quantiles in the settings do not lie on both sides of the median.
+
+
+class Night(NamedTuple):
+    """From the evening before `date` to its morning. `minimum` is the median and the band's two ends, in °C."""
+
+    date: date
+    frost_probability: float
+    minimum: np.ndarray
+
+
+class ForecastView:
+    """The last forecast of `issued`. Its tables are in metric units, and their only quantiles are the band's ends."""
+
+    def __init__(self, issued: Issued, language: Language | None = None) -> None:
+        low, high = min(issued.settings.quantiles), max(issued.settings.quantiles)
+        self.band = (low, high) if low < 0.5 < high else DEFAULT_BAND
+        self.coverage = f"{100 * (self.band[1] - self.band[0]):.3g}%"
+        self.settings = structs.replace(issued.settings, quantiles=list(self.band))
+        self.issued = replace(issued, settings=self.settings)
+        self.forecast = issued.forecast
+        self.record = issued.record
+        self.time = issued.forecast.issued[-1]
+        self.outlook = Outlook(self.forecast[-1:], self.record)
+        self.words = Words(language or self.settings.language, self.settings.units)
+        self.station = printable(self.record.name)
+        self.title = self.words("title", station=self.station)
+        self.dateline = self.words("issued", moment=self.words.moment(self.time, self.record.step))
+        self.urgent = bool(issued.stale or issued.silent)  # whether the warnings should stand out
+        # The time at the station, which may be on a later date than the issue. None unless the data is known to be new.
+        self.now = pd.Timestamp(freshness.clock(), unit="s", tz=self.time.tz) if issued.current else None
+
+    def with_band(self, column: str) -> list[str]:
+        """The names of a variable's median and of its band's two ends, in `steps` or `days`."""
+        return [column, *(column + quantile_suffix(level) for level in self.band)]
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        return by_step(self.issued)
+
+    @cached_property
+    def days(self) -> pd.DataFrame:
+        """The index is the row in `outlook`. Where the data is current, days that have ended are left out."""
+        days = self.outlook.frame(self.settings, self.issued.model.wet_from)
+        days["date"] = [date.fromisoformat(day) for day in days["date"]]
+        return days if self.now is None else days[days["date"] >= self.now.date()]
+
+    @property
+    def day_temperatures(self) -> list[str]:
+        """The columns of `days` that tell a day's temperature: its extremes, or failing those its one reading."""
+        extremes = [column for column in (MINIMUM, MAXIMUM) if column in self.days]
+        return extremes or ([TEMPERATURE] if TEMPERATURE in self.days else [])
+
+    @cached_property
+    def latest(self) -> dict[str, float]:
+        """The readings at the issue time."""
+        return dict(with_comfort(self.record.table.iloc[-1:].copy()).iloc[0].dropna())
+
+    @cached_property
+    def night(self) -> Night | None:
+        """The night that is under way or comes next, if the forecast covers it."""
+        clock = (self.now or self.time).tz_localize(None)
+        morning = (clock + pd.Timedelta(hours=24 - MORNING_HOUR)).date()
+        rows = np.flatnonzero(self.outlook.dates == np.datetime64(morning))
+        if self.outlook.daily or TEMPERATURE not in self.forecast.variables or not len(rows):
+            return None
+        frost = thresholds.night_frost(self.settings)
+        minima = self.outlook.extremes(TEMPERATURE, self.outlook.windows(frost), lowest=True)[rows[0]]
+        quantiles = np.quantile(minima, [0.5, *self.band])
+        if np.isnan(quantiles[0]):
+            return None
+        return Night(morning, float(thresholds.crosses(frost, minima).mean()), quantiles)
+
+    @cached_property
+    def held_out_scores(self) -> dict[str, dict[str, np.ndarray]]:
+        """By variable, the `mae` and `q2` at each lead. A pooled model has none for this station."""
+        model = self.issued.model
+        if model.origin is None or "mae" not in model.skill:
+            return {}
+        leads = len(self.forecast.leads)
+        scores = {}
+        for column in self.forecast.variables:
+            index = model.forecaster.spec.variables.index(column)
+            scores[column] = {name: model.skill[name][:leads, index] for name in ("mae", "q2")}
+        return scores
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What a reader must know before trusting the forecast, with the age of the data first."""
+        warnings = []
+        if self.issued.stale:
+            warnings.append(self._old_data_warning())
+        elif not self.issued.current:
+            warnings.append(self.words("undated" if self.issued.live else "replay"))
+        warnings += [self.words("silent", label=self.words.label(column)) for column in self.issued.silent]
+        warnings += [self.words("unusual", label=self.words.label(column)) for column in self.issued.unusual]
+        return warnings
+
+    def _old_data_warning(self) -> str:
+        age = ""
+        if self.issued.age is not None:
+            count, unit = freshness.count_and_unit(self.issued.age)
+            age = self.words("age", count=count, unit=self.words.phrases["spans"][unit])
+        last_reading = self.record.table.filter(self.forecast.variables).last_valid_index() or self.time
+        return self.words("old", moment=self.words.moment(last_reading, self.record.step), age=age)
