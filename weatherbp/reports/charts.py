@@ -145,7 +145,7 @@ class Chart:
     y: Axis
     note: str = ""  # stands opposite the title
     height: float = 168
-    top_margin: float = 28
+    top_margin: float = 30
     right_margin: float = 16
     grid: bool = True
     paths: list[Path] = field(default_factory=list)
@@ -201,6 +201,7 @@ class Figure(NamedTuple):
     description: str = ""  # for screen readers and the file's metadata
     heading: Sequence[tuple[str, Font]] = ()
     legend: Sequence[tuple[str, Style]] = ()
+    indent: float = 14  # of the heading and the titles, in pixels
 
 
 class Layer(NamedTuple):
@@ -225,17 +226,19 @@ class Layout:
 
 
 def lay_out(figure: Figure) -> Layout:
-    y_labels = [label for chart in figure.charts for _, label in chart.y.ticks]
-    left_margin = 12 + max(map(TICK_FONT.width_of, y_labels), default=0)
+    # Short labels get the room of four digits, so that the plots of neighbouring figures line up.
+    y_labels = [label.rjust(4) for chart in figure.charts for _, label in chart.y.ticks]
+    left_margin = figure.indent + 12 + max(map(TICK_FONT.width_of, y_labels), default=0)
     right_margin = max(chart.right_margin for chart in figure.charts)
     layout = Layout(left_margin, figure.width - left_margin - right_margin, right_margin)
+    title_shift = figure.indent - left_margin
     for line, font in figure.heading:
         layout.height += 1.6 * font.size
-        layout.texts.append(Text(0, layout.height, line, font, "left"))
+        layout.texts.append(Text(0, layout.height, line, font, "left", dx=title_shift))
     if figure.legend:
         _add_legend(layout, figure.legend)
     for chart in figure.charts:
-        _add_chart(layout, chart)
+        _add_chart(layout, chart, title_shift)
     return layout
 
 
@@ -254,7 +257,7 @@ def _add_legend(layout: Layout, legend: Sequence[tuple[str, Style]]) -> None:
     layout.height += height
 
 
-def _add_chart(layout: Layout, chart: Chart) -> None:
+def _add_chart(layout: Layout, chart: Chart, title_shift: float) -> None:
     top = layout.height + chart.top_margin
 
     def in_pixels(mark: Any) -> Any:
@@ -264,8 +267,8 @@ def _add_chart(layout: Layout, chart: Chart) -> None:
 
     grid = [Path(np.array(EDGE_TO_EDGE), np.array([at, at]), GRID) for at, _ in chart.y.ticks if chart.grid]
     labels = [
-        Text(chart.x.low, chart.y.high, chart.title, TITLE_FONT, "left", dx=8 - layout.left_margin, dy=-12),
-        Text(chart.x.high, chart.y.high, chart.note, Font(12.5), "right", dy=-12),
+        Text(chart.x.low, chart.y.high, chart.title, TITLE_FONT, "left", dx=title_shift, dy=-14),
+        Text(chart.x.high, chart.y.high, chart.note, Font(12.5), "right", dy=-14),
         *(Text(chart.x.low, at, label, TICK_FONT, "right", dx=-7, dy=4) for at, label in chart.y.ticks),
         *(Text(at, chart.y.low, label, TICK_FONT, dy=17) for at, label in chart.x.ticks),
     ]

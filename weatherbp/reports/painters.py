@@ -50,7 +50,7 @@ def svg(figure: Figure, colours: Mapping[str, str]) -> str:
 
 def fluid_svg(chart: Chart) -> str:
     """An SVG element for a page, which takes the width it is given while its text and lines keep their size."""
-    layout = lay_out(Figure([chart], width=1000))
+    layout = lay_out(Figure([chart], width=1000, indent=0))
     margins = layout.left_margin + layout.right_margin
     return (
         f'<svg role="img" aria-label="{escape(chart.title)}" height="{layout.height:g}" style="display:block;'

@@ -82,7 +82,7 @@ class _Timeline:
         panel.top_margin += 26
         stride = math.ceil(len(self.middles) / MOST_LABELLED_DAYS) or 1
         for day, middle in list(self.middles.items())[::stride]:
-            panel.texts.append(Text(middle, panel.y.high, self.view.words.day(day), Font(13), dy=-34))
+            panel.texts.append(Text(middle, panel.y.high, self.view.words.day(day), Font(13), dy=-36))
 
     def ticks(self) -> list[tuple[float, str]]:
         """Every sixth hour where there is room, or for daily data the days of the month."""
