@@ -143,7 +143,7 @@ class Ranking:
         from markupsafe import Markup
 
         skills = self._means("skill_climatology")
-        axis = Axis.tight([0, skills])
+        axis = Axis.tight([0, skills])._replace(ticks=())
         bars = []
         for skill in skills:
             chart = Chart("", axis, Axis(0, 1), height=11, top_margin=4)
