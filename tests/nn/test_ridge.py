@@ -37,6 +37,6 @@ def test_weighted_equations_less_a_part_are_those_of_the_rest():
     rng = np.random.default_rng(0)
     design, targets, weights = rng.normal(size=(3, 40, 4)), rng.normal(size=(3, 40, 1)), rng.uniform(size=(3, 40))
     part = NormalEquations.of(design[:, :10], targets[:, :10], weights[:, :10])
-    found = (NormalEquations.of(design, targets, weights) - part).solve(2.0)
+    found = (NormalEquations.of(design, targets, weights) - part).solve(np.full(4, 2.0))
     root = np.sqrt(weights[1, 10:, None])
     np.testing.assert_allclose(found[1], normal_equations(design[1, 10:] * root, targets[1, 10:] * root, 2), atol=1e-6)

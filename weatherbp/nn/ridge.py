@@ -25,10 +25,14 @@ class NormalEquations:
         """The equations without some of their patterns, which is far cheaper than summing the rest again."""
         return NormalEquations(self.gram - part.gram, self.moments - part.moments)
 
-    def solve(self, penalty: np.ndarray | float) -> np.ndarray:
-        """The coefficients (..., column, target) in float32. `penalty` is one number, or one for each column."""
-        diagonal = penalty * np.eye(self.gram.shape[-1])
-        return np.linalg.solve(self.gram + diagonal, self.moments).astype(np.float32)
+    def solve(self, penalty: np.ndarray) -> np.ndarray:
+        """The coefficients (..., column, target) in float32, with a penalty for each column."""
+        return np.linalg.solve(self.gram + np.diag(penalty), self.moments).astype(np.float32)
+
+    def solve_by_target(self, penalties: np.ndarray) -> np.ndarray:
+        """The same with a penalty for each target. One eigendecomposition serves all of them."""
+        values, vectors = np.linalg.eigh(self.gram)
+        return (vectors @ (vectors.mT @ self.moments / (values.clip(0)[..., None] + penalties))).astype(np.float32)
 
 
 def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
@@ -49,7 +53,7 @@ def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.
         filled = np.where(missing[block], stand_ins, targets[block])
         moments += _product(design[block], filled.reshape(len(filled), -1)).reshape(moments.shape)
 
-    # Series that leave out the same patterns share their equations, as do targets with the same penalty.
+    # Series that leave out the same patterns share their equations.
     alike: dict[bytes, list[int]] = {}
     for series, patterns in enumerate(left_out.T):
         alike.setdefault(patterns.tobytes(), []).append(series)
@@ -57,11 +61,9 @@ def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.
     coefficients = np.empty(moments.shape, np.float32)
     for members in alike.values():
         unused = design[left_out[:, members[0]]]
-        gram = whole - _product(unused, unused)
-        for penalty in np.unique(penalties):
-            cells = np.ix_(np.arange(len(gram)), penalties == penalty, np.array(members))
-            solved = NormalEquations(gram, moments[cells].reshape(len(gram), -1)).solve(penalty)
-            coefficients[cells] = solved.reshape(len(gram), -1, len(members))
+        equations = NormalEquations(whole - _product(unused, unused), moments[..., members].reshape(len(whole), -1))
+        solved = equations.solve_by_target(penalties.repeat(len(members)))
+        coefficients[..., members] = solved.reshape(len(whole), -1, len(members))
     return coefficients
 
 
