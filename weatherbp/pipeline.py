@@ -25,7 +25,7 @@ from weatherbp.models.resolution import to_resolution
 from weatherbp.models.storage import load_model
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths, read_record, shortfall
+from weatherbp.stations import Record, input_paths, read_record, too_little_data
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def input_files(settings: Settings) -> list[Path]:
 
 def require_enough(record: Record) -> None:
     """Raise if the record is too short for a user's model. A fold of it may be shorter."""
-    if problem := shortfall(record):
+    if problem := too_little_data(record):
         raise DataError(problem)
 
 

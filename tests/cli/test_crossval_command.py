@@ -34,7 +34,8 @@ def test_probabilities_get_a_brier_skill_and_a_reliability_diagram(cli):
     assert sum(part["n"] for part in found["frost"]["reliability"]) == tomorrow["n"]
     assert f"{tomorrow['brier']:.3f}" in next(line for line in result.stdout.splitlines() if "frost, 1 day" in line)
     page = Path("out/report.html").read_text("utf-8")
-    assert f"Frost tomorrow <span>Brier skill {tomorrow['skill']:+z.0%}" in page
+    chart = page.partition('aria-label="Frost tomorrow"')[2].partition("</figure>")[0]
+    assert f"Brier skill {tomorrow['skill']:+z.0%}" in chart
     assert "Mild tomorrow" in page
     assert "Scorching" not in page
     assert found["scorching"]["by_day"][0]["skill"] is None

@@ -23,7 +23,7 @@ def station(tmp_path):
 
 def test_train_prints_and_writes_its_scores(cli):
     result = cli(TRAIN)
-    assert all(word in result.stdout for word in ("MAE", "RMSE", "bias", "Q²", "held", "pinball", "Tomorrow's"))
+    assert all(word in result.stdout for word in ("MAE", "RMSE", "bias", "Q²", "coverage", "pinball", "Tomorrow's"))
     assert "reports/station-train/report.html" in result.stderr
     assert "\x1b" not in result.output
     scores = pd.read_csv("reports/station-train/scores.csv", dtype={"fold": str})

@@ -70,7 +70,7 @@ def test_drift_is_told_even_when_quiet(cli, hindcast, since, period):
     hindcast()
     steady_errors(1)
     assert cli(f"{VERIFY} -q").output == ""
-    assert "in line with what training promised" in cli(VERIFY).stdout
+    assert "in line with the expected MAE" in cli(VERIFY).stdout
     steady_errors(2, since)
     assert f"errors have drifted: over {period or 'the'}" in cli(f"{VERIFY} -q").stderr
     assert "have drifted" in cli(VERIFY).stdout

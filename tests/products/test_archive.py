@@ -10,7 +10,7 @@ from tests import backyard
 from weatherbp import pipeline
 from weatherbp.errors import DataError, NotFoundError
 from weatherbp.products import archive
-from weatherbp.products.archive import keep, read_forecasts
+from weatherbp.products.archive import append_forecast, read_forecasts
 from weatherbp.products.issuing import issue
 
 # Archives in this layout exist, so this text must never change.
@@ -50,7 +50,7 @@ def forecast(day, quantiles=(0.1, 0.9)):
 
 def test_each_forecast_is_kept_once_in_any_order(path):
     for day in (12, 12, 13, 11, 12, 13, 11):
-        keep(path, forecast(day))
+        append_forecast(path, forecast(day))
     assert len(path.read_text().splitlines()) == 1 + 3 * 2
     found = read_forecasts(path)
     assert found.issued.dt.day.tolist() == [11, 11, 12, 12, 13, 13]
@@ -61,7 +61,7 @@ def test_each_forecast_is_kept_once_in_any_order(path):
 
 def test_stations_can_share_an_archive(path):
     for station in ("007", "=1+1", "a,b", "007", "a,b"):
-        keep(path, forecast(12), station)
+        append_forecast(path, forecast(12), station)
     assert [row[0] for row in csv.reader(path.read_text().splitlines())][1::2] == ["007", "'=1+1", "a,b"]
     assert set(read_forecasts(path).station) == {"007", "=1+1", "a,b"}
 
@@ -69,19 +69,19 @@ def test_stations_can_share_an_archive(path):
 def test_a_station_that_has_stopped_is_kept_once_while_others_go_on(path, monkeypatch):
     monkeypatch.setattr(archive, "LOOK_BACK", 300)  # a little over one forecast
     for day in range(11, 19):
-        keep(path, forecast(11), "stopped")
-        keep(path, forecast(day), "going")
+        append_forecast(path, forecast(11), "stopped")
+        append_forecast(path, forecast(day), "going")
     assert pd.read_csv(path).station.value_counts().to_dict() == {"going": 16, "stopped": 2}
 
 
 def test_an_append_torn_at_any_byte_is_mended(path):
-    keep(path, forecast(11))
+    append_forecast(path, forecast(11))
     first = path.read_bytes()
-    keep(path, forecast(12))
+    append_forecast(path, forecast(12))
     whole, expected = path.read_bytes(), read_forecasts(path)
     for size in range(len(first), len(whole)):
         path.write_bytes(whole[:size])
-        keep(path, forecast(12))
+        append_forecast(path, forecast(12))
         assert path.read_bytes() == whole
     for size in range(len(first), len(whole), 23):
         path.write_bytes(whole[:size] + b"\0" * (size % 2 * 40))  # a power cut can leave NULs
@@ -89,14 +89,14 @@ def test_an_append_torn_at_any_byte_is_mended(path):
             found = read_forecasts(path).query("issued.dt.day < 13")
             assert len(found) >= 2
             pd.testing.assert_frame_equal(found, expected[: len(found)])
-            keep(path, forecast(13))
+            append_forecast(path, forecast(13))
         assert (read_forecasts(path).issued.dt.day == 13).sum() == 2
 
 
 def test_new_columns_widen_the_archive(path):
-    keep(path, forecast(11))
+    append_forecast(path, forecast(11))
     before = read_forecasts(path)
-    keep(path, forecast(12, (0.025, 0.9)))
+    append_forecast(path, forecast(12, (0.025, 0.9)))
     found = read_forecasts(path)
     pd.testing.assert_frame_equal(found[list(before)][:2], before)
     assert found["temperature_c_q2.5"].notna().tolist() == [False, False, True, True]
@@ -105,7 +105,7 @@ def test_new_columns_widen_the_archive(path):
 def test_a_file_that_is_no_archive_is_left_alone(path):
     path.write_text("time,temperature\n")
     with pytest.raises(DataError, match="not an archive"):
-        keep(path, forecast(11))
+        append_forecast(path, forecast(11))
     assert path.read_text() == "time,temperature\n"
 
 
@@ -115,7 +115,7 @@ def test_an_archive_of_the_first_release_opens_and_grows(path):
     assert [time.isoformat() for time in found.time] == [line.split(",")[1] for line in FIRST_RELEASE.split()[1:]]
     assert found.temperature_c.tolist() == [8.25, -0.5, 7, 6.5]
     assert found.in_sample.tolist() == [True, True, False, False]
-    keep(path, forecast(11))
+    append_forecast(path, forecast(11))
     assert read_forecasts(path).temperature_c[2:].tolist() == [8.25, -0.5, 7, 6.5]
 
 
@@ -127,13 +127,13 @@ def test_an_archive_survives_a_spreadsheet(path, way):
     pd.testing.assert_frame_equal(read_forecasts(saved), read_forecasts(path))
     if way in SAVED:
         for file in (path, saved, saved):
-            keep(file, forecast(11))
+            append_forecast(file, forecast(11))
         pd.testing.assert_frame_equal(read_forecasts(saved), read_forecasts(path))
 
 
 def test_a_long_archive_is_read_in_pieces_as_it_would_be_whole(path, monkeypatch):
     for day in range(11, 19):
-        keep(path, forecast(day))
+        append_forecast(path, forecast(day))
     text, whole = path.read_text(), read_forecasts(path)
     path.write_text(text + "2023-10-19T00:00:00+02:00,2023")
     for size in (50, 300, len(text) - 200):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.config import load_settings
-from weatherbp.stations.reading import read_record, read_rows
+from weatherbp.stations.reading import read_merged, read_record
 
 HEADER = "time,temperature_c,humidity_pct,pressure_hpa"
 
@@ -48,7 +48,7 @@ def read(content, like=None, **settings):
 
 def native(content, **settings):
     """The rows of a file before checks and resampling."""
-    return read_rows(write(content), load_settings(None, settings)).frame()
+    return read_merged(write(content), load_settings(None, settings)).frame()
 
 
 def told(record):

@@ -32,7 +32,7 @@ FILES = {
     "cannot be unpacked": gzip.compress(weather().to_csv().encode())[:200],
     "has only the line": lines(HEADER),
     "has no table of times": lines("Dear neighbour,", "the frost came early this year."),
-    "export it as CSV": lines("<html>", "<body>404 Not Found</body>", "</html>"),
+    "export it as CSV": lines("<html>", "<body>404 Not RunValues</body>", "</html>"),
     "number the columns": weather().to_csv(header=False),
     "among time, price, volume": hourly("price,volume", "3,4", "5,6"),
     "no readings of outdoor temperature": hourly("Indoor Temperature,CPU temp", "21,50", "22,51"),

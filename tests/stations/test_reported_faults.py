@@ -9,7 +9,7 @@ from numpy import nan
 
 from tests.stations.logs import HEADER, hourly, lines, native, read, same, told, weather, write
 from weatherbp.errors import DataError
-from weatherbp.stations import shortfall
+from weatherbp.stations import too_little_data
 
 AUTUMN = lines("time,temp_c", "2023-10-29 01:00,8", "2023-10-29 02:00,7", "2023-10-29 02:00,6", "2023-10-29 03:00,5")
 
@@ -258,7 +258,7 @@ def test_an_empty_column_leaves_the_others_working():
 def test_too_few_rows_say_how_many_are_needed(cli):
     write(lines(HEADER, "2024-01-01 00:00,1,80,1000", "2024-01-01 01:00,2,80,1000"))
     assert "0.0833 days of readings, and training needs 14 days" in cli("train log.csv", code=65).stderr
-    assert shortfall(read(weather(14 * 24))) is None
+    assert too_little_data(read(weather(14 * 24))) is None
 
 
 @pytest.mark.parametrize("ending", ["\0\n", "\n\0", "\n\0\0\0"])

@@ -17,7 +17,7 @@ from weatherbp.models.storage import BUILTIN_PATH, load_model
 from weatherbp.products.issuing import Issued
 from weatherbp.reports.stack import Stack
 from weatherbp.settings import Format, Output, Settings
-from weatherbp.stations import some
+from weatherbp.stations import first_few
 from weatherbp.text import printable
 from weatherbp.workflows import forecast, overwrite
 from weatherbp.workflows.forecast import Request
@@ -129,7 +129,7 @@ def _check_paths(batch: Batch, outputs: list[Output], models: ModelFolder | None
     unused = set(model_paths) - set(map(models.path, batch.stations)) if models else set()
     if unused:
         names = sorted(printable(path.name) for path in unused)
-        batch.run.console.notify(f"There is no data for these models: {some(names, 20)}.")
+        batch.run.console.notify(f"There is no data for these models: {first_few(names, 20)}.")
 
 
 def _station_part(output: Output) -> Output:

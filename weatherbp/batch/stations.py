@@ -18,14 +18,14 @@ from weatherbp.models.model import Model
 from weatherbp.reports.records import details
 from weatherbp.settings import Settings
 from weatherbp.stations import (
-    Bundle,
     File,
     Record,
+    StationSource,
     find_stations,
+    first_few,
     input_paths,
     load_file,
     read_record,
-    some,
     station_key,
     stem,
     zone_notices,
@@ -38,9 +38,9 @@ from weatherbp.workflows.run import Run
 class StationInputs:
     """All that one station's task reads, held in memory so that it can be sent to a worker."""
 
-    data: Bundle
+    data: StationSource
     guidance: list[File] | None
-    nearby: list[list[Bundle]]
+    nearby: list[list[StationSource]]
 
     def gather(self, settings: Settings, model: Model | None = None, until: str | None = None) -> Record:
         without_paths = structs.replace(settings, guidance=None, nearby=[])
@@ -109,7 +109,7 @@ class Batch:
         """Raise if a station failed, with the lowest of their exit codes, and "try again" only if all have that."""
         if self.failures:
             worst = min(self.failures.values(), key=lambda error: (isinstance(error, RetryError), error.exit_code))
-            names = some([printable(station) for station in sorted(self.failures)], 20)
+            names = first_few([printable(station) for station in sorted(self.failures)], 20)
             raise type(worst)(f"{len(self.failures):,} of {len(self.stations):,} stations failed: {names}.")
 
     def _find_guidance(self, settings: Settings) -> dict[str, list[Path]]:
@@ -126,7 +126,7 @@ class Batch:
         named = {station: by_name.get(station_key(station), []) for station in self.stations}
         return named if any(named.values()) else dict.fromkeys(self.stations, paths)
 
-    def _load_nearby(self, settings: Settings) -> list[list[Bundle]]:
+    def _load_nearby(self, settings: Settings) -> list[list[StationSource]]:
         nearby = []
         for source in settings.nearby:
             from weatherbp.stations.nearby import nearby_stations

@@ -9,7 +9,7 @@ import pandas as pd
 from weatherbp.features.calendar import YEAR, standard_seconds, waves
 from weatherbp.features.history import lagged, trailing_mean
 from weatherbp.features.spec import FeatureSpec
-from weatherbp.guidance.runs import Found, Runs, step_numbers
+from weatherbp.guidance.runs import Runs, RunValues, step_numbers
 from weatherbp.variables import DAY
 
 _NO_RUNS = Runs(np.array([np.iinfo(np.int64).min // 2]), np.zeros((4, 1), np.float32))
@@ -73,12 +73,14 @@ class GuidedHistory:
         self._week_mean = trailing_mean(self.observed, spec.days("guidance_week_days")).astype(np.float32)
         self._errors = {variable: self._recent_errors(variable) for variable in offsets}
 
-    def lookup(self, variable: str, rows: np.ndarray, steps_before: int = 0) -> Found:
+    def lookup(self, variable: str, rows: np.ndarray, steps_before: int = 0) -> RunValues:
         """What the runs said of each lead (case, lead), as they stood so many steps before the issue time."""
         issued = self.steps[rows - self.start, None] - steps_before
         return self.runs.get(variable, _NO_RUNS).at(issued, self.spec.leads + steps_before)
 
-    def inputs(self, variable: str, rows: np.ndarray, median: np.ndarray, found: dict[str, Found]) -> GuidanceInputs:
+    def inputs(
+        self, variable: str, rows: np.ndarray, median: np.ndarray, found: dict[str, RunValues]
+    ) -> GuidanceInputs:
         """`median` (case, lead, variable) is the forecast from history, and `found` is `lookup` by variable."""
         spec = self.spec
         period = spec.period
@@ -203,7 +205,7 @@ def _extrapolated(departure: np.ndarray, spec: FeatureSpec) -> list[np.ndarray]:
     return parts
 
 
-def _interpolation_error(median: np.ndarray, found: Found, period: int) -> np.ndarray:
+def _interpolation_error(median: np.ndarray, found: RunValues, period: int) -> np.ndarray:
     """What interpolating between a coarse run's times loses of the daily cycle, as `median` has that cycle."""
     leads = np.arange(median.shape[1])
 

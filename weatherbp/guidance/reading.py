@@ -247,8 +247,8 @@ def _find_fields(table: RawTable, has_issue_times: bool, pressure_kind: str | No
             f"observations. {_LEAK}"
         )
     raise DataError(
-        f"{table.name} has no forecasts of temperature, humidity or pressure among {sources.some(table.header, 12)}; "
-        "name its columns issued,time,temperature."
+        f"{table.name} has no forecasts of temperature, humidity or pressure among "
+        f"{sources.first_few(table.header, 12)}; name its columns issued,time,temperature."
     )
 
 

@@ -28,7 +28,7 @@ class Points(NamedTuple):
         return Points(*(part[which] for part in self))
 
 
-class Found(NamedTuple):
+class RunValues(NamedTuple):
     """What the latest usable run said, with NaN values where no run did.
 
     `age` is the steps for which that run had been usable. `before` and `after` are the steps to the times
@@ -49,14 +49,14 @@ class Runs:
     keys: np.ndarray
     values: np.ndarray  # (4, entry): value, spread, and the steps before and after
 
-    def at(self, issued: np.ndarray, leads: np.ndarray | int) -> Found:
+    def at(self, issued: np.ndarray, leads: np.ndarray | int) -> RunValues:
         """For forecasts issued at these step numbers, from nothing that became available later."""
         wanted = (issued + leads) * _KEY_BASE + leads
         place = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
         age = self.keys[place] - wanted
         hit = (age >= 0) & (age < _KEY_BASE // 2)
         value, spread, before, after = self.values[:, place]
-        return Found(
+        return RunValues(
             value=np.where(hit, value, np.nan),
             spread=np.where(hit, spread, np.nan),
             age=np.where(hit, age, 0),

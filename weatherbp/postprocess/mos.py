@@ -16,7 +16,7 @@ from msgspec import structs
 from weatherbp.features.guidance import GuidedHistory, has_run
 from weatherbp.features.history import values_at
 from weatherbp.features.spec import FeatureSpec, covers_year
-from weatherbp.guidance.runs import Found, Guidance, step_numbers
+from weatherbp.guidance.runs import Guidance, RunValues, step_numbers
 from weatherbp.models.forecast import Forecast, bounded
 from weatherbp.models.model import LeadRegression, Mos, MosEquations, RunStatistics
 from weatherbp.models.spread import LEAST_WIDTH
@@ -145,7 +145,7 @@ def _groups(
     history: GuidedHistory,
     variable: str,
     forecast: Forecast,
-    found: dict[str, Found],
+    found: dict[str, RunValues],
     runs: dict[str, RunStatistics],
     *,
     fitting: bool,
@@ -175,7 +175,7 @@ def _groups(
             yield _Group(kind, cells, stacked(parts), width_inputs, width)
 
 
-def _late_ages(found: dict[str, Found], runs: dict[str, RunStatistics]) -> np.ndarray:
+def _late_ages(found: dict[str, RunValues], runs: dict[str, RunStatistics]) -> np.ndarray:
     """For each case, the age of the newest run that is late, or zero."""
     late = [np.where(found[name].age > usual.oldest, found[name].age, np.inf) for name, usual in runs.items()]
     return np.nan_to_num(np.hstack(late).min(1), posinf=0).astype(int)
@@ -225,7 +225,7 @@ def _notices(mos: Mos, name: str, forecast: Forecast, ages: np.ndarray) -> list[
     return [f"{cause}, so the forecast falls back on history{extent}, with wider intervals; update the guidance."]
 
 
-def _run_statistics(found: Found, outcomes: np.ndarray, spec: FeatureSpec) -> RunStatistics:
+def _run_statistics(found: RunValues, outcomes: np.ndarray, spec: FeatureSpec) -> RunStatistics:
     known = ~np.isnan(found.value)
     usual_age, high_age = _quantiles(found.age, known, [0.5, LATE_QUANTILE])
     oldest = np.ceil(LATE_FACTOR * high_age) + LATE_HOURS * spec.period // 24

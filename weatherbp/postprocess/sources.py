@@ -16,7 +16,7 @@ from weatherbp.models.model import Model
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.postprocess.crossfit import LEAST_CASES, LEAST_DAYS, is_enough
 from weatherbp.settings import Settings
-from weatherbp.stations import Neighbour, NoTableError, Record, shortfall
+from weatherbp.stations import Neighbour, NoTableError, Record, too_little_data
 from weatherbp.stations.nearby import clock_notice, read_neighbours
 from weatherbp.variables import VARIABLES
 
@@ -39,7 +39,7 @@ def extend(
             notices.append(f"The guidance is left out. {error}")
     neighbours = _neighbours(record, nearby, settings, model, notices)
     extended = replace(ExtendedRecord.of(record), guidance=runs, nearby=tuple(neighbours))
-    if model is None and not shortfall(record):
+    if model is None and not too_little_data(record):
         notices += _coverage(extended, settings)
     return replace(extended, notices=tuple(notices))
 

@@ -52,7 +52,7 @@ class _Document(msgspec.Struct):
     forecast: list[dict[str, str | float | bool | None]]
 
 
-def keep(path: str | Path, issued: Issued, station: str | None = None) -> None:
+def append_forecast(path: str | Path, issued: Issued, station: str | None = None) -> None:
     """Add a forecast to the archive. Of two with the same station and issue time, the first stays."""
     rows = _rows(issued, station or issued.record.origin.station)
     names = list(rows[0])

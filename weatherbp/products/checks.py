@@ -7,7 +7,7 @@ from weatherbp.errors import DataError
 from weatherbp.features.calendar import harmonics, standard_seconds
 from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings, Units
-from weatherbp.stations import Record, given, recognise, station_key
+from weatherbp.stations import Record, recognise, settings_by_role, station_key
 from weatherbp.variables import PRESSURE, TEMPERATURE, UNITS, VARIABLES
 
 DAY = pd.Timedelta(days=1)
@@ -46,7 +46,7 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
         raise _foreign(
             record, f"has {_KINDS[present.pressure]}, and the model was trained on {_KINDS[trained.pressure]}"
         )
-    stated = given(settings.read.units, "units")
+    stated = settings_by_role(settings.read.units, "units")
     for column in model.forecaster.spec.variables:
         variable = VARIABLES[column]
         was = trained.units.get(column)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from weatherbp.reports.tables import Table
 from weatherbp.settings import Duration, Units
-from weatherbp.stations import Record, iso, shortfall
+from weatherbp.stations import Record, iso, too_little_data
 from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, TEMPERATURE, UNITS, VARIABLES
 
 
@@ -32,7 +32,7 @@ def details(record: Record, units: Units) -> list[str]:
         "Zone": record.origin.timezone or "unknown; times are as the clock wrote them (set timezone to name it)",
         "Span": _span(record),
         "Gaps": _gaps(record),
-        "Training": shortfall(record) or "there is enough data",
+        "Training": too_little_data(record) or "there is enough data",
     }
     rows = []
     for column, values in record.table.items():

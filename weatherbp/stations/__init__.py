@@ -10,36 +10,36 @@
 `nearby` reads other stations' records onto this station's steps.
 """
 
-from weatherbp.stations.columns import given
+from weatherbp.stations.columns import settings_by_role
 from weatherbp.stations.names import recognise
-from weatherbp.stations.reading import read_record, read_rows, to_record
-from weatherbp.stations.record import Neighbour, Origin, Record, shortfall, zone_notices
-from weatherbp.stations.selection import Bundle, find_stations, input_paths, split_stations, station_key
-from weatherbp.stations.sources import File, NoTableError, load_file, some, stem, would_list
+from weatherbp.stations.reading import read_merged, read_record, to_record
+from weatherbp.stations.record import Neighbour, Origin, Record, too_little_data, zone_notices
+from weatherbp.stations.selection import StationSource, find_stations, input_paths, split_stations, station_key
+from weatherbp.stations.sources import File, NoTableError, first_few, load_file, stem, would_list
 from weatherbp.stations.zones import iso, parse_time
 
 __all__ = [
-    "Bundle",
     "File",
     "Neighbour",
     "NoTableError",
     "Origin",
     "Record",
+    "StationSource",
     "find_stations",
-    "given",
+    "first_few",
     "input_paths",
     "iso",
     "load_file",
     "parse_time",
+    "read_merged",
     "read_record",
-    "read_rows",
     "recognise",
-    "shortfall",
-    "some",
+    "settings_by_role",
     "split_stations",
     "station_key",
     "stem",
     "to_record",
+    "too_little_data",
     "would_list",
     "zone_notices",
 ]

@@ -15,7 +15,7 @@ from weatherbp.stations.formats import positions
 from weatherbp.stations.names import COLUMNS, TIME_PARTS, Name, recognise, role_of, squash, unit_for, unit_of, units_for
 from weatherbp.stations.readers import Layout, RawTable
 from weatherbp.stations.record import Origin
-from weatherbp.stations.sources import NoTableError, some
+from weatherbp.stations.sources import NoTableError, first_few
 from weatherbp.stations.times import has_date, shape_of
 from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES, Variable
 
@@ -107,12 +107,12 @@ def labelled(table: RawTable, role: str) -> int | None:
 
 
 def _station_column(table: RawTable, reading: Reading) -> int | None:
-    if "station" in given(reading.columns, "columns"):
+    if "station" in settings_by_role(reading.columns, "columns"):
         return next(iter(_chosen_by_user("station", table.header, reading)), None)
     return next(iter(positions(table.format.station, table.header)), labelled(table, "station"))
 
 
-def given(setting: dict[str, Any], key: str) -> dict[str, Any]:
+def settings_by_role(setting: dict[str, Any], key: str) -> dict[str, Any]:
     """`read.columns` or `read.units` by role, so that `rain` and `precipitation_mm` name the same."""
     allowed = (*COLUMNS, "time", "station") if key == "columns" else tuple(COLUMNS)
     by_role = {role_of(name) or name: value for name, value in setting.items()}
@@ -124,18 +124,18 @@ def given(setting: dict[str, Any], key: str) -> dict[str, Any]:
 
 def refuse_absent(tables: list[RawTable], reading: Reading) -> None:
     """Raise if read.columns names a column that none of the loaded tables has."""
-    for role, names in given(reading.columns, "columns").items():
+    for role, names in settings_by_role(reading.columns, "columns").items():
         headers = [value_names(table) if role in COLUMNS else table.header for table in tables]
         for name in map(str, np.atleast_1d(names)):
             if not any(_locate(name, header) for header in headers):
-                choices = some(headers[0], 40)
+                choices = first_few(headers[0], 40)
                 raise DataError(
                     f"{tables[0].name} has no column {name!r}; set read.columns.{role} to one of {choices}."
                 )
 
 
 def _chosen_by_user(role: str, header: list[str], reading: Reading) -> list[int]:
-    names = given(reading.columns, "columns").get(role, [])
+    names = settings_by_role(reading.columns, "columns").get(role, [])
     return [index for name in np.atleast_1d(names) for index in _locate(str(name), header)]
 
 
@@ -185,12 +185,12 @@ def _from_spec(index: int, header: str, spec: str) -> Column:
 
 def _with_settings(found: list[Column], header: list[str], reading: Reading) -> list[Column]:
     """The candidates once read.columns and read.units have overruled them."""
-    for role in given(reading.columns, "columns"):
+    for role in settings_by_role(reading.columns, "columns"):
         if role in COLUMNS:
             chosen = _chosen_by_user(role, header, reading)
             others = [column for column in found if column.role != role and column.index not in chosen]
             found = others + [_users_column(index, header[index], role, found) for index in chosen]
-    for role, text in given(reading.units, "units").items():
+    for role, text in settings_by_role(reading.units, "units").items():
         scale, name = re.fullmatch(r"(\d*\.?\d+(?= ))?(.*)", text.strip(), re.S).groups()  # type: ignore[union-attr]
         unit = unit_for(role, unit_of(name))
         if unit is None:
@@ -223,7 +223,7 @@ def refuse_tie(name: str, column: Column, rival: Column) -> None:
 
 def no_weather(name: str, headers: list[str]) -> NoTableError:
     return NoTableError(
-        f"{name} has no readings of outdoor temperature, humidity or pressure among {some(headers, 12)}; "
+        f"{name} has no readings of outdoor temperature, humidity or pressure among {first_few(headers, 12)}; "
         "name the column with --set read.columns.temperature=NAME."
     )
 

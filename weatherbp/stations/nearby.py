@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.settings import Duration, Settings
-from weatherbp.stations.reading import read_rows, to_record
+from weatherbp.stations.reading import read_merged, to_record
 from weatherbp.stations.record import Neighbour, Origin, Record
-from weatherbp.stations.selection import Bundle, as_one_station, input_paths, split_stations
+from weatherbp.stations.selection import StationSource, as_one_station, input_paths, split_stations
 from weatherbp.stations.zones import hours_behind
 from weatherbp.variables import DAY, TEMPERATURE
 
 
-def nearby_stations(source: Any, settings: Settings) -> list[Bundle]:
+def nearby_stations(source: Any, settings: Settings) -> list[StationSource]:
     """The stations in one `--nearby` source, held in memory so that they can be sent to another machine."""
     return [bundle for _, bundle in split_stations(source, _own_settings(settings))]
 
@@ -58,11 +58,11 @@ def _own_settings(settings: Settings) -> Settings:
     return replace(defaults(), timezone=settings.timezone)
 
 
-def _read(bundle: Bundle, settings: Settings, likes: dict[str, Origin]) -> Record:
+def _read(bundle: StationSource, settings: Settings, likes: dict[str, Origin]) -> Record:
     """A neighbour's last step counts even if unfinished, as it does in a hindcast where no further reading came."""
     # A zone that was stated in training says nothing about a file that now states none.
     like = replace(likes[bundle.name], timezone=None) if bundle.name in likes else None
-    return to_record(read_rows(bundle, settings, like), settings, like, unfinished=True)
+    return to_record(read_merged(bundle, settings, like), settings, like, unfinished=True)
 
 
 def _concurrent(records: list[Record]) -> bool:

@@ -25,10 +25,10 @@ def read_record(source: Any, settings: Settings, *, like: Origin | None = None) 
     `source` is a path, folder or glob, a list of them, a DataFrame, or an item of `split_stations`.
     `like` is how a model's own data was read. It settles what the files leave open, and never overrules them.
     """
-    return to_record(read_rows(source, settings, like), settings, like)
+    return to_record(read_merged(source, settings, like), settings, like)
 
 
-def read_rows(source: Any, settings: Settings, like: Origin | None = None) -> Observations:
+def read_merged(source: Any, settings: Settings, like: Origin | None = None) -> Observations:
     """One station's merged observations, before quality control and resampling."""
     notices: list[str] = []
     title, station, tables = one_station(source, settings, like.station if like else None, notices)

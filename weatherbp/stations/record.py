@@ -91,7 +91,7 @@ def zone_notices(record: Record, settings: Settings) -> list[str]:
     ]
 
 
-def shortfall(record: Record) -> str | None:
+def too_little_data(record: Record) -> str | None:
     """A sentence saying how much data is needed, if the record has too little to train on.
 
     Only observed values count, of the most complete variable that is forecast. A few of them may be missing.

@@ -15,13 +15,13 @@ from weatherbp.errors import DataError, NotFoundError, WeatherbpError
 from weatherbp.settings import Settings
 from weatherbp.stations import columns, readers, sources
 from weatherbp.stations.readers import RawTable
-from weatherbp.stations.sources import File, NoTableError, some, stem
+from weatherbp.stations.sources import File, NoTableError, first_few, stem
 from weatherbp.stations.times import as_written, has_date
 
 _UNNAMED = "station"  # What a DataFrame's station is called if it names none.
 
 
-class Bundle(Struct):
+class StationSource(Struct):
     """One station's share of a source, held in memory so that it can be sent to another machine.
 
     An item that is an error is raised when the station is read, so that it fails that station alone.
@@ -42,7 +42,7 @@ def same_station(name: str, other: str) -> bool:
 
 def input_paths(source: Any) -> list[Path]:
     """The files that a source stands for; none for data in memory."""
-    return [] if isinstance(source, pd.DataFrame | Bundle) else list(sources.listing(source))
+    return [] if isinstance(source, pd.DataFrame | StationSource) else list(sources.listing(source))
 
 
 def split_stations(source: Any, settings: Settings) -> Iterator[tuple[str, Any]]:
@@ -50,7 +50,7 @@ def split_stations(source: Any, settings: Settings) -> Iterator[tuple[str, Any]]
     return ((name, load()) for name, load in find_stations(source, settings).items())
 
 
-def find_stations(source: Any, settings: Settings) -> dict[str, Callable[[], Bundle]]:
+def find_stations(source: Any, settings: Settings) -> dict[str, Callable[[], StationSource]]:
     """What loads each station's data, in the order of their names.
 
     A file that names no station is a station of its own, named after the file. A file of one station is held in
@@ -85,15 +85,15 @@ def _shares(item: Any, settings: Settings, name: str, *, by_inner_name: bool) ->
     return shares
 
 
-def _bundle(name: str, items: list[Any]) -> Bundle:
-    return Bundle(name, [item() if callable(item) else item for item in items])
+def _bundle(name: str, items: list[Any]) -> StationSource:
+    return StationSource(name, [item() if callable(item) else item for item in items])
 
 
-def as_one_station(bundles: list[Bundle]) -> Bundle:
+def as_one_station(bundles: list[StationSource]) -> StationSource:
     """Several files' data as one station's, named after their folder or archive."""
     items = [item for bundle in bundles for item in bundle.items]
     first = next(item for item in items if isinstance(item, File | RawTable))
-    return Bundle(stem(Path(first.name).absolute().parent), items)
+    return StationSource(stem(Path(first.name).absolute().parent), items)
 
 
 def one_station(
@@ -101,7 +101,7 @@ def one_station(
 ) -> tuple[str, str | None, list[RawTable]]:
     """The name, the id if the data has one, and the tables of the station that is set, or else of the `usual` one."""
     tables = _tables(_items(source), settings, notices)
-    asked = None if settings.station == "all" or isinstance(source, Bundle) else settings.station
+    asked = None if settings.station == "all" or isinstance(source, StationSource) else settings.station
     contents = [(table, _station_rows(table)) for table in tables]
     if asked and not any(same_station(name, asked) for _, stations in contents for name in stations):
         # The user may have given a file's name, and not an id.
@@ -117,7 +117,7 @@ def one_station(
     if key not in ids:
         problem = f"has no station {asked!r}" if asked else f"holds {len(ids)} stations"
         place = sources.together([table.name for table in tables])
-        choices = some(sorted(ids.values()), 100) + (", or all" if len(ids) > 1 else "")
+        choices = first_few(sorted(ids.values()), 100) + (", or all" if len(ids) > 1 else "")
         raise DataError(f"{place} {problem}; choose with --station from {choices}.")
     own = []
     for table, stations in contents:
@@ -129,8 +129,8 @@ def one_station(
 
 def _title(source: Any, tables: list[RawTable]) -> str:
     """A name for a station that its data does not name: that of its file, or of its files' folder."""
-    if isinstance(source, Bundle | pd.DataFrame):
-        return source.name if isinstance(source, Bundle) else _UNNAMED
+    if isinstance(source, StationSource | pd.DataFrame):
+        return source.name if isinstance(source, StationSource) else _UNNAMED
     first = Path(tables[0].name)
     return stem(first.absolute().parent if len(tables) > 1 else first)
 
@@ -166,8 +166,8 @@ def _is_time(cell: bytes | pd.Timestamp) -> bool:
 
 
 def _items(source: Any) -> Iterable[Any]:
-    if isinstance(source, Bundle | pd.DataFrame):
-        return source.items if isinstance(source, Bundle) else [source]
+    if isinstance(source, StationSource | pd.DataFrame):
+        return source.items if isinstance(source, StationSource) else [source]
     return (_load(path, member) for path, member in sources.listing(source).items())
 
 
@@ -201,5 +201,5 @@ def _tables(items: Iterable[Any], settings: Settings, notices: list[str]) -> lis
         _, _, error_of_largest = max(passed_over, key=lambda entry: entry[0])
         raise error_of_largest
     if passed_over:
-        notices.append(f"Passed over files with no observations: {some([name for _, name, _ in passed_over], 5)}.")
+        notices.append(f"Passed over files with no observations: {first_few([name for _, name, _ in passed_over], 5)}.")
     return tables

@@ -105,7 +105,7 @@ def together(names: list[str]) -> str:
     return f"{names[0]} with {others} more {'file' if others == 1 else 'files'}"
 
 
-def some(names: list[str], most: int) -> str:
+def first_few(names: list[str], most: int) -> str:
     """The first few names, for a message."""
     listed = ", ".join(name[:60] for name in names[:most])
     return f"{listed} and {len(names) - most} more" if len(names) > most else listed

@@ -121,9 +121,9 @@ def write_output(run: Run, path: str, pieces: Iterable[bytes]) -> None:
 def add_to_archive(issued: Issued, station: str | None = None) -> None:
     """Keep a live forecast, if the settings name an archive."""
     if issued.live and issued.settings.archive:
-        from weatherbp.products.archive import keep
+        from weatherbp.products.archive import append_forecast
 
-        keep(issued.settings.archive, issued, station)
+        append_forecast(issued.settings.archive, issued, station)
 
 
 def attempt_all(writes: Iterable[Callable[[], None]]) -> None:

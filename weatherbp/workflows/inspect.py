@@ -2,7 +2,7 @@
 
 from weatherbp.files import write_text
 from weatherbp.reports.records import details, observations_csv
-from weatherbp.stations import input_paths, read_record, read_rows, zone_notices
+from weatherbp.stations import input_paths, read_merged, read_record, zone_notices
 from weatherbp.workflows import overwrite
 from weatherbp.workflows.run import Run
 
@@ -13,7 +13,7 @@ def inspect(run: Run, output: str | None, *, native: bool) -> None:
     if output:
         overwrite.check_not_inputs([output], [*input_paths(settings.data), run.config])
     if native:
-        rows = read_rows(settings.data, settings)
+        rows = read_merged(settings.data, settings)
         run.console.notify(*rows.notices)
         text = observations_csv(rows.frame())
         if output:

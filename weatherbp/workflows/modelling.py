@@ -17,7 +17,7 @@ from weatherbp.models.storage import load_model, save_model
 from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths, read_record, some, split_stations, station_key
+from weatherbp.stations import Record, first_few, input_paths, read_record, split_stations, station_key
 from weatherbp.verification import holdout
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.workflows import overwrite
@@ -143,7 +143,9 @@ def _rows_of_station(forecasts: pd.DataFrame, record: Record, source: str) -> pd
         return forecasts
     wanted = [station for station in stations if station_key(station) == station_key(record.name)]
     if not wanted:
-        raise DataError(f"{source} has no forecasts for {record.name}; give --station one of {some(stations, 10)}.")
+        raise DataError(
+            f"{source} has no forecasts for {record.name}; give --station one of {first_few(stations, 10)}."
+        )
     if len(stations) == 1:
         wanted.append("")  # rows with no id can only be this station's
     return forecasts[forecasts.station.isin(wanted)]
