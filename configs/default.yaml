@@ -5,6 +5,9 @@
 data: []            # files, folders or globs, used when the command names none
 station: null       # the station to take from a file that holds several, or "all"
 timezone: null      # IANA name of the station's zone, such as Asia/Ho_Chi_Minh
+latitude: null      # degrees north; south is negative
+longitude: null     # degrees east; west is negative
+elevation: null     # metres above sea level
 model: null         # a file, or "builtin"; if unset, model.npz, which lies beside a config that names the data
 report: null        # the folder for reports; if unset, one under reports/
 

@@ -144,6 +144,9 @@ class Settings(Section, frozen=True):
     data: list[str]
     station: str | None
     timezone: str | None
+    latitude: Annotated[float, Meta(ge=-90, le=90)] | None
+    longitude: Annotated[float, Meta(ge=-180, le=180)] | None
+    elevation: Annotated[float, Meta(ge=-500, le=9000)] | None
     model: str | None
     report: str | None
     step: Duration | None

@@ -17,7 +17,18 @@ from weatherbp.settings import Settings
 from weatherbp.stations import Origin
 
 # The settings of training that still hold when the model forecasts, unless they are given anew.
-REMEMBERED = ("station", "timezone", "step", "read", "quantiles", "guidance_delay", "rain_at_least")
+REMEMBERED = (
+    "station",
+    "timezone",
+    "latitude",
+    "longitude",
+    "elevation",
+    "step",
+    "read",
+    "quantiles",
+    "guidance_delay",
+    "rain_at_least",
+)
 
 
 class KnownNeighbour(Struct, frozen=True):

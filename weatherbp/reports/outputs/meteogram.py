@@ -11,6 +11,7 @@ from weatherbp.reports.charts import EDGE_TO_EDGE, GRID, Axis, Chart, Figure, Fo
 from weatherbp.reports.outputs.bulletin import LEAST_MENTIONED
 from weatherbp.reports.outputs.frames import unit_of
 from weatherbp.reports.outputs.view import ForecastView
+from weatherbp.reports.painters import picture
 from weatherbp.text import capitalised, percent
 from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
 
@@ -20,6 +21,14 @@ VARIABLE_COLOURS = {TEMPERATURE: "orange", MAXIMUM: "orange", MINIMUM: "blue", H
 OBSERVED = Style("ink", 1.8)
 ISSUE_LINE = Style("soft", 1.1)
 FROST_LINE = Style("blue", 1.1, dashes=(4, 4))
+
+
+def png(view: ForecastView) -> str | bytes:
+    return picture(meteogram(view), "png")
+
+
+def svg(view: ForecastView) -> str | bytes:
+    return picture(meteogram(view), "svg")
 
 
 def meteogram(view: ForecastView, *, with_heading: bool = True) -> Figure:

@@ -1,4 +1,4 @@
-"""A forecast as tables with a few sentences: in plain text for a terminal, and on an HTML page with the meteogram."""
+"""The forecast as tables of plain text, which read the same in a terminal, in a file or in cron's mail."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,12 +6,9 @@ import pandas as pd
 
 from weatherbp.products.issuing import Issued
 from weatherbp.products.thresholds import FROST, WET
-from weatherbp.reports import fill_template
-from weatherbp.reports.outputs.bulletin import night_sentence, past_sentence
+from weatherbp.reports.outputs.bulletin import night_sentence
 from weatherbp.reports.outputs.frames import FEELS_LIKE, forecast_csv, require_days
-from weatherbp.reports.outputs.meteogram import meteogram
 from weatherbp.reports.outputs.view import ForecastView
-from weatherbp.reports.painters import PAGE_COLOURS, svg
 from weatherbp.reports.tables import Column, Rows, Table, long_table
 from weatherbp.text import capitalised, percent
 from weatherbp.variables import DEWPOINT, MAXIMUM, MINIMUM, TEMPERATURE
@@ -33,7 +30,7 @@ def terminal_page(issued: Issued, daily: bool) -> Iterable[bytes]:
     view = ForecastView(issued, "en")
     if daily:
         require_days(issued, view.days)
-    tables = [table for table in (None if daily else _step_table(view), _day_table(view)) if table]
+    tables = [table for table in (None if daily else _step_table(view), day_table(view)) if table]
     paragraphs = [[f"{view.title}. {view.dateline}", *view.warnings], *(table.lines() for table in tables)]
     if view.night:
         paragraphs.append([night_sentence(view)])
@@ -43,18 +40,6 @@ def terminal_page(issued: Issued, daily: bool) -> Iterable[bytes]:
         paragraphs.append(SCORES_NOTE)
     text = "\n\n".join("\n".join(lines) for lines in paragraphs) + "\n"
     return [text.encode("utf-8", "replace")]
-
-
-def html_page(view: ForecastView) -> str:
-    """One page that needs no other file."""
-    return fill_template(
-        "forecast.html",
-        view=view,
-        night=night_sentence(view),
-        past=past_sentence(view),
-        meteogram=svg(meteogram(view, with_heading=False), PAGE_COLOURS),
-        days=_day_table(view),
-    )
 
 
 def _hindcast_rows(issued: Issued, daily: bool) -> Iterator[Rows]:
@@ -84,7 +69,7 @@ def _step_table(view: ForecastView) -> Table | None:
     return Table(columns, subheadings={} if view.outlook.daily else {days.index(day): day for day in days})
 
 
-def _day_table(view: ForecastView) -> Table | None:
+def day_table(view: ForecastView) -> Table | None:
     words = view.words
     days = view.days
     names = [words.day(day.date) + ("" if day.complete else "*") for day in days.itertuples()]
