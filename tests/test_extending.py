@@ -46,8 +46,8 @@ def test_a_registered_reader_serves_observations_guidance_and_archives(monkeypat
 
 
 @pytest.fixture
-def soil_temperature(monkeypatch):
-    variable = Variable("soil_temperature", "soil temperature", "c", "f", "covariate", limits=Limits((-50, 70)))
+def water_temperature(monkeypatch):
+    variable = Variable("water_temperature", "water temperature", "c", "f", "covariate", limits=Limits((-50, 70)))
     monkeypatch.setitem(VARIABLES, variable.column, variable)
     monkeypatch.setitem(names.COLUMNS, variable.name, variable.column)
     caches = (names.recognise, names._own_names)
@@ -58,7 +58,7 @@ def soil_temperature(monkeypatch):
         cache.cache_clear()
 
 
-def test_a_new_variable_is_read_converted_and_checked_under_its_own_name(soil_temperature):
-    record = read(hourly("temperature_c,soil_temperature_f", "5,50", "6,212", "7,41"))
-    same(record.table["soil_temperature_c"], [10, nan, 5])
-    assert record.masked == {"soil_temperature_c": {"impossible": 1}}
+def test_a_new_variable_is_read_converted_and_checked_under_its_own_name(water_temperature):
+    record = read(hourly("temperature_c,water_temperature_f", "5,50", "6,212", "7,41"))
+    same(record.table["water_temperature_c"], [10, nan, 5])
+    assert record.masked == {"water_temperature_c": {"impossible": 1}}

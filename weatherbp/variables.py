@@ -51,6 +51,8 @@ UNITS = {
     "mm": Unit("depth", "mm"),
     "cm": Unit("depth", "cm", 10.0, decimals=2),
     "in": Unit("depth", "in", 25.4, decimals=2),
+    "wm2": Unit("irradiance", "W/m²", decimals=0),
+    "h": Unit("duration", "h"),
 }
 
 
@@ -90,7 +92,7 @@ class Variable:
     `metric` and `imperial` are keys of UNITS. `bounds` hold by definition, so forecasts are clipped to them.
 
     `use` says what a model does with it. A `target` is forecast, a `daily_target` only from daily rows, a `covariate`
-    is only an input, and a `derived` variable is computed from others.
+    is only an input, an `optional` one is an input where it helps, and a `derived` variable is computed from others.
 
     `distribution` is the form of its forecast: a median with a width on each side (`two_piece`), the chance that it
     is above zero (`mass_at_zero`), or an angle (`circular`). `transform` is a key of TRANSFORMS.
@@ -105,7 +107,7 @@ class Variable:
     label: str
     metric: str
     imperial: str
-    use: Literal["target", "daily_target", "covariate", "derived"]
+    use: Literal["target", "daily_target", "covariate", "optional", "derived"]
     bounds: tuple[float, float] = (-np.inf, np.inf)
     distribution: Literal["two_piece", "mass_at_zero", "circular"] = "two_piece"
     transform: str = "identity"
@@ -196,6 +198,80 @@ VARIABLES = {
             limits=Limits((0, 900)),
             accumulates=True,
         ),
+        Variable(
+            "wind_gust",
+            "gust",
+            "ms",
+            "mph",
+            "optional",
+            bounds=(0.0, np.inf),
+            transform="sqrt",
+            typical_change=(1.0, 2.5),
+            limits=Limits((0, 115)),
+        ),
+        Variable(
+            "cloud_cover",
+            "cloud",
+            "pct",
+            "pct",
+            "optional",
+            bounds=(0.0, 100.0),
+            typical_change=(10.0, 35.0),
+            limits=Limits((0, 100)),
+        ),
+        # Pyranometers read a little below zero at night, and the edge of a cloud can add to the sun's 1,361 W/m².
+        Variable(
+            "solar_radiation",
+            "solar radiation",
+            "wm2",
+            "wm2",
+            "optional",
+            bounds=(0.0, np.inf),
+            transform="sqrt",
+            typical_change=(30.0, 60.0),
+            limits=Limits((-20, 1800)),
+        ),
+        Variable(
+            "sunshine",
+            "sunshine",
+            "h",
+            "h",
+            "optional",
+            bounds=(0.0, 24.0),
+            typical_change=(0.1, 0.3),
+            limits=Limits((0, 24)),
+            accumulates=True,
+        ),
+        Variable(
+            "evaporation",
+            "evaporation",
+            "mm",
+            "in",
+            "optional",
+            bounds=(0.0, np.inf),
+            typical_change=(0.03, 0.1),
+            limits=Limits((-1, 50)),
+            accumulates=True,
+        ),
+        Variable(
+            "soil_temperature",
+            "soil temperature",
+            "c",
+            "f",
+            "optional",
+            typical_change=(0.2, 1.0),
+            limits=Limits((-60, 85), usual=(-50, 70)),
+        ),
+        Variable(
+            "leaf_wetness",
+            "leaf wetness",
+            "pct",
+            "pct",
+            "optional",
+            bounds=(0.0, 100.0),
+            typical_change=(5.0, 20.0),
+            limits=Limits((0, 100)),
+        ),
     )
 }
 TEMPERATURE = "temperature_c"
@@ -206,7 +282,10 @@ MINIMUM = "temperature_min_c"
 MAXIMUM = "temperature_max_c"
 WIND_SPEED = "wind_speed_ms"
 WIND_DIRECTION = "wind_direction_deg"
+WIND_GUST = "wind_gust_ms"
 RAIN = "precipitation_mm"
+CLOUD = "cloud_cover_pct"
+SOLAR_RADIATION = "solar_radiation_wm2"
 
 
 def columns_used_as(*uses: str) -> tuple[str, ...]:

@@ -56,7 +56,7 @@ def test_every_known_format_has_a_make():
 @pytest.mark.parametrize(
     "header",
     [
-        *("inTemp", "Temp In", "Soil Temp 10cm", "Feels Like (°C)", "Heat Index", "Wet Bulb Temp", "Wind Gust"),
+        *("inTemp", "Temp In", "Soil Temp 10cm", "Feels Like (°C)", "Heat Index", "Wet Bulb Temp", "Wind Chill"),
         *("Temp Flag", "Max Humidity", "Vap Pres (mbar)", "Pressure Trend", "Rain Rate (mm/h)", "Nhiệt độ đất"),
     ],
 )

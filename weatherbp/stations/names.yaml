@@ -92,6 +92,7 @@ units:
   mm: mm millimeters millimetres
   cm: cm
   in: in inch inches
+  wm2: wm2
 
 # Each month's names and their usual short forms.
 months:
