@@ -82,6 +82,16 @@ def test_previous_runs_are_used_only_once_they_were_available(said, tmp_path, of
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
+def test_previous_runs_need_no_plain_column(said):
+    """The line above the header ends in GMT,GMT, which must not be taken for two names of times."""
+    text = (
+        "latitude,longitude,elevation,utc_offset_seconds,timezone,timezone_abbreviation\n52.5,9.7,55.0,0,GMT,GMT\n\n"
+        + ",".join(["time", *(f"temperature_2m_previous_day{day} (°C)" for day in range(1, 6))])
+        + "\n2024-03-02T06:00,NaN,NaN,NaN,NaN,NaN\n2024-03-02T07:00,1.5,2.5,3.5,4.5,5.5\n"
+    )
+    assert said(text, "2024-03-02 05:00", [2]) == [1.5]
+
+
 def test_the_offset_of_previous_runs_survives_a_spreadsheet(said):
     text = previous_runs(TABLE, 7)
     saved = text.replace("utc_offset_seconds", "UTC Offset Seconds").replace(",", "; ")

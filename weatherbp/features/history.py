@@ -152,7 +152,7 @@ def lagged(values: np.ndarray, steps: int, fill: float = np.nan) -> np.ndarray:
 def values_at(values: np.ndarray, rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """`values` so many steps after each of `rows`, as (row, offset, ...), with NaN beyond either end."""
     padded = np.concatenate([values, np.full((1, *values.shape[1:]), np.nan, values.dtype)])
-    return padded.take((rows[:, None] + offsets).clip(-1, len(values)), 0)
+    return padded.take((rows[:, None] + offsets).clip(-1, len(values)).astype(np.intp, copy=False), 0)
 
 
 def _ramp(start: np.ndarray, change: np.ndarray, shares: np.ndarray) -> np.ndarray:

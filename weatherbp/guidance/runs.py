@@ -132,7 +132,7 @@ def _interpolated(points: Points, step: int, widest: int) -> tuple[Points, np.nd
     # Each point gives the steps from its own time up to, and not including, the next point's.
     first_step = ceil_divide(points.valid, step)
     counts = ceil_divide(points.valid + np.maximum(span, 1), step) - first_step
-    left = np.repeat(np.arange(len(counts)), counts)
+    left = np.repeat(np.arange(len(counts)), counts.astype(np.intp))  # 32-bit NumPy refuses 64-bit counts.
     steps_on = np.arange(len(left)) - (np.cumsum(counts) - counts)[left]
     valid = (first_step[left] + steps_on) * step
     start = points.take(left)

@@ -93,4 +93,4 @@ def _first_step_from(clock: pd.DatetimeIndex, record: Record) -> np.ndarray:
     """The position of the first step at or after each clock time."""
     start = record.table.index[0] - pd.Timedelta(seconds=record.origin.delay_seconds)
     times = clock.tz_localize(start.tz, ambiguous=np.ones(len(clock), bool), nonexistent="shift_forward")
-    return -np.asarray((start - times) // record.step)
+    return -np.asarray((start - times) // record.step, np.intp)

@@ -109,7 +109,7 @@ def _to_steps(
     if step > HOUR and not step % HOUR and observed.cadence > step / 1.5:
         # Steps of several hours fall on the hours that have readings.
         hours = ceil_divide(seconds - phase, HOUR) % (step // HOUR)
-        phase += HOUR * int(np.bincount(hours).argmax())
+        phase += HOUR * int(np.bincount(hours.astype(np.intp)).argmax())
     first, last = ceil_divide(seconds[[0, -1]] - phase, step)
     ticks = np.arange(first, last + 1) * step + phase
     ends = np.searchsorted(seconds, ticks, "right")

@@ -116,9 +116,15 @@ def _search(lines: list[str], separators: str, reading: Reading) -> Header | Non
             break
         if re.search(r"[^\W\d_]", line):
             for separator, names in _splittings(lines[number - 1] if number else "", line, separators):
-                if not any(map(has_date, names[:100])):
+                if not any(map(has_date, names[:100])) and not _is_numbers(names):
                     candidates.append((number, separator, names))
     return best
+
+
+def _is_numbers(cells: list[str]) -> bool:
+    """Whether a line starts with a number and is mostly numbers, as is Open-Meteo's `52.5,9.7,55.0,0,GMT,GMT`."""
+    numeric = [bool(re.fullmatch(r"[-+]?\d+([.,]\d+)?", cell)) for cell in cells[:100]]
+    return any(numeric[:1]) and sum(numeric) > len(numeric) / 2
 
 
 def _with_time_name(names: list[str], row: list[str]) -> list[str]:
