@@ -23,6 +23,7 @@ from weatherbp.models.spread import LEAST_WIDTH
 from weatherbp.nn.losses import UPPER_LEVEL
 from weatherbp.nn.ridge import NormalEquations
 from weatherbp.nn.scaling import Scaling
+from weatherbp.postprocess import screening
 from weatherbp.postprocess.crossfit import FOLDS, Folds, is_enough, smoothed
 from weatherbp.settings import Duration
 from weatherbp.splits import subsample
@@ -65,8 +66,13 @@ class _Group(NamedTuple):
 
 def correct(mos: Mos, forecast: Forecast, table: pd.DataFrame, guidance: Guidance, spec: FeatureSpec) -> Forecast:
     """`forecast` with the runs that were available at each issue time, and notices of late and missing ones."""
-    corrected, ages = _apply(mos, forecast, _history(mos, table, forecast.rows, guidance, spec))
-    return corrected.with_notices(_notices(mos, guidance.name, corrected, ages))
+    offsets = {variable: runs.offset for variable, runs in mos.runs.items()}
+    runs = screening.screen(guidance, table, spec.step_seconds, spec.first_row(forecast.rows), offsets)
+    history = GuidedHistory(table, forecast.rows, dict(runs), spec, offsets, mos.seasonal)
+    corrected, ages = _apply(mos, forecast, history)
+    issued = step_numbers(table.index, spec.step_seconds)[forecast.rows]
+    rejections = screening.notices(guidance.name, runs, issued, spec.leads)
+    return corrected.with_notices(rejections or _notices(mos, guidance.name, corrected, ages))
 
 
 def fit(held_out: Forecast, table: pd.DataFrame, guidance: Guidance, spec: FeatureSpec) -> tuple[Mos | None, Forecast]:
