@@ -6,8 +6,19 @@ from tests.outside import gather, previous_runs, runs, weather
 from weatherbp.config import load_settings
 from weatherbp.errors import DataError
 from weatherbp.guidance.reading import read_guidance
-from weatherbp.guidance.runs import step_numbers
-from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, TEMPERATURE
+from weatherbp.guidance.runs import RAIN_PROBABILITY, step_numbers
+from weatherbp.variables import (
+    CLOUD,
+    HUMIDITY,
+    MAXIMUM,
+    MINIMUM,
+    RAIN,
+    SOLAR_RADIATION,
+    TEMPERATURE,
+    WIND_DIRECTION,
+    WIND_GUST,
+    WIND_SPEED,
+)
 
 TABLE = weather(days=20)
 
@@ -67,6 +78,52 @@ def test_a_spread_has_its_variables_unit(said):
     assert said(text, "2024-03-02 05:00", [7], part="spread") == pytest.approx([3 / 1.8])
 
 
+def one_run(header, rows):
+    """A run that came at midnight on 2 March, with these cells by the hour after it."""
+    start = pd.Timestamp("2024-03-02")
+    times = {f"{start + pd.Timedelta(hours=hour):%Y-%m-%dT%H:%M}Z": cells for hour, cells in rows.items()}
+    return f"issued,time,{header}\n" + "".join(f"2024-03-02T00:00Z,{time},{cells}\n" for time, cells in times.items())
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "column", "expected"),
+    [
+        ("wind_speed_10m (km/h),wind_speed_80m (km/h)", "36,72", WIND_SPEED, 10),
+        ("wind_speed,temperature_f", "10,50", WIND_SPEED, 4.4704),
+        ("wind_gusts_10m (km/h)", "36", WIND_GUST, 10),
+        ("wind_gust_ms", "9", WIND_GUST, 9),
+        ("wind_direction_10m (°)", "270", WIND_DIRECTION, 270),
+        ("rain (mm),precipitation (mm),showers (mm)", "1,3,2", RAIN, 3),
+        ("precipitation (inch)", "0.1", RAIN, 2.54),
+        ("cloud_cover_low (%),cloud_cover (%)", "5,70", CLOUD, 70),
+        ("shortwave_radiation (W/m²)", "420", SOLAR_RADIATION, 420),
+        ("precipitation_probability (%)", "1", RAIN_PROBABILITY, 0.01),
+        ("precipitation_probability", "0.4", RAIN_PROBABILITY, 0.4),
+        ("wind_speed,wind_speed,temperature", "1,2,9", TEMPERATURE, 9),
+    ],
+)
+def test_wind_rain_cloud_and_sun_are_read(said, header, cells, column, expected):
+    assert said(one_run(header, {1: cells}), "2024-03-02 00:00", [1], column) == pytest.approx([expected])
+
+
+def test_a_direction_turns_the_shorter_way(said):
+    text = one_run("wind_direction", {1: 340, 4: 10, 6: 350})
+    assert list(said(text, "2024-03-02 00:00", range(1, 7), WIND_DIRECTION)) == [340, 350, 0, 10, 0, 350]
+
+
+def test_coarse_rain_is_spread_over_the_hours_before_it(said):
+    text = one_run("precipitation_mm", {2: 0.2, 3: 0, 6: 6, 8: 1})
+    found = said(text, "2024-03-02 00:00", range(1, 10), RAIN)
+    np.testing.assert_allclose(found, [np.nan, 0.2, 0, 2, 2, 2, 0.5, 0.5, np.nan])
+
+
+@pytest.mark.parametrize(("step", "expected"), [("3h", 3), ("D", 24)])
+def test_hourly_rain_is_summed_over_a_longer_step(said, step, expected):
+    text = one_run("precipitation_mm", dict.fromkeys(range(1, 49), 1))
+    table = TABLE.resample(step).mean()
+    assert said(text, table.index[table.index.get_loc("2024-03-02 00:00")], [1], RAIN, table) == [expected]
+
+
 def test_humidity_is_derived_from_dew_point(said):
     text = "issued,time,temperature,dewpoint\n2024-03-02T00:00Z,2024-03-02T01:00Z,20,10\n"
     assert said(text, "2024-03-02 00:00", [1], HUMIDITY) == pytest.approx([52.5], abs=0.3)  # psychrometric tables
@@ -122,15 +179,15 @@ LONG = weather(days=120).reset_index()
     ("text", "reason"),
     [
         (STITCHED, "no issue times.*leak"),
-        (previous_runs(TABLE).replace("temperature_2m_previous", "cloud_cover_previous"), "no issue times.*leak"),
+        (previous_runs(TABLE).replace("temperature_2m_previous", "visibility_previous"), "no issue times.*leak"),
         (LONG.assign(issued=LONG["time"][0]).to_csv(index=False), "stitched.*leak"),
         (LONG.assign(issued=LONG["time"]).to_csv(index=False), "forecasts nothing"),
-        (TWO_RUNS.replace("temperature", "wind_speed"), "no forecasts of temperature"),
+        (TWO_RUNS.replace("temperature", "visibility"), "no forecasts of temperature"),
         (TWO_RUNS.replace("temperature_sd", "temperature"), "has both"),
         (TWO_RUNS.replace("2024-03-02T04:30Z", "soon"), "'soon'.*line 4"),
         (TWO_RUNS.replace("04:30Z", "04:30"), "give each its offset"),
     ],
-    ids=["a series", "day 0 only", "one issue time", "no lead", "wind", "two models", "no time", "mixed clocks"],
+    ids=["a series", "day 0 only", "one issue time", "no lead", "visibility", "two models", "no time", "mixed clocks"],
 )
 def test_refusals_name_the_cause(said, text, reason):
     with pytest.raises(DataError, match=reason):

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
-from weatherbp.guidance.runs import Guidance, GuidanceOrigin, Points, on_steps, step_numbers
+from weatherbp.guidance.runs import RAIN_PROBABILITY, Guidance, GuidanceOrigin, Points, on_steps, step_numbers
 from weatherbp.settings import Settings
 from weatherbp.stations import columns, readers, sources, units, zones
-from weatherbp.stations.columns import TARGET_ROLES, Column
-from weatherbp.stations.names import recognise, role_of, squash
+from weatherbp.stations.columns import Column
+from weatherbp.stations.names import Name, recognise, role_of, squash, unit_for, unit_of
 from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.record import Record
 from weatherbp.stations.selection import same_station
@@ -29,7 +29,16 @@ PREVIOUS_RUNS_DELAY = 8 * HOUR
 LONGEST_RUN_DAYS = 50  # Extended-range forecasts reach 46.
 _REPEATED_ROWS = 12  # Two days' columns that agree in this many last rows are taken for one run.
 _MAX_SPREAD = 90  # A larger spread is a missing marker, such as 99.
-_ROLES = (*TARGET_ROLES, "dewpoint")
+_MAIN_ROLES = ("temperature", "temperature_min", "temperature_max", "humidity", "pressure", "dewpoint")
+_ROLES = (*_MAIN_ROLES, "wind_speed", "wind_gust", "wind_direction", "precipitation", "cloud_cover", "solar_radiation")
+# What models call the variables for which a station's file has other names or none. A unit may follow.
+_MODEL_NAMES = {
+    "wind_gust": r"(wind)?gusts?(speed)?(10m)?",
+    "cloud_cover": r"(total)?cloud(cover|areafraction|s)?|skycover",
+    "solar_radiation": r"(shortwave|solar|global)radiation|ghi",
+    "precipitation": r"(total)?precipitation(amount)?",
+    RAIN_PROBABILITY: r"(precipitation|precip|rain)(probability|chance)|probabilityofprecipitation|pop",
+}
 _ISSUED = re.compile(r"(issued?|init(iali[sz]ation)?|run|base|(forecast)?reference)(at|time|date)?(utc|gmt)?")
 _PREVIOUS_DAY = re.compile(r"[_ ]previous[_ ]day([1-9]\d?)[a-z\d_]*", re.I)
 _SPREAD = re.compile(r"[_ ](sd|std|stdev|spread)(?![a-z])", re.I)
@@ -42,7 +51,7 @@ _LEAK = (
 class _Field(NamedTuple):
     """What a column forecasts."""
 
-    variable: str  # A key of VARIABLES.
+    variable: str  # A key of VARIABLES, or RAIN_PROBABILITY.
     days: int  # The N of `_previous_dayN`, and otherwise zero.
     is_spread: bool = False
 
@@ -109,10 +118,7 @@ class _RunReader:
             times=time if issued is None else [*time, issued],
             labels=[] if station is None else [station],
         )
-        values = {
-            field: self._spreads(table, column) if field.is_spread else self._values(table, column)
-            for field, column in fields.items()
-        }
+        values = {field: self._numbers(table, field, column) for field, column in fields.items()}
         rows = np.logical_or.reduce([~np.isnan(series) for series in values.values()])
         if station is not None and len(table.cells[station].categories) > 1:
             ids = table.cells[station]
@@ -135,7 +141,7 @@ class _RunReader:
             latency = int(self.settings.guidance_delay.total_seconds())
         for (variable, days, is_spread), series in values.items():
             if not is_spread:
-                series = _without_repeats(series, values.get(_Field(variable, days + 1)))
+                series = np.where(_repeats(values, days), np.nan, series)
                 spread = values.get(_Field(variable, days, is_spread=True), np.full(len(series), np.nan))
                 run = np.full(len(series), days) if days else started  # A column of Previous Runs counts as one run.
                 yield variable, Points(run, started - days * DAY + latency, valid, series, spread)
@@ -152,6 +158,11 @@ class _RunReader:
             )
         self.pressure_kind = column.kind
 
+    def _numbers(self, table: RawTable, field: _Field, column: Column) -> np.ndarray:
+        if field.variable == RAIN_PROBABILITY:
+            return _probabilities(table, column)
+        return self._spreads(table, column) if field.is_spread else self._values(table, column)
+
     def _values(self, table: RawTable, column: Column) -> np.ndarray:
         """A column in its variable's own unit, with NaN for markers and impossible values."""
         variable = column.variable
@@ -160,19 +171,19 @@ class _RunReader:
         if unit is None:
             earlier = self.file_units.get(variable.column, "")
             fitting = units.fitting_units(units.sample(numbers), column)
-            unit = earlier if earlier in fitting else next(iter(fitting), variable.metric)
+            usual = variable.imperial if self.file_units.get(TEMPERATURE) == "f" else variable.metric
+            preferred = [earlier] if column.role in _MAIN_ROLES else [earlier, usual]
+            unit = next((unit for unit in (*preferred, *fitting) if unit in fitting), variable.metric)
             if unit not in (variable.metric, earlier):
-                table.notices.append(f"{table.name}: took {column.header!r} as {UNITS[unit].symbol}, by its values.")
+                table.notices.append(f"{table.name}: took {column.header!r} as {UNITS[unit].symbol}, by the values.")
         self.file_units[variable.column] = unit
         metric = units.to_metric(numbers, column, unit, Counter())
         return np.where(variable.limits.excludes(metric), np.nan, metric)
 
     def _spreads(self, table: RawTable, column: Column) -> np.ndarray:
         """An ensemble's standard deviations, which are in the unit of its values unless their header says otherwise."""
-        plain = replace(column, role=units.PLAIN_ROLE)
-        numbers, _, _ = units.parse_numbers(table.cells[column.index], plain, table.decimal, [])
         unit = column.units[0] if column.units else self.file_units[column.variable.column]
-        spreads = numbers * column.scale * UNITS[unit].factor
+        spreads = _plain_numbers(table, column) * column.scale * UNITS[unit].factor
         return np.where((spreads >= 0) & (spreads < _MAX_SPREAD), spreads, np.nan)
 
     def _seconds(self, table: RawTable, time: list[int], order: str | None = None) -> tuple[np.ndarray, str | None]:
@@ -215,41 +226,70 @@ class _RunReader:
 
 
 def _find_fields(table: RawTable, has_issue_times: bool, pressure_kind: str | None) -> dict[_Field, Column]:
-    """The best column for each field, with spreads last.
+    """The best column for each field. Temperature is first and spreads are last, as units follow from earlier ones.
 
     Without issue times, only the columns that say how long before they were forecast are of use.
     """
     best: dict[_Field, Column] = {}
+    tied: dict[_Field, tuple[str, str]] = {}
     for index, header in enumerate(table.header):
         previous = None if has_issue_times else _PREVIOUS_DAY.search(header)
         plain, spread_words = _SPREAD.subn("", _PREVIOUS_DAY.sub("", header) if previous else header)
-        name = recognise(plain)
-        if name is None or name.role not in _ROLES or not (has_issue_times or previous):
+        name = _recognise(plain)
+        if name is None or not (has_issue_times or previous):
             continue
         column = Column.named(index, header, name)
         if name.role == "pressure":  # The kind `pressure_kind` comes first, and then any but station pressure.
             penalty = (0 if name.kind == pressure_kind else 5) + (0.5 if name.kind == "station" else 0)
             column = replace(column, penalty=name.penalty + penalty)
-        field = _Field(column.variable.column, int(previous[1]) if previous else 0, bool(spread_words))
+        variable = RAIN_PROBABILITY if name.role == RAIN_PROBABILITY else column.variable.column
+        field = _Field(variable, int(previous[1]) if previous else 0, bool(spread_words))
         if field not in best or column.penalty < best[field].penalty:
             best[field] = column
+            tied.pop(field, None)
         elif column.penalty == best[field].penalty and not field.is_spread:
-            raise DataError(
-                f"{table.name} has both {best[field].header!r} and {header!r}; "
-                "keep one model's column, or an ensemble's mean and spread."
-            )
+            tied.setdefault(field, (best[field].header, header))
+    for field, (first, second) in tied.items():
+        problem = f"{table.name} has both {first!r} and {second!r}"
+        remedy = "keep one model's column, or an ensemble's mean and spread."
+        if best.pop(field).role in _MAIN_ROLES:
+            raise DataError(f"{problem}; {remedy}")
+        table.notices.append(f"{problem}, so neither is used; {remedy}")
     usable = [field for field in best if _Field(field.variable, field.days) in best]
     if usable:
-        return {field: best[field] for field in sorted(usable, key=lambda field: field.is_spread)}
+        usable.sort(key=lambda field: (field.is_spread, field.variable != TEMPERATURE))
+        return {field: best[field] for field in usable}
     if not has_issue_times and any(role_of(name) in _ROLES for name in table.header):
         raise DataError(
             f"{table.name} has no issue times, so it is a series stitched from the first hours of many runs, or "
             f"observations. {_LEAK}"
         )
     raise DataError(
-        f"{table.name} has no forecasts of temperature, humidity or pressure among "
+        f"{table.name} has no forecasts of temperature, humidity, pressure, wind or rain among "
         f"{sources.first_few(table.header, 12)}; name its columns issued,time,temperature."
     )
+
+
+def _recognise(header: str) -> Name | None:
+    """The meaning of a header, if it is something that guidance may carry. A running total of rain is not."""
+    for role, pattern in _MODEL_NAMES.items():
+        found = re.fullmatch(f"(?:{pattern})(?P<unit>.*)", squash(header))
+        unit = found and unit_for(units.PLAIN_ROLE if role == RAIN_PROBABILITY else role, unit_of(found["unit"]))
+        if found and (unit or not found["unit"]):
+            return Name(role, unit, penalty=-1)  # So `precipitation` is preferred to `rain`, which is only part of it.
+    name = recognise(header)
+    return name if name and name.role in _ROLES and name.kind != "total" else None
+
+
+def _plain_numbers(table: RawTable, column: Column) -> np.ndarray:
+    return units.parse_numbers(table.cells[column.index], replace(column, role=units.PLAIN_ROLE), table.decimal, [])[0]
+
+
+def _probabilities(table: RawTable, column: Column) -> np.ndarray:
+    """Chances from 0 to 1. They were percentages if the header says so or any is above 1."""
+    chances = _plain_numbers(table, column)
+    chances = np.where((chances >= 0) & (chances <= 100), chances, np.nan)
+    return chances / 100 if "pct" in column.units or (chances > 1).any() else chances
 
 
 def _with_humidity(values: dict[_Field, np.ndarray]) -> dict[_Field, np.ndarray]:
@@ -261,13 +301,21 @@ def _with_humidity(values: dict[_Field, np.ndarray]) -> dict[_Field, np.ndarray]
     return found
 
 
-def _without_repeats(values: np.ndarray, day_before: np.ndarray | None) -> np.ndarray:
-    """Beyond its newest run, Open-Meteo repeats that run in every day's column. The oldest dating is the true one."""
-    if day_before is None:
-        return values
-    differing = np.flatnonzero(np.abs(values - day_before) > 0)
-    repeated = (np.arange(len(values)) > differing.max(initial=-1)) & (values == day_before)
-    return np.where(repeated, np.nan, values) if len(differing) and repeated.sum() >= _REPEATED_ROWS else values
+def _repeats(values: dict[_Field, np.ndarray], days: int) -> np.ndarray | bool:
+    """The rows in which the columns of day `days` only repeat those of the day before.
+
+    Beyond its newest run, Open-Meteo repeats that run in every day's column, and the oldest dating is the true one.
+    All variables are judged together, since two runs that are both dry agree on rain.
+    """
+    pairs = [
+        (series, values.get(field._replace(days=days + 1))) for field, series in values.items() if field.days == days
+    ]
+    gaps = np.array([np.abs(newer - older) for newer, older in pairs if older is not None])
+    if not (gaps > 0).any():
+        return False
+    repeated = (gaps == 0).any(0)
+    repeated[: np.flatnonzero((gaps > 0).any(0))[-1] + 1] = False
+    return repeated if repeated.sum() >= _REPEATED_ROWS else False
 
 
 def _confirm_shared_clock(guidance: Guidance, record: Record) -> str:

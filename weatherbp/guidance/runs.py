@@ -8,7 +8,10 @@ import pandas as pd
 from msgspec import Struct
 
 from weatherbp.stations.resample import ceil_divide
-from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, TEMPERATURE
+from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, WIND_DIRECTION
+
+# A provider's own chance of rain around the valid time, from 0 to 1. No station observes it, so it is no Variable.
+RAIN_PROBABILITY = "precipitation_probability"
 
 # A value's key is its valid step times this, plus its lead. It is far more steps than any run is long.
 _KEY_BASE = 1 << 24
@@ -75,9 +78,10 @@ class GuidanceOrigin(Struct, frozen=True):
 
 class Guidance(Struct, frozen=True):
     name: str
-    runs: dict[str, Runs]  # by column
+    runs: dict[str, Runs]  # by column, or RAIN_PROBABILITY; rain is the amount in the step that ends at the valid time
     origin: GuidanceOrigin
     notices: tuple[str, ...] = ()
+    credit: str | None = None  # the words that the provider's licence wants beside the data
 
 
 def step_numbers(index: pd.DatetimeIndex, step: int) -> np.ndarray:
@@ -96,13 +100,13 @@ def on_steps(points: dict[str, Points], step: int, phase: int) -> dict[str, Runs
     """
     points = {column: _ordered(some) for column, some in points.items()}
     if step >= DAY:
-        daily = {column: _daily(some) for column, some in points.items()}
+        daily = {column: _daily(column, some) for column, some in points.items()}
         extremes = dict(zip((MINIMUM, MAXIMUM), daily.get(TEMPERATURE, [])[1:], strict=False))
         points = extremes | {column: statistics[0] for column, statistics in daily.items()}
     runs = {}
     for column, some in points.items():
         some = some._replace(available=some.available - phase, valid=some.valid - phase)
-        some, before, after = _interpolated(some, step, max(DAY, 3 * step))
+        some, before, after = _resampled(column, some, step, max(DAY, 3 * step))
         usable = some.available // step if step >= DAY else ceil_divide(some.available, step)
         lead = some.valid // step - usable
         keys = some.valid // step * _KEY_BASE + lead
@@ -122,13 +126,49 @@ def _ordered(points: Points) -> Points:
     return points.take(last)
 
 
+def _resampled(column: str, points: Points, step: int, widest: int) -> tuple[Points, np.ndarray, np.ndarray]:
+    """What `_interpolated` gives, with rain shared among the steps and a direction turned the shorter way round."""
+    if column == RAIN:
+        return _amounts(points, step, widest)
+    if column != WIND_DIRECTION:
+        return _interpolated(points, step, widest)
+    turned, before, after = _interpolated(points._replace(value=np.unwrap(points.value, period=360)), step, widest)
+    return turned._replace(value=turned.value.round(3) % 360), before, after
+
+
+def _spans(points: Points, widest: int) -> np.ndarray:
+    """The seconds from each point to its run's next, or zero if there is none within `widest`."""
+    span = np.diff(points.valid, append=points.valid[-1:])
+    span[(np.diff(points.run, append=points.run[-1:]) != 0) | (span > widest)] = 0
+    return span
+
+
+def _amounts(points: Points, step: int, widest: int) -> tuple[Points, np.ndarray, np.ndarray]:
+    """The amount in each step that a run covers whole, from amounts that fell evenly since the run's time before.
+
+    A run's first amount is taken to cover as long as its second, or one step if it is alone.
+    """
+    span = _spans(points, widest)
+    is_first = np.roll(span, 1) == 0
+    firsts = np.flatnonzero(is_first)
+    total = np.cumsum(points.value)
+    totals = points._replace(run=np.cumsum(is_first), value=total)
+    starts = totals.take(firsts)._replace(
+        valid=(points.valid - np.where(span > 0, span, step))[firsts], value=np.append(0, total)[firsts]
+    )
+    totals = Points(*(np.insert(part, firsts, start) for part, start in zip(totals, starts, strict=True)))
+    totals, before, after = _interpolated(totals, step, widest)
+    whole = np.flatnonzero(np.diff(totals.run) == 0) + 1
+    amounts = totals.take(whole)._replace(value=(totals.value[whole] - totals.value[whole - 1]).round(6))
+    return amounts, before[whole], after[whole]
+
+
 def _interpolated(points: Points, step: int, widest: int) -> tuple[Points, np.ndarray, np.ndarray]:
     """The values at every multiple of `step`, linear between a run's times that are at most `widest` apart.
 
     With them come the steps back and forward to the two times that each was interpolated between.
     """
-    span = np.diff(points.valid, append=points.valid[-1:])
-    span[(np.diff(points.run, append=points.run[-1:]) != 0) | (span > widest)] = 0
+    span = _spans(points, widest)
     # Each point gives the steps from its own time up to, and not including, the next point's.
     first_step = ceil_divide(points.valid, step)
     counts = ceil_divide(points.valid + np.maximum(span, 1), step) - first_step
@@ -144,16 +184,25 @@ def _interpolated(points: Points, step: int, widest: int) -> tuple[Points, np.nd
     return filled, np.round((valid - start.valid) / step), np.round((end.valid - valid) / step)
 
 
-def _daily(points: Points) -> list[Points]:
-    """One value a day as it is; finer ones as the mean, least and greatest of each day that a run covers."""
+def _daily(column: str, points: Points) -> list[Points]:
+    """One value a day as it is; finer ones as the mean, least and greatest of each day that a run covers.
+
+    Rain gives the day's sum, a direction its circular mean, and the chance of rain its greatest.
+    """
     same_day = (np.diff(points.run) == 0) & (np.diff(points.valid // DAY) == 0)
     if not same_day.any():
         return [points._replace(valid=points.valid // DAY * DAY)]
-    hours = _interpolated(points, HOUR, DAY // 2)[0]
-    day = hours.valid // DAY
+    hours = _resampled(column, points, HOUR, DAY // 2)[0]
+    day = (hours.valid - 1 if column == RAIN else hours.valid) // DAY  # Midnight's rain fell on the day that it ends.
     starts = np.flatnonzero(np.diff(hours.run, prepend=-1) | np.diff(day, prepend=day[:1] - 1))
     counts = np.diff(starts, append=len(day))
     mean, spread = (np.add.reduceat(part, starts) / counts for part in (hours.value, hours.spread))
     days = Points(hours.run[starts], np.maximum.reduceat(hours.available, starts), day[starts] * DAY, mean, spread)
     extremes = [days._replace(value=pick.reduceat(hours.value, starts)) for pick in (np.minimum, np.maximum)]
+    if column == RAIN:
+        return [days._replace(value=mean * counts).take(counts == DAY // HOUR)]
+    if column == WIND_DIRECTION:
+        days = days._replace(value=np.angle(np.add.reduceat(np.exp(1j * np.radians(hours.value)), starts), deg=True))
+    elif column == RAIN_PROBABILITY:
+        days = extremes[1]
     return [some.take(counts >= _HOURS_FOR_A_DAY) for some in (days, *extremes)]
