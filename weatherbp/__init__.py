@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from weatherbp.errors import WeatherbpError
 
 if TYPE_CHECKING:
-    from weatherbp.api import crossval, forecast, read, scores, train
-    from weatherbp.models.storage import load_model, save_model
+    from weatherbp.api import crossval, forecast, read, save_model, scores, train
+    from weatherbp.models.storage import load_model
 
 __all__ = ["WeatherbpError", "crossval", "forecast", "load_model", "read", "save_model", "scores", "train"]
 
@@ -16,5 +16,5 @@ def __getattr__(name: str) -> Any:
     """The functions are imported on first use, so that the command line loads only what it needs."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "weatherbp.models.storage" if name in ("load_model", "save_model") else "weatherbp.api"
+    module = "weatherbp.models.storage" if name == "load_model" else "weatherbp.api"
     return getattr(import_module(module), name)

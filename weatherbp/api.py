@@ -8,7 +8,7 @@ be DataFrames too. Nothing is printed: what a command would say is in a result's
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ import pandas as pd
 from weatherbp import pipeline
 from weatherbp.config import BUILTIN, changes, defaults, override
 from weatherbp.errors import UsageError
+from weatherbp.models import storage
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
 from weatherbp.products.issuing import issue
@@ -24,6 +25,8 @@ from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.verification import holdout
 from weatherbp.verification.crossval import crossval as cross_validate
+from weatherbp.workflows import overwrite
+from weatherbp.workflows.run import Console, Run, check_methods
 
 Data: TypeAlias = pd.DataFrame | pd.Series | str | Path | list[str] | list[Path]
 
@@ -53,7 +56,7 @@ def scores(model: Model | str | Path) -> pd.DataFrame:
 
 def forecast(
     data: Data,
-    model: Model | str | Path = BUILTIN,
+    model: Model | str | Path | None = None,
     *,
     daily: bool = False,
     at: object = None,
@@ -65,9 +68,10 @@ def forecast(
 ) -> pd.DataFrame:
     """The rows that `weatherbp forecast` writes, from the latest observation or from an earlier time `at`.
 
-    With `start` and `every` it is a hindcast, up to `end` or the last observation.
+    With `start` and `every` it is a hindcast, up to `end` or the last observation. Without `model`, it is the one
+    that the command would use with this config, or else the built-in one.
     """
-    model = _as_model(model)
+    model = _as_model(_configured_model(config, settings.get("station")) if model is None else model)
     record, resolved = _gather(data, config, settings, model)
     issued = issue(model, record, resolved, at=at, start=start, end=end, every=every)
     return _with_notices(forecast_frame(issued, daily=daily), issued.notices)
@@ -78,6 +82,22 @@ def crossval(data: Data, *, config: str | Path | None = None, **settings: Any) -
     record, resolved = _gather(data, config, settings)
     evaluation = cross_validate(record, resolved)
     return _with_notices(evaluation.frame(), (*record.notices, *evaluation.notices))
+
+
+def save_model(model: Model, path: str | Path) -> None:
+    """Write a model, but never over a file that is no model, or over the model of a station with another id."""
+    overwrite.check_model(path, model.origin)
+    storage.save_model(model, path)
+
+
+def _configured_model(config: str | Path | None, station: str | None) -> str:
+    if not isinstance(config, str | Path):
+        return BUILTIN
+    configured = changes(config)
+    changed = configured | ({"station": station} if station else {})
+    run = Run(override(defaults(), changed), changed, str(config), configured, console=cast(Console, None))
+    path = run.find_model()
+    return BUILTIN if not run.home or run.is_untrained(path) else path
 
 
 def _as_model(model: object) -> Model:
@@ -103,6 +123,7 @@ def _gather(
         nearby = [] if nearby is None else [nearby]
     changed = changes(config, keywords)
     settings = model.settings_with(changed) if model else override(defaults(), changed)
+    check_methods(settings)
     record = pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby, until=until)
     return record, settings
 

@@ -4,9 +4,10 @@ A *dotted key* names a setting with its section, as in `training.rate`. *Plain* 
 scalars that YAML and JSON can hold.
 """
 
+import os
 import re
 import zoneinfo
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,7 @@ BUILTIN = "builtin"  # the word that names the shipped model in place of a path
 NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
 PATHS = ("data", "model", "report", "guidance", "nearby", "archive")  # the settings that name files
 # These settings are lists, and a single value stands for a list of one.
-_LISTS = ("data", "nearby", "quantiles", "missing", "hidden", "lags", "windows")
+_LISTS = ("data", "nearby", "outputs", "quantiles", "missing", "hidden", "lags", "windows")
 # No real config comes near these limits. They stop a wrong file before it fills the memory.
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -50,7 +51,10 @@ def changes(config: str | Path | None, overrides: Mapping[str, Any] | None = Non
     if config in NAMED:
         config = packaged(f"configs/{config}.yaml")
     from_file = _read_config(Path(config)) if config else {}
-    return from_file | _dotted(overrides or {})
+    given = _dotted(overrides or {})
+    for key in given.keys() & {*PATHS, "outputs"}:
+        given[key] = _map_paths(given[key], os.path.expanduser)  # a shell leaves the ~ in --set model=~/a.npz alone
+    return from_file | given
 
 
 def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
@@ -66,6 +70,8 @@ def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
             raise ConfigError(_unknown_key(key, value))
         if name in _LISTS and not isinstance(value, list | tuple):
             value = [] if value is None else [value]
+        if key == "outputs":
+            value = [{"path": item} if isinstance(item, str | Path) else item for item in value]
         if isinstance(value, timedelta):
             value = Duration.parse(value)
         branch = tree
@@ -182,10 +188,8 @@ def _read_config(path: Path) -> dict[str, Any]:
     tree = parse_yaml(text, str(path)) or {}
     if not isinstance(tree, dict):
         raise ConfigError(f"{path} is not a config: it should hold lines such as 'horizon: 48h'.")
-    if isinstance(tree.get("outputs"), list):
-        tree["outputs"] = [{"path": item} if isinstance(item, str) else item for item in tree["outputs"]]
     for key in tree.keys() & {*PATHS, "outputs"}:
-        tree[key] = _absolute(tree[key], path.absolute().parent)
+        tree[key] = _map_paths(tree[key], lambda name: str(path.absolute().parent / Path(name).expanduser()))
     found = _dotted(tree)
     try:
         override(defaults(), found)  # checked here so that the message can name the file
@@ -194,14 +198,14 @@ def _read_config(path: Path) -> dict[str, Any]:
     return found
 
 
-def _absolute(value: Any, folder: Path) -> Any:
-    """A setting's value with each path in it taken from `folder`."""
+def _map_paths(value: Any, change: Callable[[str], str]) -> Any:
+    """A setting's value with `change` applied to each path in it. `-` is standard output, and no path."""
     if isinstance(value, list):
-        return [_absolute(item, folder) for item in value]
+        return [_map_paths(item, change) for item in value]
     if isinstance(value, dict) and "path" in value:
-        return value | {"path": _absolute(value["path"], folder)}
-    if isinstance(value, str) and value != BUILTIN:
-        return str(folder / Path(value).expanduser())
+        return value | {"path": _map_paths(value["path"], change)}
+    if isinstance(value, str) and value not in (BUILTIN, "-"):
+        return change(value)
     return value
 
 

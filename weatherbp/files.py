@@ -50,6 +50,15 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
+def identity(path: str | Path) -> tuple[int, int] | str:
+    """A value that is equal for all the names of one file, whether or not it exists yet."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
 def write_text(path: str | Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode("utf-8", "replace"))

@@ -5,7 +5,8 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from shutil import rmtree
 from types import SimpleNamespace
@@ -14,6 +15,8 @@ import pytest
 
 from tests.backyard import contents
 from tests.many_stations import FORECAST, TRAIN, folder
+from weatherbp.batch.workers import Cluster, run_tasks
+from weatherbp.errors import RetryError
 from weatherbp.workflows import modelling
 
 distributed = pytest.importorskip("distributed")
@@ -88,3 +91,24 @@ def test_a_cluster_that_cannot_work_is_a_sentence(cli, dask, monkeypatch):
     assert "give an address" in cli(f"{TRAIN} --scheduler 127.0.0.1:port", code=78).stderr
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "weatherbp[dask]" in cli(f"{TRAIN} --scheduler {dask.address}", code=78).stderr
+
+
+@pytest.mark.parametrize("noticed", [False, True])
+def test_a_killed_scheduler_is_a_reason_to_try_again(dask, monkeypatch, noticed):
+    monkeypatch.setattr("weatherbp.batch.workers.SCHEDULER_TIMEOUT", 3.0)
+    dask.worker()
+    with distributed.Client(dask.address, set_as_default=False) as client:
+        client.wait_for_workers(1, timeout=120)
+    with closing(Cluster(dask.address)) as cluster:
+
+        def make_task(name):
+            if name == "second":
+                dask.scheduler.kill()
+                while noticed and cluster.client.status == "running":
+                    time.sleep(0.05)
+            return partial(time.sleep, 60)
+
+        with pytest.raises(RetryError, match="does not answer"):
+            list(run_tasks(["first", "second"], make_task, cluster))
+        with pytest.raises(RetryError, match="does not answer"):
+            cluster.capacity()

@@ -95,7 +95,7 @@ def test_ids_stay_text_and_inside_their_folders(cli, tmp_path):
     cli(TRAIN)
     cli(f"{FORECAST} -o f.csv")
     assert len(stamps()) == 4
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["data", "f.csv", "models", "out"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".models.trained", "data", "f.csv", "models", "out"]
     for table in ("f.csv", "out/ranking.csv", "out/scores.csv"):
         assert set(read(table).station) == {"../up", "'=1+1", '<b>x</b>,"y"', "007"}
     page = Path("out/report.html").read_text()

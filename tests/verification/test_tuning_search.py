@@ -146,7 +146,7 @@ def test_a_search_may_be_nested_and_goes_on_past_settings_that_diverge(cli, stat
     ids=lambda value: str(value)[:40],
 )
 def test_a_failure_is_named_and_leaves_every_file_as_it_was(cli, station, words, code, said):
-    Path("best.yaml").write_text("seed: 1")
+    Path("best.yaml").write_text("# Chosen by weatherbp tune\nseed: 1")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert said in cli(f"tune {station} {words}", code=code).stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before

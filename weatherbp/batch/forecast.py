@@ -13,13 +13,13 @@ from weatherbp.batch.stations import Batch, StationInputs
 from weatherbp.config import BUILTIN
 from weatherbp.errors import NotFoundError, UsageError, WeatherbpError
 from weatherbp.models.model import Model
-from weatherbp.models.storage import BUILTIN_PATH, load_model
+from weatherbp.models.storage import load_model
 from weatherbp.products.issuing import Issued
 from weatherbp.reports.stack import Stack
 from weatherbp.settings import Format, Output, Settings
 from weatherbp.stations import first_few
 from weatherbp.text import printable
-from weatherbp.workflows import forecast, overwrite
+from weatherbp.workflows import forecast
 from weatherbp.workflows.forecast import Request
 from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name
 
@@ -48,6 +48,7 @@ class _StationResult:
 
 
 def forecast_all(run: Run, request: Request) -> None:
+    run = forecast.without_standing_outputs(run, request)
     outputs = forecast.choose_outputs(run, request)
     station_outputs = [_station_part(output) for output in outputs]
     combined = [output for output in outputs if PLACEHOLDER not in output.path]
@@ -99,7 +100,7 @@ def _find_models(run: Run) -> ModelFolder | None:
     folder = run.model_path(DEFAULT_MODEL_FOLDER)
     if folder == BUILTIN:
         return None
-    if not run.settings.model and not os.path.lexists(folder):
+    if run.is_untrained(folder):
         run.console.notify(f"There is no folder {folder}, so the built-in model is used for every station.")
         return None
     models = ModelFolder(folder)
@@ -124,8 +125,8 @@ def _check_paths(batch: Batch, outputs: list[Output], models: ModelFolder | None
     paths = forecast.file_paths(outputs)
     combined = [path for path in paths if PLACEHOLDER not in path]
     separate = [_station_path(path, station) for path in paths if PLACEHOLDER in path for station in batch.stations]
-    model_paths = models.existing.values() if models else [BUILTIN_PATH]
-    overwrite.check_forecast_outputs(batch.run, combined + separate, model_paths)
+    model_paths = list(models.existing.values()) if models else []
+    forecast.check_outputs(batch.run, combined + separate, model_paths)
     unused = set(model_paths) - set(map(models.path, batch.stations)) if models else set()
     if unused:
         names = sorted(printable(path.name) for path in unused)

@@ -27,7 +27,7 @@ from weatherbp.verification import holdout
 from weatherbp.verification.crossval import crossval
 from weatherbp.workflows import overwrite
 from weatherbp.workflows.modelling import save_unless_worse
-from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name
+from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name, mark_trained
 
 RECEIPT = ".receipt"
 # These settings change neither a model nor its scores. Files count by their contents and not by their names.
@@ -54,6 +54,8 @@ class _StationFiles:
         return [*report, self.model] if self.model else report
 
     def write(self, result: _StationResult) -> None:
+        if self.model and result.model:
+            overwrite.check_model(self.model, result.model.origin)
         page = scorecard.write_report(self.folder, result.report)
         if self.model and result.model:
             refusal = save_unless_worse(result.model, self.model)
@@ -92,12 +94,17 @@ def _fit_all(run: Run, command: str, models: ModelFolder | None = None, until: s
         for station in batch.stations
     }
     overwrite.check_report(run, folder)
-    overwrite.check_files(run, [folder / ranking.TABLE, *(path for each in files.values() for path in each.paths())])
+    reports = [each.folder / name for each in files.values() for name in scorecard.NAMES]
+    overwrite.check(run, overwrite.REPORT, [folder / ranking.TABLE, *reports])
+    # What lies at a model's path is checked when it is written, so that it fails only its own station.
+    overwrite.check_names(run, overwrite.MODEL, [each.model for each in files.values() if each.model])
     model_lock = locked(models.folder / "models") if models else nullcontext()
     with model_lock, locked(folder / PAGE):
         skipped = _fit_stations(batch, command, files, until)
         if len(batch.failures) == len(files):
             batch.raise_failures()  # an earlier ranking is worth more than an empty one
+        if models:
+            mark_trained(models.folder)
         lines = _write_ranking(batch, title, folder, files)
     if skipped:
         run.console.notify(

@@ -157,6 +157,7 @@ class Cluster(Workers):
             raise ConfigError("--scheduler needs Dask; install it with: pip install 'weatherbp[dask]'") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address = address
+        self.client: Any = None
         self.crashes = (distributed.KilledWorker,)
         try:
             with self._reaching_scheduler():
@@ -196,7 +197,7 @@ class Cluster(Workers):
             return future.result()
 
     def close(self) -> None:
-        with suppress(OSError):
+        with suppress(OSError, RetryError), self._reaching_scheduler():
             self.client.close()
 
     def _require_same_version(self) -> None:
@@ -218,7 +219,11 @@ class Cluster(Workers):
 
         try:
             yield
-        except (OSError, CancelledError, ClosedClientError):
+        except Exception as error:
+            # A client that is reconnecting or has given up fails in many ways, such as with an AttributeError.
+            is_disconnected = self.client is not None and self.client.status != "running"
+            if not (is_disconnected or isinstance(error, OSError | CancelledError | ClosedClientError)):
+                raise
             raise RetryError(
                 f"The Dask scheduler at {self.address} does not answer; check it and its address, and run again."
             ) from None

@@ -13,7 +13,7 @@ import click
 from weatherbp.cli.options import quiet_option, run_options, set_option, setting_for
 from weatherbp.config import BUILTIN, packaged
 from weatherbp.errors import UsageError, WeatherbpError
-from weatherbp.files import replacing
+from weatherbp.files import replacing, writing
 from weatherbp.settings import Format
 
 if TYPE_CHECKING:
@@ -62,8 +62,12 @@ def demo(pairs: tuple[str, ...], quiet: bool) -> None:
 
     folder = Path("weatherbp-demo")
     data = folder / "beijing.csv.gz"
+    content = packaged(f"data/{data.name}").read_bytes()
+    with writing(data):
+        if data.is_file() and data.read_bytes() != content:
+            raise UsageError(f"{data} is not the demo's data and would be overwritten; move it, or run elsewhere.")
     with replacing(data) as file:
-        file.write(packaged(f"data/{data.name}").read_bytes())
+        file.write(content)
     model = str(folder / "model.npz")
     steps = [
         (train, ["--model", model, "--report", str(folder / "train")]),

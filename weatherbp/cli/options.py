@@ -1,8 +1,9 @@
 """The options that commands share, and the `Run` that they add up to, with the terminal as its console."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
@@ -11,7 +12,6 @@ import click
 
 from weatherbp import config
 from weatherbp.errors import UsageError
-from weatherbp.files import writing
 from weatherbp.settings import Scheme
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def run_options(*keys: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def call(data: tuple[str, ...], path: str | None, pairs: tuple[str, ...], quiet: bool, **rest: Any) -> None:
-            from weatherbp.workflows.run import Run  # this loads pandas, which --help does without
+            from weatherbp.workflows.run import Run, check_methods  # this loads pandas, which --help does without
 
             for name in data:
                 if name.lower().endswith((".yaml", ".yml")):
@@ -64,6 +64,7 @@ def run_options(*keys: str) -> Callable[[Command], Command]:
             config_changes = config.changes(path)
             changes = config_changes | config.changes(None, overrides)
             settings = config.override(config.defaults(), changes)
+            check_methods(settings)
             command(Run(settings, changes, path, config_changes, Terminal(quiet)), **rest)
 
         decorated: Command = call
@@ -90,7 +91,9 @@ def _parse_pair(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals:
         raise UsageError(f"--set {text} has no value; write it as KEY=VALUE, such as --set horizon=48h.")
-    if value.lstrip().startswith(("[", "{", '"', "'")) or value.strip().isalpha():
+    is_collection = value.lstrip().startswith(("[", "{", "- ")) or re.match(r"\s*[\w.]+:\s", value)
+    is_scalar = value.lstrip().startswith(('"', "'")) or value.strip().isalpha() or value.strip() == "~"
+    if is_collection or is_scalar:
         return key.strip(), config.parse_yaml(value, f"--set {key}")
     return key.strip(), value or None
 
@@ -114,9 +117,8 @@ class Terminal:
         click.echo(message, err=True)
 
     def write(self, pieces: Iterable[bytes]) -> None:
-        with writing("standard output"), suppress(BrokenPipeError):  # the pipe closes when `head` has read enough
-            for piece in pieces:
-                click.echo(piece, nl=False)
+        for piece in pieces:
+            click.echo(piece, nl=False)
 
     def is_interactive(self) -> bool:
         return sys.stdout.isatty()

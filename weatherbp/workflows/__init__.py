@@ -1,7 +1,7 @@
 """What each command does for one station, from its input files to its output files. Nothing here prints.
 
     run         a command's settings, and where its files lie
-    overwrite   every check that a write would destroy something
+    overwrite   the rule that keeps a write from destroying something
     inspect     `inspect`
     forecast    `forecast`, with its outputs and the archive
     modelling   `train`, `pool`, `crossval`, `tune` and `verify`, with their reports

@@ -1,26 +1,27 @@
 """Issuing a station's forecast, and writing it to the outputs and the archive."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
 from weatherbp import pipeline
 from weatherbp.config import BUILTIN
-from weatherbp.errors import WeatherbpError
+from weatherbp.errors import UsageError, WeatherbpError, WriteError
 from weatherbp.files import PATIENCE, locked, replacing
 from weatherbp.models.model import Model
-from weatherbp.models.storage import BUILTIN_PATH, load_model
+from weatherbp.models.storage import load_model
 from weatherbp.products.issuing import Issued, check_request, issue
 from weatherbp.reports.outputs import format_for, render
 from weatherbp.settings import Format, Output, Settings
 from weatherbp.stations import Record
 from weatherbp.workflows import overwrite
-from weatherbp.workflows.run import Run
+from weatherbp.workflows.run import Run, mark_trained
 
 STDOUT = "-"
 _FORMATS_WITH_AGE_NOTICE = ("table", "text")  # these open with the notice that the data is old
@@ -50,16 +51,17 @@ class Request:
 
 
 def forecast(run: Run, request: Request) -> None:
-    if run.config_changes.get("station") == "all":
-        run = _without_batch_outputs(run)
+    run = without_standing_outputs(run, request)
     outputs = choose_outputs(run, request)
     path = run.find_model()
-    untrained = not run.settings.model and not os.path.lexists(path)
+    untrained = run.is_untrained(path)
+    check_outputs(run, file_paths(outputs), [path])
     if untrained:
         path = BUILTIN
-    overwrite.check_forecast_outputs(run, file_paths(outputs), [BUILTIN_PATH if path == BUILTIN else path])
     with lock_outputs(run, outputs):
         model = load_model(path)
+        if run.home and not run.settings.model and not untrained:
+            mark_trained(path)  # it may have been trained elsewhere and copied here
         settings = model.settings_with(run.changes)
         issued = request.issue(model, pipeline.gather(settings.data, settings, model), settings)
         if untrained:
@@ -88,17 +90,28 @@ def file_paths(outputs: Iterable[Output]) -> list[str]:
     return [output.path for output in outputs if output.path != STDOUT]
 
 
-def lock_outputs(run: Run, outputs: list[Output]) -> AbstractContextManager[None]:
+def check_outputs(run: Run, paths: list[str], models: list[str] | list[Path]) -> None:
+    overwrite.check(run, overwrite.FORECAST, paths, models)
+    if run.settings.archive:
+        # The archive is only added to, by code that checks its header.
+        overwrite.check_names(run, overwrite.ARCHIVE, [run.settings.archive], [*models, *paths])
+
+
+@contextmanager
+def lock_outputs(run: Run, outputs: list[Output]) -> Iterator[None]:
     """Make runs that write a config's outputs take turns, so that a slow one never puts old over new.
 
-    The lock of the first regular file stands for them all.
+    The lock of the first regular file that can be locked stands for them all. One that cannot is named when it is
+    written, so that it holds up no other.
     """
     configured = file_paths(run.settings.outputs)
-    for name in file_paths(outputs):
-        path = Path(name)
-        if name in configured and (path.is_file() or not path.exists()):
-            return locked(path, wait=PATIENCE)
-    return nullcontext()
+    with ExitStack() as lock:
+        for path in file_paths(outputs):
+            if path in configured and (os.path.isfile(path) or not os.path.exists(path)):  # noqa: PTH110, PTH113
+                with suppress(WriteError):
+                    lock.enter_context(locked(path, wait=PATIENCE))
+                    break
+        yield
 
 
 def render_output(issued: Issued, output: Output) -> Iterable[bytes]:
@@ -139,11 +152,19 @@ def attempt_all(writes: Iterable[Callable[[], None]]) -> None:
         raise type(failures[0])("\n".join(distinct_messages))
 
 
-def _without_batch_outputs(run: Run) -> Run:
-    """A config for all stations has outputs and an archive for them all, which a run for one must leave alone."""
-    return replace(
-        run, settings=structs.replace(run.settings, outputs=[]), changes=run.changes | {"outputs": [], "archive": None}
-    )
+def without_standing_outputs(run: Run, request: Request) -> Run:
+    """A config's outputs and archive belong to its own data and station, so a run on others leaves them alone."""
+    if not run.has_other_data:
+        return run
+    unset: dict[str, Any] = {"outputs": [], "archive": None}
+    dropped = {key: value for key, value in unset.items() if run.changes.get(key) == run.config_changes.get(key)}
+    reduced = replace(run, settings=structs.replace(run.settings, **dropped), changes=run.changes | dropped)
+    if reduced.settings != run.settings:
+        reason = f"The outputs and archive in {run.config} are for its own data and station, and are left alone"
+        if not choose_outputs(reduced, request):
+            raise UsageError(f"{reason}; give --output, or change data or station in the config.")
+        run.console.notify(f"{reason}.")
+    return reduced
 
 
 def _default_format(path: str) -> Format:

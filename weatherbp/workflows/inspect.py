@@ -2,7 +2,7 @@
 
 from weatherbp.files import write_text
 from weatherbp.reports.records import details, observations_csv
-from weatherbp.stations import input_paths, read_merged, read_record, zone_notices
+from weatherbp.stations import read_merged, read_record, zone_notices
 from weatherbp.workflows import overwrite
 from weatherbp.workflows.run import Run
 
@@ -11,7 +11,7 @@ def inspect(run: Run, output: str | None, *, native: bool) -> None:
     """Describe the checked record and write it to `output`. With `native`, give the rows as read instead."""
     settings = run.settings
     if output:
-        overwrite.check_not_inputs([output], [*input_paths(settings.data), run.config])
+        overwrite.check(run, overwrite.OBSERVATIONS, [output])
     if native:
         rows = read_merged(settings.data, settings)
         run.console.notify(*rows.notices)

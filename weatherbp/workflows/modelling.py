@@ -3,6 +3,7 @@
 What only one command needs is imported in that command's function, so that the others start sooner.
 """
 
+import os
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +22,7 @@ from weatherbp.stations import Record, first_few, input_paths, read_record, spli
 from weatherbp.verification import holdout
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.workflows import overwrite
-from weatherbp.workflows.run import Run
+from weatherbp.workflows.run import Run, mark_trained
 
 DEFAULT_POOLED_MODEL = "pooled.npz"
 
@@ -29,11 +30,12 @@ DEFAULT_POOLED_MODEL = "pooled.npz"
 def train(run: Run, until: str | None) -> None:
     settings = run.settings
     path = Path(run.model_path())
-    overwrite.check_model(run, path)
+    overwrite.check(run, overwrite.MODEL, [path])
     with locked(path):
         record = pipeline.gather(settings.data, settings, until=until)
+        overwrite.check_station_model(run, path, record)
         folder = run.report_folder("train", record.name)
-        overwrite.check_report(run, folder, path)
+        overwrite.check_report(run, folder, [path])
         _describe(run, record)
         with run.console.progress("Training") as progress:
             trained = holdout.train_and_score(record, settings, progress)
@@ -50,9 +52,11 @@ def train(run: Run, until: str | None) -> None:
 
 def save_unless_worse(model: Model, path: Path) -> str | None:
     """Save a model, or say why not: it loses to climatology, and the one at `path` does not."""
+    overwrite.check_model(path, model.origin)
     refusal = holdout.reason_not_to_save(model, path)
     if not refusal:
         save_model(model, path)
+        mark_trained(path)
     return refusal
 
 
@@ -66,7 +70,8 @@ def pool(run: Run) -> None:
             f"The built-in model cannot be replaced; give --model a file name, such as {DEFAULT_POOLED_MODEL}."
         )
     path = Path(run.model_path(DEFAULT_POOLED_MODEL))
-    overwrite.check_model(run, path)
+    overwrite.check(run, overwrite.MODEL, [path])
+    overwrite.check_model(path, None)
     with locked(path):
         records = []
         for _, source in split_stations(settings.data, settings):
@@ -86,7 +91,7 @@ def crossval(run: Run) -> None:
     settings = run.settings
     record = pipeline.gather(settings.data, settings)
     folder = run.report_folder("crossval", record.name)
-    overwrite.check_report(run, folder, settings.model)
+    overwrite.check_report(run, folder)
     _describe(run, record)
     with run.console.progress("Cross-validating") as progress:
         evaluation = cross_validate(record, settings, progress)
@@ -100,7 +105,7 @@ def tune(run: Run, output: str) -> None:
     from weatherbp.verification import tuning
 
     settings = run.settings
-    overwrite.check_files(run, [output], run.model_path())
+    overwrite.check(run, overwrite.TUNED_CONFIG, [output], [run.model_path()])
     record = pipeline.gather(settings.data, settings)
     _describe(run, record)
     # The file is opened first, so that a path that cannot be written is known before the search.
@@ -118,7 +123,7 @@ def verify(run: Run, source: str) -> None:
     from weatherbp.verification.verify import verify as score_forecasts
 
     model_path = run.find_model()
-    model = load_model(model_path) if run.settings.model or Path(model_path).exists() else None
+    model = load_model(model_path) if run.settings.model or os.path.lexists(model_path) else None
     settings = model.settings_with(run.changes) if model else run.settings
     model_timezone = model.origin.timezone if model and model.origin else None
     forecasts = read_forecasts(source, settings.timezone or model_timezone)
@@ -126,7 +131,7 @@ def verify(run: Run, source: str) -> None:
     if model:
         require_own(model, record, settings)
     folder = run.report_folder("verify", record.name)
-    overwrite.check_report(run, folder, model_path, *input_paths(source))
+    overwrite.check_report(run, folder, [model_path, *input_paths(source)])
     _describe(run, record)
     evaluation = score_forecasts(_rows_of_station(forecasts, record, source), record, settings, model)
     page = _report(run, folder, evaluation, record, settings)

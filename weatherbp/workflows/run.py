@@ -7,17 +7,20 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from weatherbp.config import BUILTIN
-from weatherbp.errors import UsageError
+from weatherbp.config import BUILTIN, defaults, override
+from weatherbp.errors import NotFoundError, UsageError
+from weatherbp.files import identity
 from weatherbp.models.fitting import Progress
+from weatherbp.models.methods import method_named
 from weatherbp.models.storage import DEFAULT_MODEL
 from weatherbp.settings import Settings
-from weatherbp.stations import station_key
+from weatherbp.stations import input_paths, station_key
 
 # ruff: noqa: PTH110, PTH112, PTH113
 
@@ -72,6 +75,32 @@ class Run:
             return Path(self.config).parent
         return None
 
+    @cached_property
+    def config_settings(self) -> Settings:
+        """The settings as they would be without the command line."""
+        return override(defaults(), self.config_changes)
+
+    @cached_property
+    def has_other_data(self) -> bool:
+        """Whether the command line has put other data or another station in place of the config's."""
+        configured = self.config_settings
+        if configured.station and station_key(configured.station) != station_key(self.settings.station or ""):
+            return True
+        if not configured.data or configured.data == self.settings.data:
+            return False
+        return not existing_files(configured.data) & existing_files(self.settings.data)
+
+    def is_untrained(self, path: str) -> bool:
+        """Whether the built-in model may stand in: no model was named, and none has ever been at `path`."""
+        if self.settings.model or os.path.lexists(path):
+            return False
+        if os.path.exists(_marker(path)):
+            raise NotFoundError(
+                f"The model {path} has gone missing; restore it, make a new one with 'weatherbp train', or give "
+                f"--model builtin. To start afresh, delete {_marker(path)}."
+            )
+        return True
+
     def model_path(self, default: str = DEFAULT_MODEL) -> str:
         """The model that was named, or else `default` at home or in the working directory."""
         return self.settings.model or str(Path(self.home or "", default))
@@ -83,7 +112,7 @@ class Run:
         if not self.settings.station or path == BUILTIN or os.path.isfile(path) or not os.path.isdir(folder):
             return path
         in_folder = ModelFolder(folder).path(self.settings.station)
-        return str(in_folder) if self.settings.model or in_folder.exists() else path
+        return str(in_folder) if self.settings.model or in_folder.exists() or _marker(in_folder).exists() else path
 
     def report_folder(self, command: str, name: str) -> Path:
         """The folder that was named, or else one under `reports/` that the same run will use again next time.
@@ -100,6 +129,32 @@ class Run:
             name = Path(self.config).stem
         safe_name = re.sub(r"[^\w-]+", "_", name).strip("_-")[:50] or "station"
         return parent / "reports" / f"{safe_name}-{command}"
+
+
+def check_methods(settings: Settings) -> None:
+    """Refuse an unknown method before any data is read, also among those that `tune` is to try."""
+    for name in (settings.method, *settings.tune.search.get("method", ())):
+        method_named(str(name))
+
+
+def mark_trained(model: str | Path) -> None:
+    """Leave a hidden file beside a model or a folder of them, by which a later run knows that it has gone missing."""
+    with suppress(OSError):  # a model may be read from a folder that cannot be written
+        if not _marker(model).exists():
+            _marker(model).touch()
+
+
+def _marker(model: str | Path) -> Path:
+    return Path(model).parent / f".{Path(model).name}.trained"
+
+
+def existing_files(sources: Iterable[str]) -> set[tuple[int, int] | str]:
+    """The identities of the files that some paths, folders and globs stand for."""
+    found: set[tuple[int, int] | str] = set()
+    for source in sources:
+        with suppress(NotFoundError):
+            found.update(map(identity, input_paths(source)))
+    return found
 
 
 class ModelFolder:
