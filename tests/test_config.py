@@ -117,7 +117,7 @@ def test_other_variables_and_a_metric_users_cool_day_are_left_alone():
     assert config.load_settings(overrides=event(below=22)).events[0].below == 22
 
 
-@pytest.mark.parametrize("changes", [{"events": 3}, {"events": ["x"]}, {"outputs": None}, {"frost_below": "cold"}])
+@pytest.mark.parametrize("changes", [{"events": 3}, {"events": ["x"]}, {"outputs": 3}, {"frost_below": "cold"}])
 def test_what_is_malformed_is_still_named(changes):
     with pytest.raises(ConfigError, match="cannot be"):
         config.load_settings(overrides=changes)

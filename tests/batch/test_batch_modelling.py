@@ -72,7 +72,7 @@ def test_only_what_has_changed_is_trained_again(cli):
     assert retrained(cli, f"{TRAIN} --set max_age=6h") == []
     one_file({"a": station(0, days=21), "b": station(0.1)})
     assert retrained(cli) == ["a"]
-    Path("models/b.npz").write_bytes(b"damaged")
+    Path("models/b.npz").write_bytes(Path("models/b.npz").read_bytes()[:1000])
     assert retrained(cli) == ["b"]
     assert retrained(cli, f"{TRAIN} --set seed=1") == ["a", "b"]
     assert retrained(cli, f"{TRAIN} --set seed=1 --until 2023-10-05T12:00") == ["a"]

@@ -94,7 +94,8 @@ def test_a_model_that_loses_to_climatology_does_not_replace_a_good_one(cli):
 
 
 def test_a_damaged_model_is_replaced(cli):
-    Path("model.npz").write_bytes(b"PK")
+    cli(TRAIN)
+    Path("model.npz").write_bytes(Path("model.npz").read_bytes()[:1000])
     cli(TRAIN)
     assert load_model("model.npz").name == "station"
 
