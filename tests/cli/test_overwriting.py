@@ -69,6 +69,13 @@ def test_every_format_can_be_written_again(cli, format):
         assert cli(f"forecast station.csv -q -o out --format {format} --set language={language}").output == ""
 
 
+def test_a_page_is_known_by_its_title(cli, station):
+    Path("a.html").write_text("<!doctype html>\n<title>Forecast for station</title>")
+    Path("b.html").write_text("<!doctype html>\n<title>My garden</title>")
+    cli("forecast station.csv -o a.html")
+    cli("forecast station.csv -o b.html", code=2)
+
+
 def test_a_station_can_be_trained_again_from_a_longer_export_or_over_a_torn_model(cli, station):
     save(weather(), "export.csv")
     cli(f"train export.csv {QUICK}")

@@ -28,17 +28,22 @@ from weatherbp.workflows.run import Run, existing_files
 # ruff: noqa: PTH112, PTH113
 
 _HEAD_BYTES = 1 << 14  # Every kind of file shows what it is within this many bytes of its start.
-_PAGE = r"\A\s*<!(?i:doctype html)>[\s\S]*(color-scheme: ?light dark|weatherbp)"
-_REPORT_TITLE = r"<title>[^<]*(Training|Cross-validation|Verification) report"
+_REPORT_PAGE = r"\A\s*<!(?i:doctype html)>[\s\S]*color-scheme: ?light dark"
 _FORECAST_FORMS = (
     r'\A\ufeff?("?station"?[,; ]+)? *"?issued"?[,; ]',  # CSV, or a table of many forecasts
     r'\A[\[{\s]*"station":.*\s*"issued":',  # either JSON
     r"\A(Forecast for |Dự báo ).*\s(Issued|Phát hành) ",  # the title and dateline of a bulletin or a table
     r"\A\ufffdPNG",
     r"\A(<[?!][^>]*>\s*)*<svg",
-    _PAGE,
+    r"\A<!(?i:doctype html)>[\s\S]*<title>[^<]*(Forecast for|Dự báo) ",
 )
-_REPORT_FORMS = (r"\A.*\bmethod\b.*lead_hours", r"\Afold\W+issued", r"\Astation\W+rank", r'\A\{\s*"command":', _PAGE)
+_REPORT_FORMS = (
+    r"\A.*\bmethod\b.*lead_hours",
+    r"\Afold\W+issued",
+    r"\Astation\W+rank",
+    r'\A\{\s*"command":',
+    _REPORT_PAGE,
+)
 
 
 class Kind(NamedTuple):
@@ -60,8 +65,7 @@ def _is_archive(head: str) -> bool:
 
 
 def _is_forecast(head: str) -> bool:
-    is_other = _is_archive(head) or re.search(_REPORT_TITLE, head) or head.startswith("#")
-    return not is_other and any(re.match(form, head) for form in _FORECAST_FORMS)
+    return not _is_archive(head) and any(re.match(form, head) for form in _FORECAST_FORMS)
 
 
 FORECAST = Kind("a forecast", "output", _is_forecast)
