@@ -18,6 +18,11 @@ from weatherbp.stations import File, names, readers
 from weatherbp.variables import TEMPERATURE, VARIABLES, Limits, Variable
 
 
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def workbook(table):
     """A toy format that is a zip inside, as real workbooks are."""
     data = io.BytesIO()

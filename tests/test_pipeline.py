@@ -69,12 +69,29 @@ def test_bands_widen_in_unsettled_weather():
     assert (wild.below + wild.above)[0, 0, 0] > 1.5 * (calm.below + calm.above)[0, 0, 0]
 
 
-def test_a_sensor_that_reads_whole_numbers_gets_a_whole_median():
+def test_the_median_of_a_sensor_that_reads_whole_numbers_is_no_staircase():
     coarse = record_of(FRAME.assign(pressure_hpa=FRAME.pressure_hpa.round()))
-    forecast = pipeline.forecast(model(), coarse, LATER)
-    assert (forecast.median[..., 2] % 1 == 0).all()
-    assert (forecast.median[..., 0] % 1 != 0).mean() > 0.99
-    assert (forecast.quantile(0.1) <= forecast.median).all() and (forecast.median <= forecast.quantile(0.9)).all()
+    assert (pipeline.forecast(model(), coarse, LATER).median[..., 2] % 1 != 0).mean() > 0.99
+
+
+def test_bands_are_wider_just_after_an_outage_and_recover_in_a_day():
+    record = record_of(FRAME.drop(index=range(3900, 4000)))
+    forecaster = model().forecaster
+    cases = forecaster.cases(record.table, np.array([3899, 4000, 4008, 4024]))
+    before, first, later, recovered = forecaster.spread.outage_factor(cases, np.array([1]))[:, 0, 0]
+    assert before == recovered == 1 < later < 1.3 < first
+
+
+def test_held_out_bands_are_not_set_on_the_cases_that_they_are_scored_on():
+    """One half is noisier. Bands that were set on both would hold about 80% in all, as would each half's own."""
+    settings = small(network__members=1, horizon="6h", features__lags=[], method="climatology")
+    noisy = weather(240, memory=0, cycles=False)
+    trained = pipeline.train(record_of(noisy), settings)
+    first_half = trained.held_out.rows[trained.crossfit.halves == 0]
+    noisy.loc[first_half, "pressure_hpa"] = 1010 + 3 * (noisy.pressure_hpa[first_half] - 1010)
+    again = pipeline.train(record_of(noisy), settings).held_out
+    widths = [(one.below + one.above)[: len(first_half), :, 2].mean() for one in (trained.held_out, again)]
+    assert widths[1] < 2 * widths[0]
 
 
 @pytest.mark.parametrize(
@@ -96,3 +113,12 @@ def test_the_built_in_models_share_follows_the_evidence():
     assert pretrained_share(good, bad, days=4000).max() < 0.1
     assert pretrained_share(bad, good, days=4000).min() > 0.85
     assert pretrained_share(good, bad, days=14).min() > 0.8  # a fortnight proves little
+
+
+def test_the_chance_of_frost_learns_that_a_station_seldom_falls_below_zero():
+    """As beside open water, what would be −3 to 0 °C is read as just above zero."""
+    frame = weather(900, 3, ["temperature_c"], memory=0.9, yearly=0)
+    air = frame.temperature_c - 6
+    record = record_of(frame.assign(temperature_c=air.mask(air.between(-3, 0), 0.3 + air / 20)))
+    thresholds, shift = pipeline.train(record, small(horizon="36h")).model.forecaster.spread.shape.minimum_shift
+    assert np.interp(-1, thresholds, shift) > 0.1 + np.interp(5, thresholds, shift)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from weatherbp.config import BUILTIN, to_plain
 from weatherbp.errors import DataError, NotFoundError
@@ -20,8 +21,8 @@ from weatherbp.models.fitting import CrossFit, Progress, cross_fit
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.methods import method_named
+from weatherbp.models.minima import minimum_shift
 from weatherbp.models.model import Model
-from weatherbp.models.resolution import to_resolution
 from weatherbp.models.storage import load_model
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.settings import Settings
@@ -86,8 +87,12 @@ def train(
     spec = plan(table, record.origin.step_seconds, settings)
     rows = issue_rows(table, spec) if rows is None else rows
     crossfit = cross_fit(table, spec, settings, _pretrained(spec, settings), rows=rows, progress=progress)
+    held_out = crossfit.held_out(crossfit.cases, crossfit.folds, crossfit.halves)
+    shape = structs.replace(held_out.shape, minimum_shift=minimum_shift(held_out, table))
     model = Model(
-        forecaster=crossfit.forecaster,
+        forecaster=structs.replace(
+            crossfit.forecaster, spread=structs.replace(crossfit.forecaster.spread, shape=shape)
+        ),
         name=record.name,
         settings=to_plain(settings),
         origin=record.origin,
@@ -95,12 +100,11 @@ def train(
         end=table.index[-1].isoformat(),
         ranges={name: (float(table[name].min()), float(table[name].max())) for name in spec.variables},
     )
-    held_out = crossfit.held_out(crossfit.cases, crossfit.folds, crossfit.halves)
     if isinstance(record, ExtendedRecord):
         from weatherbp.postprocess.corrections import fit_corrections
 
         model, held_out = fit_corrections(model, record, crossfit, held_out, rows)
-    return Trained(model, _rounded(held_out, model.forecaster, record), crossfit)
+    return Trained(model, held_out, crossfit)
 
 
 def forecast(model: Model, record: Record, rows: np.ndarray) -> Forecast:
@@ -111,13 +115,7 @@ def forecast(model: Model, record: Record, rows: np.ndarray) -> Forecast:
         from weatherbp.postprocess.corrections import correct
 
         result = correct(model, ExtendedRecord.of(record), result)
-    return _rounded(result, forecaster, record)
-
-
-def _rounded(result: Forecast, forecaster: Forecaster, record: Record) -> Forecast:
-    """The reference forecasts and the textbook network are left as their formulas give them."""
-    learnt = forecaster.method.capabilities.corrects_baseline and forecaster.spec.anomalies
-    return to_resolution(result, record.table) if learnt else result
+    return result
 
 
 def _pretrained(spec: FeatureSpec, settings: Settings) -> Forecaster | None:

@@ -170,3 +170,10 @@ def test_feels_like_follows_the_heat_index_chart(fahrenheit, humidity, felt):
     """From the chart of the US National Weather Service. It starts at 80 °F; cool air feels as it is."""
     found = feels_like(np.array([(fahrenheit - 32) / 1.8]), np.array([humidity]))
     assert found[0] * 1.8 + 32 == pytest.approx(felt, abs=0.6)
+
+
+def test_a_sensor_that_reads_whole_degrees_shows_frost_only_from_half_a_degree_below():
+    """The median is 0 and the errors are logistic with a width of 1, so P(T < −0.5) = 1 / (1 + 9^0.5)."""
+    for resolution, expected in ((1, 0.25), (0.01, 0.5)):
+        record = record_of(temperature_c=5 + resolution * (np.arange(48) % 6))
+        assert daily(made(record, median=0.0), record).frost_probability.iloc[1] == pytest.approx(expected, abs=0.01)

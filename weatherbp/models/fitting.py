@@ -5,7 +5,7 @@ a forecast from one that never saw it. The errors of those forecasts set the ble
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from typing import Any
@@ -37,7 +37,7 @@ LEAST_FOLDS = 4  # A smaller ensemble still leaves out only a quarter for each m
 LEAST_USUAL_SHARE = 0.12  # Its usual weight beside a very long record.
 HALF_SHARE_DAYS = 170  # With so long a record, its usual weight has fallen half-way from 1 to that.
 SHARE_PRIOR_DAYS = 510  # The days of errors that the usual weight counts for.
-ENSEMBLE_DISCOUNT = 0.75  # Held-out errors are one member's, and beside the whole ensemble it deserves less.
+ENSEMBLE_DISCOUNT = 0.75  # The errors are single members', and the ensemble's mean leaves it less to add.
 SMOOTHING_KNOTS = 5  # The weight is smoothed over about this many knots.
 
 Progress = Callable[[int, int], None]  # It is told the epochs done, and the most that there can be.
@@ -66,10 +66,11 @@ class CrossFit:
     """A forecaster, with a sample of `cases` and which of its parts were fitted without each.
 
     `folds` give the number of that member, and of the one of `climatologies` that was fitted like it. `halves` give
-    the number of that network for the spread and for rain.
+    the number of the one of `without_half` whose blend, spread and rain were fitted on the other half.
     """
 
     forecaster: Forecaster
+    without_half: list[Forecaster]
     climatologies: list[Climatology]
     cases: Cases
     folds: np.ndarray
@@ -77,18 +78,14 @@ class CrossFit:
 
     def held_out(self, cases: Cases, folds: np.ndarray, halves: np.ndarray) -> Forecast:
         """Out-of-sample forecasts, each from the parts of the forecaster that its fold and half name."""
-        whole = self.forecaster
         parts = []
         for fold, half in np.unique(np.column_stack([folds, halves]), axis=0):
             forecaster = structs.replace(
-                whole,
-                members=[whole.members[fold]],
-                climatology=self.climatologies[fold],
-                spread=structs.replace(whole.spread, members=[whole.spread.members[half]]),
-                rain=whole.rain[half : half + 1],
+                self.without_half[half], members=[self.forecaster.members[fold]], climatology=self.climatologies[fold]
             )
             parts.append(forecaster.forecast(cases[(folds == fold) & (halves == half)]))
-        return Forecast.join(parts)
+        # A forecast has one shape of errors. Its 10 and 90% quantiles do not depend on it.
+        return replace(Forecast.join(parts), shape=self.forecaster.spread.shape)
 
     def held_out_climatology(self) -> np.ndarray:
         """Climatology's out-of-sample medians (case, lead, variable) for `cases`."""
@@ -126,26 +123,36 @@ def cross_fit(
         errors = errors[sample]
         folds = folds[sample]
 
-        share = None
+        halves = folds % 2 if ensemble_size > 1 else assign_folds(len(cases), 2)
+        others = [_purged(cases, halves == half) for half in range(2)]
+
+        shares: list[np.ndarray | None] = [None] * 3  # without the first half, without the second, and with both
         if pretrained:
             cases = pretrained.annotate(cases, mapper)
             their_median = bounded(cases.baseline(spec.knots) + cases.pretrained_correction, spec.variables)
             their_errors = cases.outcomes(spec.knots) - their_median
-            share = pretrained_share(errors, their_errors, days)
-            errors += share * (their_errors - errors)
-
-        halves = folds % 2 if ensemble_size > 1 else assign_folds(len(cases), 2)
-        widths, rain = _fit_small_networks(cases, errors, halves, settings, recipe, mapper)
+            found = [pretrained_share(errors[part], their_errors[part], days) for part in (*others, slice(None))]
+            errors += np.array(found)[halves] * (their_errors - errors)
+            shares = list(found)
+        widths, rain = _fit_small_networks(cases, errors, others, settings, recipe, mapper)
 
     sample = subsample(np.arange(len(cases)), recipe.calibration_cases)
     cases = cases[sample]
-    held_out_widths = _by_fold(cases, halves[sample], [width.predict for width in widths])
-    spread = Spread.calibrated(widths, cases, errors[sample], held_out_widths)
-    climatology = Climatology(np.mean([one.weights for one in climatologies], axis=0))
-    forecaster = Forecaster(
-        spec, members, spread, climatology if recipe.keep_climatology else None, rain, pretrained, share
-    )
-    return CrossFit(forecaster, climatologies, cases, folds[sample], halves[sample])
+    errors = errors[sample]
+    halves = halves[sample]
+    held_out_widths = _by_fold(cases, halves, [width.predict for width in widths])
+    climatology = replace(climatologies[0], weights=np.mean([one.weights for one in climatologies], axis=0))
+
+    def assemble(networks: slice, calibration: np.ndarray | slice, share: np.ndarray | None) -> Forecaster:
+        spread = Spread.calibrated(
+            widths[networks], cases[calibration], errors[calibration], held_out_widths[calibration]
+        )
+        kept = climatology if recipe.keep_climatology else None
+        return Forecaster(spec, members, spread, kept, rain[networks], pretrained, share)
+
+    without_half = [assemble(slice(half, half + 1), halves != half, shares[half]) for half in range(2)]
+    whole = assemble(slice(None), slice(None), shares[2])
+    return CrossFit(whole, without_half, climatologies, cases, folds[sample], halves)
 
 
 def pretrained_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.ndarray:
@@ -190,14 +197,13 @@ def _fit_members(
 
 
 def _fit_small_networks(
-    cases: Cases, errors: np.ndarray, halves: np.ndarray, settings: Settings, recipe: Recipe, mapper: Mapper
+    cases: Cases, errors: np.ndarray, others: list[np.ndarray], settings: Settings, recipe: Recipe, mapper: Mapper
 ) -> tuple[list[Width], list[RainProbability]]:
     """The networks for width and rain, each fitted twice without one half, so that they too have held-out cases."""
-    splits = []
-    for number in range(2):
-        held_out = halves == number
-        fitted = subsample(_purged(cases, held_out), recipe.small_network_cases)
-        splits.append(Split(fitted, np.flatnonzero(held_out), (settings.seed, 1, number)))
+    splits = [
+        Split(subsample(fitted, recipe.small_network_cases), fitted[:0], (settings.seed, 1, half))
+        for half, fitted in enumerate(others)
+    ]
     fitters: list[Callable[[Split], Any]] = [Width.fitter(cases, errors, shrink=recipe.shrink_spread)]
     if RAIN in cases.spec.covariates:
         fitters.append(RainProbability.fitter(cases, settings.rain_at_least))

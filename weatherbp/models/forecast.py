@@ -20,12 +20,13 @@ class ErrorShape(Struct, frozen=True):
 
     `quantiles` (level, variable) are at `levels`, and are −1 at 10%, 0 at the median and 1 at 90%. `ranks` (scenario,
     lead, variable) order real sequences of errors at each lead. They keep how errors persist, as in the Schaake shuffle
-    (Clark et al. 2004).
+    (Clark et al. 2004). `minimum_shift` calibrates the scenarios' lowest temperature; see `minima`.
     """
 
     quantiles: np.ndarray
     ranks: np.ndarray
     levels: np.ndarray = field(default_factory=LEVELS.copy)
+    minimum_shift: np.ndarray | None = None
 
     def at(self, levels: np.ndarray, variable: int) -> np.ndarray:
         return np.interp(levels, self.levels, self.quantiles[:, variable])
@@ -99,7 +100,9 @@ class Forecast:
             return self
         kept = [self.variables.index(variable) for variable in variables]
         arrays = {name: part[..., kept] for name, part in self._arrays().items() if part.ndim == 3}
-        shape = ErrorShape(self.shape.quantiles[..., kept], self.shape.ranks[..., kept], self.shape.levels)
+        shape = structs.replace(
+            self.shape, quantiles=self.shape.quantiles[..., kept], ranks=self.shape.ranks[..., kept]
+        )
         return replace(self, variables=variables, shape=shape, **arrays)
 
     def with_notices(self, notices: Sequence[str]) -> "Forecast":

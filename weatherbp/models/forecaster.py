@@ -92,6 +92,7 @@ class Forecaster(Struct, frozen=True):
         leads = spec.leads
         median = self.median(cases)
         width = self.spread.width(cases, leads)
+        width *= self.spread.outage_factor(cases, leads)[..., None]
 
         # A sensor that has been silent for some steps is that much further from each lead.
         age = cases.history.age[cases.rows, None, : len(spec.variables)]

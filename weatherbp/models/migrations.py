@@ -110,9 +110,10 @@ def _forecaster(old: Tree) -> Tree:
         "spread": {
             "members": [_width(member) for member in spread["members"]],
             "factor": spread["factor"],
-            "shape": spread["shape"] | {"levels": levels},
+            "shape": spread["shape"] | {"levels": levels, "minimum_shift": None},
+            "outage_widening": 0.0,
         },
-        "climatology": old["climatology"] and {"weights": old["climatology"]["weights"]},
+        "climatology": old["climatology"] and {"weights": old["climatology"]["weights"], "recent": False},
         "rain": [
             {"base_odds": rain["usual"], "regressor": _regressor(rain["regressor"]), "shrinkage": rain["trust"]}
             for rain in old["rain"]
@@ -151,6 +152,9 @@ def _method(old: Tree) -> Tree:
         if old.get("anchor"):
             arrays["climatology"] = old["anchor"]["climatology"]["weights"]
             numbers["climatology_share"] = old["anchor"]["share"]
+    elif name == "climatology":
+        numbers["recent"] = 0.0
+        arrays = old
     elif name == "trend":
         numbers["damping"] = old["fade"]
     else:

@@ -92,6 +92,7 @@ class Method(Record, frozen=True):
 
 class Climatology(Record, frozen=True):
     weights: ndarray
+    recent: bool
 
 
 class Width(Record, frozen=True):
@@ -105,12 +106,14 @@ class ErrorShape(Record, frozen=True):
     quantiles: ndarray
     ranks: ndarray
     levels: ndarray
+    minimum_shift: ndarray | None
 
 
 class Spread(Record, frozen=True):
     members: list[Width]
     factor: ndarray
     shape: ErrorShape
+    outage_widening: float
 
 
 class RainProbability(Record, frozen=True):

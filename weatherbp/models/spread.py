@@ -1,6 +1,7 @@
 """How far forecasts miss. A small network learns the width from held-out errors, and is calibrated on others."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from msgspec import Struct, structs
@@ -14,6 +15,7 @@ from weatherbp.nn.losses import LOSSES, UPPER_LEVEL
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
 from weatherbp.settings import Architecture, Training
 from weatherbp.splits import subsample
+from weatherbp.variables import HOUR
 
 SCENARIOS = 200  # They resolve a probability to half a percent, and their ranks fit in a byte.
 LEAST_WIDTH = 0.02  # In any variable's unit. It is below every sensor's resolution, and keeps ratios finite.
@@ -27,6 +29,15 @@ SHAPE_PRIOR_DAYS = 100  # The prior is the logistic distribution.
 NETWORK_PRIOR_DAYS = 200  # The prior is the usual width in all weather.
 SIDE_MIXING = 0.25  # Which side is wider is harder to learn, so each side takes this share of the other's output.
 
+# Just after an outage the latest changes are unknown, and errors are larger than the network expects. These were fitted
+# to outages of 12 to 168 hours, cut into the training years of five benchmark stations.
+OUTAGE_WIDENING = 0.45  # The share by which the first lead widens, on the first reading after a long outage.
+LEAST_OUTAGE_HOURS = 6
+LONG_OUTAGE_HOURS = 72  # A shorter one counts by the cube root of its share of this.
+RECOVERY_HOURS = 4  # The widening falls to 1/e once so many hours have been read again.
+OUTAGE_LEAD_HOURS = 20  # It also falls to 1/e at this lead.
+LASTING_SHARE = 0.15  # This share of it lasts for a day, until the day's extremes and changes are known again.
+
 
 def small_network() -> tuple[Architecture, Training]:
     """The settings of the networks for width and rain, which stay the same whatever forecasts the median."""
@@ -35,7 +46,7 @@ def small_network() -> tuple[Architecture, Training]:
     return architecture, training
 
 
-def shrinkage(days: float, prior_days: float) -> float:
+def shrinkage(days: Any, prior_days: float) -> Any:
     """The weight of an estimate from so many days, against a prior that counts for `prior_days`."""
     return days / (days + prior_days)
 
@@ -86,6 +97,7 @@ class Spread(Struct, frozen=True):
     members: list[Width]
     factor: np.ndarray
     shape: ErrorShape
+    outage_widening: float = OUTAGE_WIDENING
 
     @classmethod
     def calibrated(cls, members: list[Width], cases: Cases, errors: np.ndarray, widths: np.ndarray) -> "Spread":
@@ -101,6 +113,20 @@ class Spread(Struct, frozen=True):
         """The width, as (case, lead, variable, side)."""
         mean = sum(member.predict(cases) for member in self.members) * (self.factor / len(self.members))
         return interpolate(np.maximum(mean, LEAST_WIDTH), cases.spec.knots, leads)
+
+    def outage_factor(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        """By what factor (case, lead, variable) errors are larger, for sensors that are back after an outage."""
+        step_hours = cases.spec.step_seconds / HOUR
+        age = cases.history.age[:, : cases.history.count]
+        position = np.arange(len(age))[:, None]
+        in_outage = (age * step_hours >= LEAST_OUTAGE_HOURS) & (age > 1)
+        last_row = np.maximum.accumulate(np.where(in_outage, position, 0))[cases.rows]
+        length = np.take_along_axis(age * in_outage, last_row, 0) * step_hours
+        since = (cases.rows[:, None] - last_row - 1) * step_hours
+        size = self.outage_widening * np.cbrt(np.minimum(length / LONG_OUTAGE_HOURS, 1))
+        size *= (since >= 0) & (since < 24)
+        fading = np.exp(-since.clip(0)[:, None] / RECOVERY_HOURS - leads[:, None] * step_hours / OUTAGE_LEAD_HOURS)
+        return 1 + size[:, None] * np.maximum(fading, LASTING_SHARE)
 
 
 def _first_guess(cases: Cases) -> np.ndarray:

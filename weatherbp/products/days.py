@@ -18,6 +18,8 @@ BATCH = 10_000  # Scenarios are drawn for this many issue times by leads at once
 # It is what thinning hourly records to every 2, 3 and 6 hours loses, at seven stations.
 OVERSHOOT = 0.15
 OVERSHOOT_SPAN = pd.Timedelta(days=7)
+RESOLUTION_STEPS = 168  # So many readings take nearly every value in their range, which shows the sensor's resolution.
+COARSEST_RESOLUTION = 1.0  # In any variable's metric unit. Wider gaps only mean that there are few readings.
 
 
 class Outlook:
@@ -49,8 +51,12 @@ class Outlook:
         """Whether any of a window's steps is still to come."""
         return self._last_lead(windows) > 0
 
-    def extremes(self, column: str, windows: Windows, *, lowest: bool) -> np.ndarray:
-        """(row, scenario): equally likely values of the least or greatest reading in each window."""
+    def extremes(self, column: str, windows: Windows, *, lowest: bool, as_read: bool = False) -> np.ndarray:
+        """(row, scenario): equally likely values of the least or greatest value in each window.
+
+        With `as_read` they are what the station would record: at its resolution, and at an hourly station that has no
+        finer readings, on the hour.
+        """
         pick = np.fmin if lowest else np.fmax
         scenarios = self._scenarios(column)
         # The part of each window that is still to come, as a slice of the leads.
@@ -59,10 +65,19 @@ class Outlook:
         to_come = np.full((len(first), scenarios.shape[2]), np.nan, np.float32)
         for row in np.flatnonzero(self.covers(windows) & (stop > first)):
             pick.reduce(scenarios[self.case[row], first[row] : stop[row]], out=to_come[row])
-        if not self.daily:
+        shift = self.forecast.shape.minimum_shift
+        if lowest and column == TEMPERATURE and shift is not None:
+            middle = np.minimum((first + stop) // 2, self.horizon - 1)
+            width = self.forecast.below[self.case, middle, self.forecast.variables.index(column), None]
+            to_come += np.interp(to_come, *shift) * width
+        on_the_hour = as_read and self.forecast.step <= pd.Timedelta(hours=1) and self.record.between is None
+        if not self.daily and not on_the_hour:
             overshoot = self._overshoot(column)[self.case, None]
             to_come = to_come - overshoot if lowest else to_come + overshoot
             to_come = to_come.clip(*VARIABLES[column].bounds)
+        if as_read:  # A sensor that reads whole degrees shows frost only from −0.5 °C down.
+            resolution = self._resolution(column)[self.case, None]
+            to_come = np.round(to_come / resolution) * resolution
         so_far, _ = windows.extreme(self.record, column, self.issue_rows, lowest=lowest)
         return pick(to_come, np.where(self.covers(windows), so_far, np.nan)[:, None])
 
@@ -72,7 +87,7 @@ class Outlook:
     def chance(self, event: Event) -> np.ndarray:
         """The share of scenarios in which it happens, which is 1 once it has been observed."""
         column = str(thresholds.column_of(event, self.forecast.step))
-        extremes = self.extremes(column, self.windows(event), lowest=event.below is not None)
+        extremes = self.extremes(column, self.windows(event), lowest=event.below is not None, as_read=True)
         return np.where(np.isnan(extremes[:, 0]), np.nan, thresholds.crosses(event, extremes).mean(1))
 
     def rain(self, threshold: float) -> np.ndarray:
@@ -131,6 +146,14 @@ class Outlook:
         readings, _ = last_week.readings(observed(self.record, column))
         curvature = np.abs(np.diff(readings, 2))
         return OVERSHOOT * np.nansum(curvature, 1) / np.maximum((~np.isnan(curvature)).sum(1), 1)
+
+    def _resolution(self, column: str) -> np.ndarray:
+        """By issue time: the usual gap between neighbouring values among the latest readings, or next to nothing."""
+        stop = self.forecast.rows + 1
+        readings, _ = Windows(stop - RESOLUTION_STEPS, stop).readings(observed(self.record, column))
+        gaps = pd.DataFrame(np.diff(np.sort(readings)))
+        usual = gaps.where(gaps > 1e-3).quantile(0.5, axis=1, interpolation="lower").to_numpy()
+        return np.where(usual <= COARSEST_RESOLUTION, usual, 1e-3)
 
     def _scenarios(self, column: str) -> np.ndarray:
         """The forecast's scenarios as (issue, lead, scenario), which is the quickest order to reduce over leads."""

@@ -118,8 +118,8 @@ def _notices(results: list[_FoldResult], spec: FeatureSpec, settings: Settings) 
     unseasonal = sum(not result.seasonal for result in results)
     if spec.annual_harmonics and unseasonal:
         notices.append(
-            f"{unseasonal} of {len(results)} folds left under a year to fit on, so their models and their climatology "
-            "know no seasons. That makes climatology easier to beat."
+            f"{unseasonal} of {len(results)} folds left under a year to fit on, so their models know no seasons, and "
+            "their climatology is the last 30 days' mean and the usual daily cycle."
         )
     return tuple(notices)
 

@@ -16,6 +16,9 @@ RECENT_DAYS = 30
 RECENT_HORIZONS = 10  # The recent period is at least this long, so that it has blocks enough for an interval.
 TOLERANCE = 1.15  # One year's weather is harder than another's, and the expected MAE is itself an estimate.
 CONFIDENCE = 0.99  # `verify` runs weekly from cron, so false alarms must be rare.
+# Hard and easy weather comes in spells of weeks, which a short period cannot measure. With this correlation between
+# blocks, the interval holds 98 to 99% of periods of 30 to 365 days, in the training years of five benchmark stations.
+LEAST_CORRELATION = 0.25
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def measure(pairs: MatchedPairs, skill: Scores, variables: list[str], seed: int)
         starts = block_starts(pairs.rows[first:], leads, pairs.steps_a_day)
         sums = by_block(relative[first:], starts).sum(1)
         counts = by_block(~np.isnan(relative[first:]), starts).sum(1)
-        interval = ratio_interval(sums, counts, seed, CONFIDENCE)
+        interval = ratio_interval(sums, counts, seed, CONFIDENCE, LEAST_CORRELATION)
         for variable, ratio, low, high in zip(common, interval.value, interval.low, interval.high, strict=True):
             if not np.isnan(ratio):
                 drifts.append(Drift(variable, period, float(ratio), float(low), float(high)))

@@ -40,7 +40,7 @@ def train_and_score(record: Record, settings: Settings, progress: Progress | Non
     pairs = MatchedPairs.of(trained.held_out, record.table, references, settings.quantiles, crossfit.folds + 1)
     notices = trained.held_out.notices
     if settings.features.annual_harmonics and not forecaster.spec.annual_harmonics:
-        notices += ("With under a year of data, climatology knows no seasons. That makes it easier to beat.",)
+        notices += ("With under a year of data, climatology is the last 30 days' mean and the usual daily cycle.",)
     evaluation = Evaluation("train", pairs, notices=notices, logs=forecaster.logs)
 
     skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}

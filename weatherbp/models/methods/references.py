@@ -8,7 +8,7 @@ import numpy as np
 
 from weatherbp.features.calendar import harmonics
 from weatherbp.features.cases import Cases
-from weatherbp.features.history import lagged, values_at
+from weatherbp.features.history import lagged, trailing_mean, values_at
 from weatherbp.models.methods import Capabilities, Method, Parameters, Split
 from weatherbp.nn.ridge import ridge
 from weatherbp.settings import Settings
@@ -72,12 +72,16 @@ class Trend(Method):
 
 @dataclass(frozen=True)
 class Climatology(Method):
-    """The usual value for the date and hour: `weights` (term, variable) of annual times daily harmonics."""
+    """The usual value for the date and hour: `weights` (term, variable) of annual times daily harmonics.
+
+    Without annual harmonics it is `recent`: its mean is that of the last month, so that it still follows the seasons.
+    """
 
     name = "climatology"
     capabilities = Capabilities(reference=True, learns_cases=False)
 
     weights: np.ndarray
+    recent: bool = False
 
     @classmethod
     def fitter(cls, cases: Cases, settings: Settings) -> Callable[[Split], "Climatology"]:
@@ -90,7 +94,7 @@ class Climatology(Method):
             mean = np.nansum(known, 0, np.float64) / np.maximum((~np.isnan(known)).sum(0), 1)
             weights = ridge(terms, (known - mean).astype(np.float32), np.array([CLIMATOLOGY_PENALTY]))[:, 0]
             weights[0] += mean[0]
-            return cls(weights)
+            return cls(weights, recent=not cases.spec.annual_harmonics)
 
         return fit
 
@@ -102,15 +106,20 @@ class Climatology(Method):
         steps = np.arange(cases.rows.max() - first + leads.max() + 1)
         terms = harmonics(cases.history.seconds[first] + steps * spec.step_seconds, spec)
         normals = terms.astype(np.float64) @ self.weights
-        return values_at(normals.astype(cases.inputs.dtype), cases.rows - first, leads)
+        values = values_at(normals.astype(cases.inputs.dtype), cases.rows - first, leads)
+        if self.recent:
+            history = cases.history
+            month = trailing_mean(history.observed[:, : history.count], spec.days("memory_days"), least=spec.period)
+            values += np.nan_to_num(month[cases.rows] - self.weights[0])[:, None]
+        return values
 
     @property
     def parameters(self) -> Parameters:
-        return Parameters(arrays={"weights": self.weights})
+        return Parameters(numbers={"recent": float(self.recent)}, arrays={"weights": self.weights})
 
     @classmethod
     def restore(cls, parameters: Parameters) -> Self:
-        return cls(parameters.arrays["weights"])
+        return cls(parameters.arrays["weights"], bool(parameters.numbers["recent"]))
 
 
 def _latest(cases: Cases, limit: int | None = None) -> np.ndarray:
