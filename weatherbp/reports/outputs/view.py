@@ -91,7 +91,7 @@ class ForecastView:
         quantiles = np.quantile(minima, [0.5, *self.band])
         if np.isnan(quantiles[0]):
             return None
-        return Night(morning, float(thresholds.crosses(frost, minima).mean()), quantiles)
+        return Night(morning, float(self.outlook.chance(frost)[rows[0]]), quantiles)
 
     @cached_property
     def held_out_scores(self) -> dict[str, dict[str, np.ndarray]]:
