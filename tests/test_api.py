@@ -20,6 +20,7 @@ def test_python_and_the_command_line_agree(cli, capsys):
     cli("forecast station.csv --output next.csv")
     written = pd.read_csv("next.csv")
     assert list(rows) == list(written)
+    assert list(rows.pop("caveats")) == list(written.pop("caveats"))
     np.testing.assert_allclose(rows.iloc[:, 2:], written.iloc[:, 2:], atol=0.051)
     reported = pd.read_csv("report/scores.csv", dtype={"fold": str}).query("fold == 'all' and method == 'weatherbp'")
     np.testing.assert_allclose(weatherbp.scores(model).mae, reported.mae, rtol=1e-3)

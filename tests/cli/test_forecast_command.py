@@ -44,6 +44,8 @@ def test_a_hindcast_row_equals_at_and_the_file_cut_there(cli, table, model):
     for issued, rows in hindcast.groupby("issued"):
         save(table[: pd.Timestamp(issued)], "cut.csv")
         at, cut = run(cli, f"station.csv -m {model} --at {issued}"), run(cli, f"cut.csv -m {model}")
+        assert cut.pop("caveats").str.startswith("old_data").all()
+        at = at.drop(columns="caveats", errors="ignore")
         pd.testing.assert_frame_equal(at, cut, check_exact=True)
         pd.testing.assert_frame_equal(rows[list(at)].reset_index(drop=True), at, check_exact=True)
 

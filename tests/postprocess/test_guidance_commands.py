@@ -128,4 +128,5 @@ def test_a_hindcast_row_equals_the_forecast_from_the_files_cut_there(cli, stampe
         cut(pd.Timestamp(issued))
         cli("forecast station.csv -o one.csv", *BOTH)
         live = pd.read_csv("one.csv")
+        assert live.pop("caveats").str.startswith("old_data").all()
         pd.testing.assert_frame_equal(live, expected[live.columns].reset_index(drop=True), atol=0.011)

@@ -1,9 +1,12 @@
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import weatherbp
 from tests import backyard
 from tests.backyard import fit, set_clock, weather
 from weatherbp import pipeline
@@ -11,6 +14,7 @@ from weatherbp.errors import ConfigError, DataError, RetryError, UsageError
 from weatherbp.models.storage import load_model
 from weatherbp.products import issuing
 from weatherbp.products.issuing import issue
+from weatherbp.reports.outputs import forecast_frame, frames
 
 HOUR = pd.Timedelta(hours=1)
 END = weather().index[-1]
@@ -20,6 +24,10 @@ def issued(table, model=None, changes=(), **when):
     model = model or backyard.model()
     settings = model.settings_with(dict(changes))
     return issue(model, pipeline.gather(table, settings, model), settings, **when)
+
+
+def codes(found):
+    return [caveat.code for caveat in found.caveats]
 
 
 def told(*args, **when):
@@ -53,7 +61,7 @@ def test_a_hindcast_past_the_limit_is_refused(monkeypatch):
 
 def test_a_fresh_forecast_has_no_notices():
     found = issued(weather())
-    assert (found.age, found.current, found.stale, found.silent, found.notices) == (HOUR, True, False, {}, ())
+    assert (found.age, found.current, found.stale, found.caveats, found.notices) == (HOUR, True, False, (), ())
 
 
 def test_old_data_leads_the_notices():
@@ -83,20 +91,21 @@ def test_a_daily_row_is_aged_from_the_end_of_its_day():
 
 
 @pytest.mark.parametrize("value", [np.nan, 55.5])
-def test_a_dead_or_stuck_sensor_is_noticed(value):
+def test_a_dead_or_stuck_sensor_is_left_out(value):
     table = weather()
     table.iloc[-48:, 1] = value
     found = issued(table, changes={"max_age": "6h"})
-    assert (list(found.silent), found.current) == (["humidity_pct"], True)
+    assert (codes(found), found.current) == (["silent:humidity"], True)
+    assert found.forecast.variables == ["temperature_c", "pressure_hpa"]
     assert "humidity sensor seems dead or stuck" in found.notices[0]
 
 
 def test_a_sensor_that_reports_seldom_is_not_taken_for_dead():
     table = weather()
     table.iloc[np.arange(len(table)) % 6 > 0, 2] = np.nan
-    assert issued(table).silent == {}
+    assert codes(issued(table)) == []
     table.iloc[-18:, 2] = np.nan
-    assert list(issued(table).silent) == ["pressure_hpa"]
+    assert codes(issued(table)) == ["silent:pressure"]
 
 
 def test_max_age_holds_for_the_thermometer_alone():
@@ -109,10 +118,13 @@ def test_max_age_holds_for_the_thermometer_alone():
         issued(table.assign(temperature_c=np.nan), changes={"max_age": "6h"})
 
 
-def test_a_logger_that_repeats_itself_grows_old():
+def test_a_logger_that_repeats_itself_gets_no_forecast():
     table = weather()
     table.iloc[-48:] = [11.3, 55.5, 1011.1]
-    assert issued(table).stale
+    with pytest.raises(DataError, match="no usable temperature or humidity or pressure"):
+        issued(table)
+    with pytest.raises(RetryError, match="latest usable reading"):
+        issued(table, changes={"max_age": "6h"})
 
 
 def test_a_variable_that_the_data_lacks_is_left_out():
@@ -135,8 +147,6 @@ def test_another_kind_of_pressure_is_refused():
     )
     with pytest.raises(DataError, match=r"has sea-level pressure, .* trained on station pressure"):
         issued(sea, fit(station[:400]))
-    with pytest.raises(DataError, match="another kind of pressure or from another altitude"):
-        issued(weather() - [0, 0, 100])
 
 
 def test_another_step_is_refused():
@@ -172,3 +182,75 @@ def test_a_heatwave_and_a_deep_storm_get_a_forecast_and_a_notice():
 
 def test_thin_history_is_noted():
     assert "only 6 hours of readings" in told(weather()[-6:])
+
+
+@cache
+def scored(step="1h"):
+    """Readings, and a model of all but their last 40 days that knows its held-out errors."""
+    table = weather(440, "2022-08-11", "UTC").resample(step).mean().tz_convert(backyard.ZONE)
+    past = table[: table.index[-1] - 40 * 24 * HOUR]
+    return table, weatherbp.train(past, method="linear", jobs=1)
+
+
+def shifted(table, change, days=20):
+    table = table.copy()
+    table.loc[table.index[-1] - days * 24 * HOUR :] += change
+    return table
+
+
+def test_a_model_keeps_its_own_station():
+    table, model = scored()
+    assert codes(issued(table, model, start=table.index[-900], every="25h")) == []
+
+
+@pytest.mark.parametrize("change", [[15, 0, 0], [0, -35, 0], [0, 0, 30], [0, 0, -100]])
+def test_the_built_in_model_takes_over_after_a_move_or_a_reset(change):
+    table, model = scored()
+    table = shifted(table, change)
+    found = issued(table, model)
+    assert "builtin" in codes(found)
+    assert found.forecast.median == pytest.approx(issued(table, load_model("builtin")).forecast.median)
+
+
+@pytest.mark.parametrize("daily", [False, True])
+def test_a_hindcast_steps_back_just_where_a_replay_does(daily, monkeypatch):
+    table, model = scored()
+    table = shifted(table, [0, 0, 30])
+    monkeypatch.setattr(frames, "ROWS_PER_PART", 2 * 72)
+    found = issued(table, model, {"quantiles": [0.05, 0.7]}, start=table.index[-700], every="97h")
+    hindcast = pd.concat(frames.forecast_parts(found, daily))
+    assert 0 < len(found.fallback) < len(found.forecast)
+    for time, rows in hindcast.groupby("issued"):
+        replay = issued(table, model, {"quantiles": [0.05, 0.7]}, at=time)
+        numbers = forecast_frame(replay, daily=daily).select_dtypes("number")
+        assert rows[numbers.columns].to_numpy() == pytest.approx(numbers.to_numpy(), abs=0.011)
+        assert (rows.caveats == "builtin").all() == ("builtin" in codes(replay))
+
+
+@pytest.mark.parametrize("step", ["3h", "1D"])
+def test_other_data_is_refused_where_the_built_in_model_cannot_serve(step):
+    table, model = scored(step)
+    assert "builtin" not in codes(issued(table, model))
+    with pytest.raises(DataError, match=r"errors for the pressure .* another station's"):
+        issued(shifted(table, [0, 0, 40], days=38), model)
+
+
+def test_a_hindcast_that_steps_back_keeps_what_the_built_in_model_lacks():
+    table = scored()[0].assign(precipitation_mm=lambda rows: (rows.humidity_pct > 75) * 0.4)
+    model = weatherbp.train(table[:-960], method="linear", jobs=1)
+    frame = forecast_frame(issued(shifted(table, [0, 0, 30, 0]), model, start=table.index[-30], every="25h"))
+    assert (frame.caveats == "builtin").all()
+    assert frame.rain_24h_probability.between(0, 1).all()
+
+
+def test_a_foehn_is_not_taken_for_another_station():
+    table, model = scored()
+    assert "builtin" not in codes(issued(shifted(table, [20, 0, 0], days=1.25), model, {"read.checks": False}))
+
+
+def test_a_hindcast_keeps_a_dead_sensors_columns_and_marks_its_rows():
+    table = weather()
+    table.iloc[-48:, 1] = np.nan
+    frame = forecast_frame(issued(table, start=table.index[-73], every="24h"))
+    assert frame.humidity_pct.notna().all()
+    assert (frame.caveats[::72] == "silent:humidity").tolist() == [False, False, True, True]

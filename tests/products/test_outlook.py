@@ -157,7 +157,7 @@ def test_daily_rows_forecast_their_own_extremes_and_no_windows():
         "frost_probability": [0.1, 0.5],
         "cold_probability": [0.5, 0.9],
     }
-    assert thresholds.notices(forecast, load_settings(overrides={"events": events}), 0.2) == [
+    assert [one.notice for one in thresholds.left_out(forecast, load_settings(overrides={"events": events}))] == [
         "The event night is left out, since it needs several readings a day."
     ]
 

@@ -260,7 +260,65 @@ def test_a_bad_request_is_named(cli, table, words, code, message):
     assert not list(Path().glob("a.*"))
 
 
-def test_the_chance_of_rain_keeps_the_threshold_that_was_learnt(cli, table):
+def test_the_chance_of_rain_is_left_out_for_a_threshold_that_was_not_learnt(cli, table):
     result = cli("forecast station.csv --format csv --daily --set rain_at_least=50")
     assert "learnt the chance of 0.2 mm" in result.stderr
-    assert result.stdout == out(cli, "csv", "--daily")
+    assert "rain_probability" not in result.stdout
+    assert "rain_threshold" in result.stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize("form", FOR_PEOPLE)
+def test_every_output_says_what_is_left_out(cli, table, form):
+    table.iloc[-30:, 1] = np.nan
+    save(table)
+    assert "The humidity sensor is giving no usable readings. It is left out" in out(cli, form)
+    assert form == "table" or "Cảm biến độ ẩm không cho số đo" in out(cli, form, "--set language=vi")
+
+
+def test_a_csv_gives_its_caveats_in_a_last_column(cli, table, monkeypatch):
+    columns = [name for name in rows(cli) if not name.startswith(("humidity", "dew", "feels", "caveats"))]
+    table.iloc[-30:, 1] = np.nan
+    save(table)
+    set_clock(monkeypatch, table.index[-1] + 30 * HOUR)
+    assert list(rows(cli)) == [*columns, "caveats"]
+    codes = json.loads(out(cli, "json"))["caveats"]
+    assert codes[:2] == ["old_data", "silent:humidity"]
+    assert set(rows(cli).caveats) == set(rows(cli, "--daily").caveats) == {" ".join(codes)}
+
+
+@pytest.fixture
+def in_utc(table):
+    save(table.tz_convert("UTC"))
+    save_model(fit(table[:500].tz_convert("UTC")), "model.npz")
+
+
+@pytest.mark.usefixtures("in_utc")
+def test_utc_times_alone_give_no_days_or_nights(cli):
+    for form in set(FOR_PEOPLE) - {"text"}:
+        text = out(cli, form)
+        assert "Days and nights are left out" in text
+        assert not re.search("Frost|Tonight|templow|temperature_min", text)
+    assert len(rows(cli)) == 72
+    for words in ("--daily", "--daily --format csv", "--format text", "--set 'events=[{name: a, below: 2}]'"):
+        assert re.search("timezone.*longitude", cli(f"forecast station.csv -q --format table {words}", code=78).stderr)
+    assert "frost_probability" in rows(cli, "--daily --set timezone=UTC")
+
+
+@pytest.mark.usefixtures("in_utc")
+@pytest.mark.parametrize("words", ["--daily", "--daily --from 2023-10-01T00:00Z --every 5d"])
+def test_the_longitude_gives_the_days_of_the_nearest_whole_hour(cli, words):
+    assert out(cli, "csv", f"{words} --set longitude=-79.4") == out(cli, "csv", f"{words} --set timezone=Etc/GMT+5")
+
+
+@pytest.mark.usefixtures("in_utc")
+def test_crossval_scores_events_only_on_local_days(cli):
+    command = "crossval station.csv --set method=persistence --set crossval.folds=2"
+    assert "frost" not in cli(command).stdout.lower()
+    assert "frost" in cli(f"{command} --set longitude=30").stdout.lower()
+    assert "longitude" in cli(f"{command} --set 'events=[{{name: a, below: 2}}]'", code=78).stderr
+
+
+def test_home_assistant_gets_no_day_whose_low_may_have_been_missed(cli, table):
+    save(table.drop(table.index[-11:-3]))
+    days = json.loads(out(cli, "home-assistant"))["forecast_daily"]
+    assert [day["datetime"][:10] for day in days] == ["2023-10-24", "2023-10-25"]

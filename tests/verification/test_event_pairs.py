@@ -45,7 +45,7 @@ def test_climatology_is_the_months_frequency_where_the_model_was_fitted():
     visible.iloc[:11] = visible.iloc[31:] = np.nan  # leaves ten days of frost in twenty, and none of February
     forecast = made(record, rows=[2, 40], leads=1)
     (frost,) = events.match(forecast, record, replace(record, table=visible), load_settings())
-    assert frost.climatology.tolist() == [0.5, 0.5]
+    assert frost.climatology.tolist() == pytest.approx([0.5, 20 / 30])  # February takes the 30 days before issue
     (frost,) = events.match(forecast, record, record, load_settings())
     assert frost.climatology == pytest.approx([21 / 31, 1], abs=0.01)
 

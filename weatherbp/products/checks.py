@@ -6,19 +6,16 @@ import pandas as pd
 from weatherbp.errors import DataError
 from weatherbp.features.calendar import harmonics, standard_seconds
 from weatherbp.models.model import Model
+from weatherbp.products.caveats import Caveat
 from weatherbp.settings import Duration, Settings, Units
 from weatherbp.stations import Record, recognise, settings_by_role, station_key
-from weatherbp.variables import PRESSURE, TEMPERATURE, UNITS, VARIABLES
+from weatherbp.variables import TEMPERATURE, UNITS, VARIABLES
 
 DAY = pd.Timedelta(days=1)
 RECENT_DAYS = 30  # No forecast depends on older readings.
 LEAST_DAYS = 3  # A forecast needs so many days of history to know the daily cycle.
 THIN_HOURS = 48  # With fewer hours of recent readings than this, a forecast gets a notice.
 UNUSUAL_MARGIN = 0.05  # A reading gets a notice once it is this share of training's range beyond that range.
-# A week's median pressure can lie so many hPa beyond the range of a year's training, or of a shorter one. The deepest
-# storms go further, but not for half a week.
-PRESSURE_SLACK_AFTER_A_YEAR = 15
-PRESSURE_SLACK = 50
 # A week that is OFF_NORMAL °C from its normal, and would be within NEAR_NORMAL of it in the other degrees, is in those.
 OFF_NORMAL = 18
 NEAR_NORMAL = 5
@@ -53,16 +50,15 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
         now = present.units.get(column)
         if was and now and was != now and variable.name not in stated:
             raise _other_unit(record, column, f"has {variable.label} in {UNITS[now].symbol}", was, now)
-    _require_own_pressure(model, record)
     if "temperature" not in stated:
         _require_own_degrees(model, record)
 
 
-def forecastable(model: Model, record: Record, *, live: bool) -> list[str]:
-    """The model's variables that the station has. A pooled model knows only what its recent readings tell."""
+def forecastable(model: Model, record: Record, silent: list[str], *, live: bool) -> list[str]:
+    """The model's variables that the station has, less the `silent` ones."""
     wanted = model.forecaster.spec.variables
-    counts = (_recent(record, RECENT_DAYS) if live and model.origin is None else record.table).count()
-    variables = [column for column in wanted if counts.get(column, 0)]
+    counts = record.table.count()
+    variables = [column for column in wanted if counts.get(column, 0) and column not in silent]
     if not variables:
         labels = " or ".join(VARIABLES[column].label for column in wanted)
         raise DataError(f"{source(record)} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
@@ -75,9 +71,9 @@ def forecastable(model: Model, record: Record, *, live: bool) -> list[str]:
     return variables
 
 
-def unusual(model: Model, record: Record, variables: list[str], units: Units) -> dict[str, str]:
-    """A notice for each variable that has been far outside the model's experience in the last day."""
-    notices = {}
+def unusual(model: Model, record: Record, variables: list[str], units: Units) -> list[Caveat]:
+    """A caveat for each variable that has been far outside the model's experience in the last day."""
+    caveats = []
     last_day = _recent(record, 1)
     for column in (column for column in variables if column in model.ranges):
         low, high = model.ranges[column]
@@ -89,17 +85,18 @@ def unusual(model: Model, record: Record, variables: list[str], units: Units) ->
             now, least, most = (
                 f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.idxmax()], low, high)
             )
-            notices[column] = (
+            notice = (
                 f"The {variable.label} has reached {now} {unit.symbol} in the last day, far outside the {least} to "
                 f"{most} that the model was trained on, so its errors may be larger than usual."
             )
-    return notices
+            caveats.append(Caveat("unusual", column, notice))
+    return caveats
 
 
-def thin_history(record: Record, variables: list[str]) -> list[str]:
+def thin_history(record: Record, variables: list[str]) -> list[Caveat]:
     hours = _recent(record, RECENT_DAYS)[variables].count().max() * record.step / DAY * 24
     notice = f"The last {RECENT_DAYS} days hold only {hours:.0f} hours of readings, which is little to go on."
-    return [notice] if hours < THIN_HOURS else []
+    return [Caveat("thin_history", notice=notice)] if hours < THIN_HOURS else []
 
 
 def source(record: Record) -> str:
@@ -117,23 +114,8 @@ def _week(record: Record, column: str) -> pd.Series | None:
     return readings if len(readings) * record.step >= LEAST_DAYS * DAY else None
 
 
-def _require_own_pressure(model: Model, record: Record) -> None:
-    """Most files do not say what kind of pressure they hold, but its level tells."""
-    week = _week(record, PRESSURE)
-    if week is None or PRESSURE not in model.ranges:
-        return
-    low, high = model.ranges[PRESSURE]
-    slack = PRESSURE_SLACK_AFTER_A_YEAR if model.forecaster.spec.annual_harmonics else PRESSURE_SLACK
-    if not low - slack <= week.median() <= high + slack:
-        raise _foreign(
-            record,
-            f"has had a pressure of about {week.median():.0f} hPa for days, and the model was trained on {low:.0f} to "
-            f"{high:.0f}, so it is another kind of pressure or from another altitude",
-        )
-
-
 def _require_own_degrees(model: Model, record: Record) -> None:
-    """Where a header names no unit, a cool week in °F passes for a hot one in °C."""
+    """Where a header names no unit, a cool week in °F passes for a hot one in °C, with any model."""
     spec = model.forecaster.spec
     climatology = model.forecaster.climatology
     week = _week(record, TEMPERATURE)

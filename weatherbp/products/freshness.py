@@ -4,17 +4,20 @@ import time
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 
 from weatherbp.errors import ConfigError, RetryError
 from weatherbp.models.model import Model
+from weatherbp.products.caveats import Caveat
 from weatherbp.products.checks import source
-from weatherbp.products.windows import is_daily
+from weatherbp.products.windows import is_daily, observed
 from weatherbp.settings import Duration
 from weatherbp.stations import Record
 from weatherbp.variables import RAIN, TEMPERATURE, VARIABLES, WIND_SPEED
 
 LARGEST_LAG_BEHIND_UTC = pd.Timedelta(hours=12)
+USUAL_GAPS = 100  # A sensor's usual interval is judged from this many of its last readings.
 TIME_UNITS = {
     "years": pd.Timedelta(days=365.25),
     "days": pd.Timedelta(days=1),
@@ -76,38 +79,42 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
     return Age(max(span, pd.Timedelta(0)), current=True)
 
 
-def silent_sensors(record: Record, model: Model) -> dict[str, pd.Timestamp | None]:
-    """The last good reading, or None, of each variable that the model uses and that has lagged behind the others."""
-    table = record.table
+def silent_sensors(record: Record, model: Model, rows: np.ndarray) -> list[Caveat]:
+    """A caveat for each variable that the model uses and that has had no usable reading of late, at any of `rows`."""
+    index = record.table.index
     spec = model.forecaster.spec
     covariates = [column for column in spec.covariates if column in (WIND_SPEED, RAIN)]
-    silent: dict[str, pd.Timestamp | None] = {}
-    for column in (*spec.variables, *covariates):
-        seen = table.index[table[column].notna()][-100:] if column in table else table.index[:0]
-        if seen.empty:
-            if model.origin:  # A pooled model has no origin, and does not expect any one sensor.
-                silent[column] = None
+    caveats = []
+    for column in dict.fromkeys([*spec.variables, *covariates]):
+        seen = np.flatnonzero(~np.isnan(observed(record, column)))
+        counts = seen.searchsorted(rows, side="right")
+        # A pooled model has no origin, and does not expect a sensor that it has not yet seen.
+        silent = np.where(counts > 0, _overdue(record, seen, counts, rows), model.origin is not None)
+        if not silent.any():
             continue
-        usual = (seen[1:] - seen[:-1]).to_series().quantile(0.9)  # some sensors report only every few hours
-        if table.index[-1] - seen[-1] > max(longest_wait(record), 2 * usual):
-            silent[column] = seen[-1]
-    return silent
-
-
-def silence_notices(record: Record, silent: dict[str, pd.Timestamp | None]) -> list[str]:
-    notices = []
-    for column, seen in silent.items():
         label = VARIABLES[column].label
-        if seen is None:
-            notices.append(
-                f"The data has no {label}, which the model was trained on; check the sensor, or train again."
-            )
+        if not len(seen):
+            notice = f"The data has no {label}, which the model was trained on; check the sensor, or train again."
+        elif len(rows) > 1:
+            notice = f"The {label} sensor seems dead or stuck at {silent.sum():,} of the {len(rows):,} issue times."
         else:
-            notices.append(
-                f"The {label} sensor seems dead or stuck: its last usable reading is from {seen.isoformat()}, "
-                f"{_text(record.table.index[-1] - seen)} before the issue time. Check the sensor."
+            notice = (
+                f"The {label} sensor seems dead or stuck: its last usable reading is from "
+                f"{index[seen[-1]].isoformat()}, {_text(index[-1] - index[seen[-1]])} before the issue time. "
+                "Check the sensor."
             )
-    return notices
+        caveats.append(Caveat("silent", column, notice, urgent=True, times=index[rows[silent]]))
+    return caveats
+
+
+def _overdue(record: Record, seen: np.ndarray, counts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Whether a sensor's next reading is overdue at each row, by which it has given `counts` of those at `seen`."""
+    waits = rows - np.append(0, seen)[counts]
+    overdue = waits > longest_wait(record) / record.step
+    for count in np.unique(counts[overdue & (counts > 1)]):  # Some sensors report only every few hours.
+        usual = np.quantile(np.diff(seen[:count][-USUAL_GAPS:]), 0.9)
+        overdue[(counts == count) & (waits <= 2 * usual)] = False
+    return overdue
 
 
 def count_and_unit(span: pd.Timedelta) -> tuple[int, str]:

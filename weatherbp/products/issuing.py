@@ -1,20 +1,25 @@
 """Issuing forecasts: from the latest observation, from an earlier time, or from many (a hindcast)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
 from weatherbp import pipeline
+from weatherbp.config import BUILTIN
 from weatherbp.errors import ConfigError, DataError, UsageError
 from weatherbp.features.spec import steps_in
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
-from weatherbp.products import checks, freshness, thresholds
+from weatherbp.models.storage import load_model
+from weatherbp.products import checks, freshness, self_check, thresholds
+from weatherbp.products.caveats import Caveat
 from weatherbp.products.checks import source
+from weatherbp.products.windows import on_local_clock
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record, parse_time, zone_notices
+from weatherbp.variables import RAIN
 
 MAX_ROWS = 10_000_000  # Issue times × leads. This is 15 years of hourly forecasts.
 
@@ -29,8 +34,9 @@ class Issued:
     - `live` says whether it starts from the latest observation. Only then is the data's age judged.
     - `age` is that of the latest usable reading, or None where the zone is unknown.
     - `stale` data is known to be old, and `current` data to be new. Only of that may an output say "today".
-    - `silent` gives the last good reading of each dead or stuck sensor.
-    - `unusual` lists the variables that have lately been far outside the model's experience.
+    - `caveats` are what every output must say.
+    - `fallback` holds the built-in model's forecasts for those issue times of a hindcast at which the model does not
+      suit the data. They take the place of those in `forecast`.
     """
 
     forecast: Forecast
@@ -44,8 +50,8 @@ class Issued:
     age: pd.Timedelta | None = None
     stale: bool = False
     current: bool = False
-    silent: dict[str, pd.Timestamp | None] = field(default_factory=dict)
-    unusual: tuple[str, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
+    fallback: Forecast | None = None
 
 
 def issue(
@@ -71,7 +77,6 @@ def issue(
         rows = np.array([len(record.table) - 1 if live else _row_at(record, at, notices)])
     record = record.head(rows[-1] + 1)
     checks.require_own(model, record, settings)
-    variables = checks.forecastable(model, record, live=live)
     age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()
     leads = _leads(model, settings)
     if len(rows) * leads > MAX_ROWS:
@@ -79,21 +84,43 @@ def issue(
             f"This hindcast has {len(rows) * leads:,} rows, and the limit is {MAX_ROWS:,}; "
             "make it in parts with --from and --to, or give a longer --every."
         )
-    forecast = pipeline.forecast(model, record, rows).up_to(leads).only(variables)
-    in_sample = _in_sample(model, forecast.issued)
+    silences = freshness.silent_sensors(record, model, rows)
+    caveats = [Caveat("old_data", urgent=True)] if age.stale else []
+    caveats += silences
+    # A hindcast keeps its columns, so its caveats mark the rows that one forecast would leave a variable out of.
+    silent = [] if interval else [caveat.subject for caveat in silences]
+
+    fallback = None
+    unsuited, finding = self_check.failures(model, record, rows)
+    if unsuited.any():
+        builtin = load_model(BUILTIN)
+        caveats.append(_step_back(record, rows[unsuited], finding))
+        if interval:
+            fallback = _forecast(builtin, record, rows[unsuited], leads, silent, live=live)
+            fallback, _ = on_local_clock(fallback, record, settings)
+        else:
+            model = builtin
+    forecast = _forecast(model, record, rows, leads, silent, live=live)
+    if forecast.rain is not None and settings.rain_at_least != model.wet_from:
+        notice = f"The model learnt the chance of {model.wet_from:g} mm of rain; train again to change rain_at_least."
+        caveats.append(Caveat("rain_threshold", notice=notice))
+        forecast = replace(forecast, rain=None)
+    caveats += thresholds.left_out(forecast, settings)
+
+    in_sample = _in_sample(model, forecast.issued) & ~unsuited
     if in_sample.any():
         which = f"{in_sample.sum():,} of the {len(rows):,} forecasts are" if interval else "The forecast is"
         notices.append(
             f"{which} in-sample: the model was trained on data up to {model.end}, so it has seen what followed."
         )
-    silent = {} if interval else freshness.silent_sensors(record, model)
-    unusual = {} if interval else checks.unusual(model, record, variables, settings.units)
     if not interval:
         forecaster = model.forecaster
-        notices += checks.thin_history(record, variables)
+        caveats += checks.unusual(model, record, forecast.variables, settings.units)
+        caveats += checks.thin_history(record, forecast.variables)
         notices += forecaster.method.explain(forecaster.members, record.table, forecaster.spec)
-    notices += [*zone_notices(record, settings), *thresholds.notices(forecast, settings, model.wet_from)]
-    pressing = [*age.notices, *freshness.silence_notices(record, silent), *unusual.values()]
+    notices += zone_notices(record, settings)
+    pressing = [*age.notices, *(caveat.notice for caveat in caveats if caveat.notice)]
+    forecast, record = on_local_clock(forecast, record, settings)
     return Issued(
         forecast=forecast,
         record=record,
@@ -106,8 +133,8 @@ def issue(
         age=age.span,
         stale=age.stale,
         current=age.current,
-        silent=silent,
-        unusual=tuple(unusual),
+        caveats=tuple(caveats),
+        fallback=fallback,
     )
 
 
@@ -125,6 +152,22 @@ def check_request(at: object, start: object, end: object, every: str | timedelta
     except ValueError:
         pass
     raise UsageError(f"--every cannot be {str(every)!r}; give a duration such as 6h, 25h or 7d.")
+
+
+def _forecast(model: Model, record: Record, rows: np.ndarray, leads: int, silent: list[str], *, live: bool) -> Forecast:
+    """The model's forecasts of what the station has, up to so many leads and without the `silent` columns."""
+    variables = checks.forecastable(model, record, silent, live=live)
+    forecast = pipeline.forecast(model, record, rows).up_to(leads).only(variables)
+    return replace(forecast, rain=None) if RAIN in silent else forecast
+
+
+def _step_back(record: Record, rows: np.ndarray, finding: str) -> Caveat:
+    """The caveat for the rows at which the built-in model takes over. Raises if it cannot."""
+    cause = f"{finding} The data may be another station's, or the station may have been moved or a sensor reset."
+    if not self_check.builtin_serves(record):
+        raise DataError(f"{cause} Give the model its own data, or train a model on this data.")
+    notice = f"{cause} The built-in model is used instead; give the model its own data, or train again."
+    return Caveat("builtin", notice=notice, urgent=True, times=record.table.index[rows])
 
 
 def _row_at(record: Record, at: object, notices: list[str]) -> int:

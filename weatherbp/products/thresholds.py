@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.models.forecast import Forecast
+from weatherbp.products.caveats import Caveat
 from weatherbp.products.windows import WHOLE_DAY, is_daily
 from weatherbp.settings import Event, Settings
 from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
@@ -32,16 +33,15 @@ def events(forecast: Forecast, settings: Settings) -> list[Event]:
     return [event for event in wanted if column_of(event, forecast.step) in forecast.variables]
 
 
-def notices(forecast: Forecast, settings: Settings, learnt_rain: float) -> list[str]:
-    """What the settings ask for that this forecast cannot give. `learnt_rain` is the model's threshold in mm."""
+def left_out(forecast: Forecast, settings: Settings) -> list[Caveat]:
+    """The user's events that this forecast cannot give."""
     found = []
     for event in settings.events:
         column = column_of(event, forecast.step)
         if column not in forecast.variables:
             needs = "several readings a day" if column is None else f"{event.variable} readings"
-            found.append(f"The event {event.name} is left out, since it needs {needs}.")
-    if forecast.rain is not None and settings.rain_at_least != learnt_rain:
-        found.append(f"The model learnt the chance of {learnt_rain:g} mm of rain; train again to change rain_at_least.")
+            notice = f"The event {event.name} is left out, since it needs {needs}."
+            found.append(Caveat("no_event", event.name, notice))
     return found
 
 

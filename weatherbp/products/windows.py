@@ -1,15 +1,20 @@
 """Stretches of the local clock on given dates, as positions in a record's table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta, timezone
 
 import numpy as np
 import pandas as pd
 
-from weatherbp.stations import Record
+from weatherbp.errors import ConfigError
+from weatherbp.models.forecast import Forecast
+from weatherbp.settings import Settings
+from weatherbp.stations import Record, zone_notices
 from weatherbp.variables import TEMPERATURE
 
 WHOLE_DAY = ("00:00", "24:00")
 MOST_MISSING = 1 / 8  # With more of its steps missing (three hours of a day), a window may have lost its extreme.
+DEGREES_AN_HOUR = 15  # of longitude, by which the sun moves
 
 
 def is_daily(step: pd.Timedelta) -> bool:
@@ -18,6 +23,28 @@ def is_daily(step: pd.Timedelta) -> bool:
 
 def steps_per_day(step: pd.Timedelta) -> int:
     return pd.Timedelta(days=1) // step
+
+
+def has_local_days(record: Record, settings: Settings) -> bool:
+    """Whether it is known when the station's days and nights are."""
+    return not zone_notices(record, settings)
+
+
+def require_local_days(record: Record, settings: Settings, wanted: str) -> None:
+    if not has_local_days(record, settings):
+        raise ConfigError(
+            f"The times of {record.name} are in UTC, which does not say when its days and nights are. For {wanted}, "
+            "set timezone, as in --set timezone=America/New_York, or longitude."
+        )
+
+
+def on_local_clock(forecast: Forecast, record: Record, settings: Settings) -> tuple[Forecast, Record]:
+    """Both in mean solar time, to the nearest hour, where only the longitude tells the station's clock."""
+    if settings.longitude is None or settings.timezone or record.origin.timezone != "UTC" or is_daily(record.step):
+        return forecast, record
+    zone = timezone(timedelta(hours=round(settings.longitude / DEGREES_AN_HOUR)))
+    local_forecast = replace(forecast, issued=forecast.issued.tz_convert(zone))
+    return local_forecast, replace(record, table=record.table.tz_convert(zone))
 
 
 @dataclass(frozen=True)

@@ -83,11 +83,11 @@ class Neighbour(Struct, frozen=True):
 
 def zone_notices(record: Record, settings: Settings) -> list[str]:
     """Unix and UTC times do not say when the station's night is, which matters for every daily figure."""
-    if settings.timezone or record.origin.timezone != "UTC" or record.step.days:
+    if settings.timezone or settings.longitude is not None or record.origin.timezone != "UTC" or record.step.days:
         return []
     return [
-        "The data does not say the station's zone, so days and nights are those of UTC; "
-        "name it, as in --set timezone=America/New_York."
+        "The times are in UTC, which does not say when the station's days and nights are, so those are not forecast; "
+        "set timezone, as in --set timezone=America/New_York, or longitude."
     ]
 
 

@@ -17,9 +17,10 @@ from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.nn.trainer import Log
 from weatherbp.parallel import threads
+from weatherbp.products.windows import require_local_days
 from weatherbp.settings import Duration, Settings
 from weatherbp.splits import subsample
-from weatherbp.stations import Record
+from weatherbp.stations import Record, zone_notices
 from weatherbp.verification import bootstrap, events, folds, references
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import MatchedPairs
@@ -45,6 +46,8 @@ class _FoldResult:
 def crossval(record: Record, settings: Settings, progress: Progress | None = None) -> Evaluation:
     """Scores by fold and pooled, by the scheme in `settings.crossval`."""
     pipeline.require_enough(record)
+    if settings.events:
+        require_local_days(record, settings, "the setting events")
     spec = plan(record.table, record.origin.step_seconds, settings)
     all_folds = folds.split(record, spec, settings)
     cores = settings.jobs or cpu_count()
@@ -72,7 +75,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         "crossval",
         pairs,
         settings.crossval.scheme,
-        _notices(results, spec, settings),
+        (*_notices(results, spec, settings), *zone_notices(record, settings)),
         logs=[log for result in results for log in result.logs],
         skill=skill,
         skill_by_lead=skill_by_lead,

@@ -12,12 +12,14 @@ import pandas as pd
 from weatherbp.models.forecast import Forecast
 from weatherbp.products import thresholds
 from weatherbp.products.days import outlooks
-from weatherbp.products.windows import Windows, local_dates, observed
+from weatherbp.products.windows import Windows, has_local_days, local_dates, observed, on_local_clock
 from weatherbp.settings import Event, Settings
 from weatherbp.stations import Record
 from weatherbp.variables import RAIN
 
 BINS = 10  # Reliability is given for each tenth of the probability scale, as is usual.
+LEAST_MONTH_DAYS = 10  # A month's frequency is not taken from fewer days.
+RECENT_DAYS = 30  # These stand in for the month.
 _ARRAYS = ("days_ahead", "probability", "outcome", "climatology")
 
 
@@ -26,6 +28,8 @@ class EventPairs:
     """One event's forecasts, a value for each issue time and day. `event` is None for rain.
 
     `outcome` is 1 or 0. `climatology` is how often it happened in that month of the year, in the data fitted on.
+    Where that has too little of the month, it is how often it happened in the days before the day of issue, since a
+    reference that does not know the season is too easy to beat.
     """
 
     name: str
@@ -63,6 +67,10 @@ class EventPairs:
 
 def match(forecast: Forecast, record: Record, fitted: Record, settings: Settings) -> list[EventPairs]:
     """Each event's pairs for forecasts from `record`. `fitted` is that record, blank where the model did not see it."""
+    if not has_local_days(record, settings):
+        return []
+    _, fitted = on_local_clock(forecast, fitted, settings)
+    forecast, record = on_local_clock(forecast, record, settings)
     events: dict[str, Event | None] = {event.name: event for event in thresholds.events(forecast, settings)}
     if forecast.rain is not None:
         events[thresholds.WET] = None
@@ -82,8 +90,13 @@ def match(forecast: Forecast, record: Record, fitted: Record, settings: Settings
     found = []
     for name, event in events.items():
         probability = probabilities[name].to_numpy()
-        outcome = outcomes(event, calendar, record, settings)[day]
-        usual = _monthly(outcomes(event, calendar, fitted, settings), months)[months[day]]
+        happened = outcomes(event, calendar, record, settings)
+        outcome = happened[day]
+        seen = outcomes(event, calendar, fitted, settings)
+        usual = _monthly(seen, months)[months[day]]
+        recent = pd.Series(happened).shift().rolling(RECENT_DAYS, min_periods=1).mean().to_numpy()
+        recent = np.where(np.isnan(recent), pd.Series(seen).mean(), recent)
+        usual = np.where(np.isnan(usual), recent[np.maximum(day - days_ahead, 0)], usual)
         kept = (days_ahead > 0) & ~np.isnan(outcome + probability + usual)
         found.append(EventPairs(name, event, days_ahead[kept], probability[kept], outcome[kept], usual[kept]))
     return found
@@ -114,7 +127,9 @@ def outcomes(event: Event | None, dates: np.ndarray, record: Record, settings: S
 
 
 def _monthly(happened: np.ndarray, months: np.ndarray) -> np.ndarray:
-    """Each month's frequency. The whole record's counts as one more day, and so stands in for a month with none."""
+    """Each month's frequency, or NaN from too few days. The whole record's counts as one more day."""
     known = ~np.isnan(happened)
     overall = happened[known].mean() if known.any() else np.nan
-    return (np.bincount(months[known], happened[known], 12) + overall) / (np.bincount(months[known], minlength=12) + 1)
+    days = np.bincount(months[known], minlength=12)
+    frequency = (np.bincount(months[known], happened[known], 12) + overall) / (days + 1)
+    return np.where(days >= LEAST_MONTH_DAYS, frequency, np.nan)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from weatherbp.products import thresholds
 from weatherbp.products.thresholds import FROST, WET
-from weatherbp.products.windows import Windows, observed, steps_per_day
+from weatherbp.products.windows import Windows, observed, require_local_days, steps_per_day
 from weatherbp.reports.outputs.view import ForecastView
 from weatherbp.reports.outputs.wording import NEGLIGIBLE
 from weatherbp.text import with_symbol
@@ -20,6 +20,7 @@ STEADY_PRESSURE = 2.0  # hPa in a day, which is less than the typical change at 
 
 
 def bulletin(view: ForecastView) -> str:
+    require_local_days(view.record, view.settings, "the bulletin")
     dated = [(view.night.date, night_sentence(view))] if view.night else []
     dated += [(day["date"], _day_line(view, row, day)) for row, day in view.days.iterrows()]
     dated.sort(key=lambda item: item[0])  # The sort is stable, so a night stays ahead of the day on which it ends.

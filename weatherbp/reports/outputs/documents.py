@@ -48,7 +48,8 @@ def forecast_json(issued: Issued, daily: bool) -> Iterable[bytes]:
         return _streamed(content, forecast_parts(issued, daily))
     content["forecast"] = msgspec.Raw(_json_rows(forecast_frame(issued, daily=daily)))
     if not daily:
-        content["days"] = msgspec.Raw(_json_rows(in_units(by_day(issued), issued.settings.units)))
+        days = by_day(issued) if view.has_days else view.days
+        content["days"] = msgspec.Raw(_json_rows(in_units(days, issued.settings.units)))
     content["night"] = _night(view)
     content["skill"] = _skill(view)
     return [_indented(content)]
@@ -63,6 +64,7 @@ def _status(view: ForecastView) -> dict[str, Any]:
         "old_data": issued.stale if issued.stale or issued.current else None,
         "data_age_hours": None if issued.age is None else round(issued.age / pd.Timedelta(hours=1), 1),
         "warning": " ".join(view.warnings) or None,
+        "caveats": [caveat.code for caveat in view.caveats],
     }
 
 
@@ -121,7 +123,7 @@ def home_assistant_json(view: ForecastView) -> bytes:
         "forecast_hourly": [
             {"datetime": step["time"].isoformat(), **_entity_values(step, STEP_KEYS, units)} for step in steps
         ],
-        "forecast_daily": [_entity_day(view, day) for day in view.days.to_dict("records")],
+        "forecast_daily": [_entity_day(view, day) for day in view.days.to_dict("records") if day["complete"]],
     }
     return _indented(content)
 

@@ -11,6 +11,7 @@ from weatherbp.errors import ConfigError, DataError
 from weatherbp.products.comfort import feels_like
 from weatherbp.products.days import daily_frame
 from weatherbp.products.issuing import Issued
+from weatherbp.products.windows import require_local_days
 from weatherbp.settings import Duration, Units
 from weatherbp.stations import iso
 from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, VARIABLES, Unit, Variable, dewpoint
@@ -25,10 +26,33 @@ def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
     frame = by_day(issued) if daily else by_step(issued)
     if daily:
         require_days(issued, frame)
+    if issued.fallback:
+        frame = _with_fallback(frame, replace(issued, forecast=issued.fallback), daily)
     frame = in_units(frame, issued.settings.units)
     if issued.hindcast or issued.in_sample.any():
         frame["in_sample"] = frame["issued"].isin(issued.forecast.issued[issued.in_sample])
+    if issued.caveats:
+        frame["caveats"] = _caveat_codes(issued)[issued.forecast.issued.searchsorted(frame["issued"])]
     return frame
+
+
+def _with_fallback(frame: pd.DataFrame, fallback: Issued, daily: bool) -> pd.DataFrame:
+    """The same columns, with the fallback's rows in place of those with their issue times.
+
+    A column that the fallback lacks, such as the chance of rain, keeps its values.
+    """
+    theirs = by_day(fallback) if daily else by_step(fallback)
+    keys = ["issued", "date" if daily else "time"]
+    theirs = theirs.merge(frame[[*keys, *frame.columns.difference(theirs.columns)]], on=keys)
+    kept = frame[~frame["issued"].isin(fallback.forecast.issued)]
+    return pd.concat([kept, theirs]).sort_values("issued", kind="stable", ignore_index=True)[frame.columns]
+
+
+def _caveat_codes(issued: Issued) -> pd.Categorical:
+    """For each issue time, the codes of the caveats that hold, with spaces between."""
+    codes = np.array([caveat.code for caveat in issued.caveats])
+    held = np.column_stack([caveat.holds(issued.forecast.issued) for caveat in issued.caveats])
+    return pd.Categorical([" ".join(codes[row]) or None for row in held])
 
 
 def forecast_parts(issued: Issued, daily: bool) -> Iterator[pd.DataFrame]:
@@ -38,6 +62,8 @@ def forecast_parts(issued: Issued, daily: bool) -> Iterator[pd.DataFrame]:
     for first in range(0, count, size):
         cases = slice(first, first + size)
         part = replace(issued, forecast=issued.forecast[cases], in_sample=issued.in_sample[cases])
+        if issued.fallback:
+            part = replace(part, fallback=issued.fallback[np.isin(issued.fallback.rows, part.forecast.rows)])
         yield forecast_frame(part, daily=daily)
 
 
@@ -56,6 +82,7 @@ def by_day(issued: Issued) -> pd.DataFrame:
 
 def require_days(issued: Issued, days: pd.DataFrame) -> None:
     """Raise if a table by day has nothing to show."""
+    require_local_days(issued.record, issued.settings, "--daily")
     if days.filter(regex="^temperature|_probability$").columns.empty:
         raise DataError(f"{issued.record.name} has no temperature or rain to forecast by day; leave out --daily.")
     if days.empty:
@@ -128,4 +155,4 @@ def _csv_cells(values: pd.Index) -> list[str]:
         return [str(value).lower() for value in values]
     if values.dtype.kind in "iuf":
         return [f"{value:z.10g}" for value in values.tolist()]
-    return values.tolist()  # Dates are text already.
+    return values.tolist()  # Dates and caveats are text already.

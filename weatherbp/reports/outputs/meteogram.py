@@ -154,7 +154,7 @@ def _temperature_panel(view: ForecastView, timeline: _Timeline, columns: list[st
     span = panel.y.high - panel.y.low
     panel.y = panel.y._replace(low=panel.y.low - 0.19 * span, high=panel.y.high + 0.12 * span)
     size = 13 if len(view.days) <= 4 else 10
-    for day in view.days.to_dict("records"):
+    for day in view.days[view.days["complete"]].to_dict("records"):
         index = timeline.dates.get_loc(pd.Timestamp(day["date"]))
         middle = timeline.midnights[index : index + 2].mean()
         if MAXIMUM in day and MINIMUM in day:

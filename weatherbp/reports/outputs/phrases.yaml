@@ -28,12 +28,17 @@ en:
 
   title: "Forecast for {station}"
   issued: "Issued {moment}"
-  old: "OLD DATA: the readings end on {moment}{age}. This forecast is not current."
+  old_data: "OLD DATA: the readings end on {moment}{age}. This forecast is not current."
   age: ", {count} {unit} ago"
   undated: The station's time zone is not set, so the age of the data is unknown.
   replay: This is a replay of the past, not a current forecast.
-  silent: "The {label} sensor is giving no usable readings."
-  unusual: "The {label} is far outside what the model was trained on, so expect larger errors."
+  no_days: Days and nights are left out, since neither the station's timezone nor its longitude is set.
+  silent: "The {subject} sensor is giving no usable readings. It is left out of this forecast."
+  builtin: The station's model does not fit the recent readings, so this forecast is the built-in model's, which gives only temperature, humidity and pressure.
+  unusual: "The {subject} is far outside what the model was trained on, so expect larger errors."
+  thin_history: There are few recent readings to go on, so expect larger errors.
+  rain_threshold: The chance of rain is left out, since the model learnt it for another amount.
+  no_event: "The event {subject} is left out, since the readings that it needs are missing."
 
   past: "The 24 hours before issue: {facts}."
   past_day: "{date}: {facts}."
@@ -92,12 +97,17 @@ vi:
 
   title: "Dự báo thời tiết trạm {station}"
   issued: "Phát hành {moment}"
-  old: "DỮ LIỆU CŨ: số đo cuối cùng vào {moment}{age}. Bản tin này không còn cập nhật."
+  old_data: "DỮ LIỆU CŨ: số đo cuối cùng vào {moment}{age}. Bản tin này không còn cập nhật."
   age: ", cách đây {count} {unit}"
   undated: Trạm chưa được đặt múi giờ nên không rõ dữ liệu mới hay cũ.
   replay: Đây là dự báo lại cho một thời điểm trong quá khứ, không phải dự báo hiện hành.
-  silent: "Cảm biến {label} không cho số đo hợp lệ."
-  unusual: "Số đo {label} nằm xa ngoài phạm vi mô hình đã học, nên sai số có thể lớn hơn."
+  no_days: Không có dự báo theo ngày và đêm vì trạm chưa được đặt múi giờ (timezone) hay kinh độ (longitude).
+  silent: "Cảm biến {subject} không cho số đo hợp lệ. Yếu tố này không có trong bản tin."
+  builtin: Mô hình của trạm không khớp với các số đo gần đây, nên bản tin này dùng mô hình có sẵn, chỉ dự báo nhiệt độ, độ ẩm và khí áp.
+  unusual: "Số đo {subject} nằm xa ngoài phạm vi mô hình đã học, nên sai số có thể lớn hơn."
+  thin_history: Có quá ít số đo gần đây, nên sai số có thể lớn hơn.
+  rain_threshold: Không có xác suất mưa vì mô hình đã học với một ngưỡng mưa khác.
+  no_event: "Không có dự báo cho sự kiện {subject} vì thiếu số đo cần thiết."
 
   past: "24 giờ trước khi phát hành: {facts}."
   past_day: "{date}: {facts}."

@@ -11,13 +11,15 @@ from msgspec import structs
 
 from weatherbp.models.forecast import quantile_suffix
 from weatherbp.products import freshness, thresholds
+from weatherbp.products.caveats import Caveat
 from weatherbp.products.days import Outlook
 from weatherbp.products.issuing import Issued
+from weatherbp.products.windows import has_local_days, require_local_days
 from weatherbp.reports.outputs.frames import by_step, with_comfort
 from weatherbp.reports.outputs.wording import Words
 from weatherbp.settings import Language
 from weatherbp.text import printable
-from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
+from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE, VARIABLES
 
 MORNING_HOUR = 7  # From this hour on, "the coming night" is the next one and not the one that is ending.
 DEFAULT_BAND = (0.1, 0.9)  # It is used where the quantiles in the settings do not lie on both sides of the median.
@@ -48,7 +50,9 @@ class ForecastView:
         self.station = printable(self.record.name)
         self.title = self.words("title", station=self.station)
         self.dateline = self.words("issued", moment=self.words.moment(self.time, self.record.step))
-        self.urgent = bool(issued.stale or issued.silent)  # whether the warnings should stand out
+        self.caveats = [caveat for caveat in issued.caveats if caveat.holds(self.forecast.issued[-1:])[0]]
+        self.urgent = any(caveat.urgent for caveat in self.caveats)  # whether the warnings should stand out
+        self.has_days = has_local_days(self.record, self.settings)
         # The time at the station, which may be on a later date than the issue. None unless the data is known to be new.
         self.now = pd.Timestamp(freshness.clock(), unit="s", tz=self.time.tz) if issued.current else None
 
@@ -62,9 +66,16 @@ class ForecastView:
 
     @cached_property
     def days(self) -> pd.DataFrame:
-        """The index is the row in `outlook`. Where the data is current, days that have ended are left out."""
+        """The index is the row in `outlook`. Where the data is current, days that have ended are left out.
+
+        It is empty if the station's days are not known.
+        """
+        if self.settings.events:
+            require_local_days(self.record, self.settings, "the setting events")
         days = self.outlook.frame(self.settings, self.issued.model.wet_from)
         days["date"] = [date.fromisoformat(day) for day in days["date"]]
+        if not self.has_days:
+            return days[:0]
         return days if self.now is None else days[days["date"] >= self.now.date()]
 
     @property
@@ -84,7 +95,7 @@ class ForecastView:
         clock = (self.now or self.time).tz_localize(None)
         morning = (clock + pd.Timedelta(hours=24 - MORNING_HOUR)).date()
         rows = np.flatnonzero(self.outlook.dates == np.datetime64(morning))
-        if self.outlook.daily or TEMPERATURE not in self.forecast.variables or not len(rows):
+        if self.outlook.daily or not self.has_days or TEMPERATURE not in self.forecast.variables or not len(rows):
             return None
         frost = thresholds.night_frost(self.settings)
         minima = self.outlook.extremes(TEMPERATURE, self.outlook.windows(frost), lowest=True)[rows[0]]
@@ -110,13 +121,18 @@ class ForecastView:
     def warnings(self) -> list[str]:
         """What a reader must know before trusting the forecast, with the age of the data first."""
         warnings = []
-        if self.issued.stale:
-            warnings.append(self._old_data_warning())
-        elif not self.issued.current:
+        if not (self.issued.stale or self.issued.current):
             warnings.append(self.words("undated" if self.issued.live else "replay"))
-        warnings += [self.words("silent", label=self.words.label(column)) for column in self.issued.silent]
-        warnings += [self.words("unusual", label=self.words.label(column)) for column in self.issued.unusual]
+        warnings += map(self._sentence, self.caveats)
+        if not self.has_days:
+            warnings.append(self.words("no_days"))
         return warnings
+
+    def _sentence(self, caveat: Caveat) -> str:
+        if caveat.kind == "old_data":
+            return self._old_data_warning()
+        subject = self.words.label(caveat.subject) if caveat.subject in VARIABLES else caveat.subject
+        return self.words(caveat.kind, subject=subject)
 
     def _old_data_warning(self) -> str:
         age = ""
@@ -124,4 +140,4 @@ class ForecastView:
             count, unit = freshness.count_and_unit(self.issued.age)
             age = self.words("age", count=count, unit=self.words.phrases["spans"][unit])
         last_reading = self.record.table.filter(self.forecast.variables).last_valid_index() or self.time
-        return self.words("old", moment=self.words.moment(last_reading, self.record.step), age=age)
+        return self.words("old_data", moment=self.words.moment(last_reading, self.record.step), age=age)

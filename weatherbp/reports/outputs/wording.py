@@ -35,7 +35,8 @@ class Words:
         return str(self.phrases[key].format(**fields))
 
     def label(self, column: str) -> str:
-        return str(self.phrases["labels"][OUTPUT_VARIABLES[column].name])
+        variable = OUTPUT_VARIABLES[column]
+        return str(self.phrases["labels"].get(variable.name, variable.label))
 
     def symbol(self, column: str) -> str:
         return unit_of(column, self.units).symbol
