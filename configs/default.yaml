@@ -78,7 +78,11 @@ tune:
   folds: 3
   search: {}            # other settings to try, such as {training.rate: [0.002, 0.005]}
 
-guidance: null          # archived runs of a numerical model
+provider: null          # open-meteo, met-norway or nws, to fetch its forecasts; if unset, nothing is fetched
+provider_url: null      # replaces the scheme and host of every request, as in http://localhost:8080
+provider_contact: null  # an email or web address to send with each request, which MET Norway and the NWS ask for
+store: null             # the folder of fetched runs; if unset, fetched/, which lies beside a config that names the place
+guidance: null          # archived runs of a numerical model, used in place of the provider's
 guidance_delay: null    # from a run's "issued" time until it was available; if unset, 0h, or 8h for Open-Meteo
 nearby: []              # records of other stations
 

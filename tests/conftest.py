@@ -1,5 +1,6 @@
 import os
 import shlex
+from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -10,6 +11,21 @@ from weatherbp.cli.main import main
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before NumPy is imported
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    """Fail any test that would ask a real provider, before the request is made."""
+    from weatherbp.guidance.providers.client import Client
+
+    request = Client._request_in_time
+
+    def guarded(client, url, headers):
+        if not client.settings.provider_url or urlsplit(url).hostname != "127.0.0.1":
+            pytest.fail(f"A test may reach only its own server, and asked for {url}; set provider_url.")
+        return request(client, url, headers)
+
+    monkeypatch.setattr(Client, "_request_in_time", guarded)
 
 
 @pytest.fixture

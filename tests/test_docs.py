@@ -23,6 +23,7 @@ def blocks(page, language):
     [pytest.param(p, kind, id=f"{p.stem}-{kind}") for p in PAGES for kind in ("sh", "python") if blocks(p, kind)],
 )
 def test_the_examples_of_a_page_run_in_order(page, language, tmp_path):
+    assert "provider" not in "".join(blocks(page, language)), "an example that runs here must not go online"
     for folder in ("data", "configs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from weatherbp.errors import WeatherbpError
 
 if TYPE_CHECKING:
-    from weatherbp.api import crossval, forecast, read, save_model, scores, train
+    from weatherbp.api import crossval, fetch, forecast, read, save_model, scores, train
     from weatherbp.models.storage import load_model
 
-__all__ = ["WeatherbpError", "crossval", "forecast", "load_model", "read", "save_model", "scores", "train"]
+__all__ = ["WeatherbpError", "crossval", "fetch", "forecast", "load_model", "read", "save_model", "scores", "train"]
 
 
 def __getattr__(name: str) -> Any:

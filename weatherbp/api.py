@@ -72,7 +72,7 @@ def forecast(
     that the command would use with this config, or else the built-in one.
     """
     model = _as_model(_configured_model(config, settings.get("station")) if model is None else model)
-    record, resolved = _gather(data, config, settings, model)
+    record, resolved = _gather(data, config, settings, model, live=at is None and start is None)
     issued = issue(model, record, resolved, at=at, start=start, end=end, every=every)
     return _with_notices(forecast_frame(issued, daily=daily), issued.notices)
 
@@ -82,6 +82,13 @@ def crossval(data: Data, *, config: str | Path | None = None, **settings: Any) -
     record, resolved = _gather(data, config, settings)
     evaluation = cross_validate(record, resolved)
     return _with_notices(evaluation.frame(), (*record.notices, *evaluation.notices))
+
+
+def fetch(data: Data | None = None, *, past: bool = False, config: str | Path | None = None, **settings: Any) -> int:
+    """Store the provider's newest run if it is due, and with `past` those that cover `data`. Gives how many are new."""
+    from weatherbp.workflows.fetch import fetch_runs
+
+    return fetch_runs(override(defaults(), changes(config, settings)), data, past=past).added
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -107,7 +114,13 @@ def _as_model(model: object) -> Model:
 
 
 def _gather(
-    data: Data, config: str | Path | None, keywords: dict[str, Any], model: Model | None = None, until: object = None
+    data: Data,
+    config: str | Path | None,
+    keywords: dict[str, Any],
+    model: Model | None = None,
+    until: object = None,
+    *,
+    live: bool = False,
 ) -> tuple[Record, Settings]:
     """The record, and the settings that the model's or the defaults, the config and the keywords add up to."""
     if isinstance(data, pd.Series):
@@ -124,7 +137,7 @@ def _gather(
     changed = changes(config, keywords)
     settings = model.settings_with(changed) if model else override(defaults(), changed)
     check_methods(settings)
-    record = pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby, until=until)
+    record = pipeline.gather(data, settings, model, guidance=guidance, nearby=nearby, until=until, live=live)
     return record, settings
 
 

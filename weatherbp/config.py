@@ -22,7 +22,8 @@ from weatherbp.variables import UNITS
 
 BUILTIN = "builtin"  # the word that names the shipped model in place of a path
 NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
-PATHS = ("data", "model", "report", "guidance", "nearby", "archive")  # the settings that name files
+PATHS = ("data", "model", "report", "store", "guidance", "nearby", "archive")  # the settings that name files
+DEFAULT_STORE = "fetched"
 # These settings are lists, and a single value stands for a list of one.
 _LISTS = ("data", "nearby", "outputs", "quantiles", "missing", "hidden", "lags", "windows")
 # No real config comes near these limits. They stop a wrong file before it fills the memory.
@@ -108,7 +109,22 @@ def from_plain(tree: Any) -> Settings:
         "a".encode(settings.read.encoding or "utf-8")  # codecs.lookup would also accept base64 and its like
     except (LookupError, ValueError):
         raise ConfigError(f"The setting read.encoding cannot be {settings.read.encoding!r}; try cp1252.") from None
+    _check_provider(settings)
     return settings
+
+
+def _check_provider(settings: Settings) -> None:
+    if settings.provider and settings.station == "all":
+        raise ConfigError(
+            "The setting provider gives the forecast for one place, so it cannot serve --station all; "
+            "give each station a config with its own latitude and longitude, or set provider to null."
+        )
+    if settings.provider_url and not re.fullmatch(
+        r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?", settings.provider_url
+    ):
+        raise ConfigError("The setting provider_url must be a scheme and a host alone, such as http://localhost:8080.")
+    if settings.provider_contact and not re.fullmatch(r"[ -~]{1,200}", settings.provider_contact):
+        raise ConfigError("The setting provider_contact must be one short line of ASCII, such as an email address.")
 
 
 @cache
@@ -188,6 +204,8 @@ def _read_config(path: Path) -> dict[str, Any]:
     tree = parse_yaml(text, str(path)) or {}
     if not isinstance(tree, dict):
         raise ConfigError(f"{path} is not a config: it should hold lines such as 'horizon: 48h'.")
+    if tree.keys() & {"provider", "latitude"} and not tree.get("store"):  # Cron may start a run anywhere.
+        tree["store"] = DEFAULT_STORE
     for key in tree.keys() & {*PATHS, "outputs"}:
         tree[key] = _map_paths(tree[key], lambda name: str(path.absolute().parent / Path(name).expanduser()))
     found = _dotted(tree)

@@ -46,22 +46,23 @@ def gather(
     guidance: Any = None,
     nearby: Sequence[Any] = (),
     until: object = None,
+    live: bool = False,
 ) -> Record:
     """Read all that a run takes in, as `model` read its training data where there is one.
 
     `guidance` and `nearby` are sources, such as DataFrames, to take in place of the files that the settings name.
-    The record ends at the time `until`, if one is given.
+    The record ends at the time `until`, if one is given. Only for a `live` forecast is the provider asked.
     """
     record = read_record(source, settings, like=model.origin if model else None)
     if until is not None:
         record = record.until(until)
     guidance = settings.guidance if guidance is None else guidance
     nearby = nearby or settings.nearby
-    if guidance is None and not nearby:
+    if guidance is None and not nearby and not settings.provider:
         return record
     from weatherbp.postprocess.sources import extend
 
-    return extend(record, guidance, nearby, settings, model)
+    return extend(record, guidance, nearby, settings, model, live=live)
 
 
 def input_files(settings: Settings) -> list[Path]:
@@ -94,7 +95,7 @@ def train(
             crossfit.forecaster, spread=structs.replace(crossfit.forecaster.spread, shape=shape)
         ),
         name=record.name,
-        settings=to_plain(settings),
+        settings={key: value for key, value in to_plain(settings).items() if not key.startswith("provider")},
         origin=record.origin,
         start=table.index[0].isoformat(),
         end=table.index[-1].isoformat(),

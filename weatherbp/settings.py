@@ -162,6 +162,10 @@ class Settings(Section, frozen=True):
     training: Training
     crossval: Crossval
     tune: Tune
+    provider: Literal["open-meteo", "met-norway", "nws"] | None
+    provider_url: str | None
+    provider_contact: str | None
+    store: str | None
     guidance: str | None
     guidance_delay: Duration | None
     nearby: list[str]

@@ -90,7 +90,7 @@ def _forecast_station(
     """A worker's task. None stands for the built-in model, which need not be sent since every worker has it."""
     model = model or load_model(BUILTIN)
     settings = model.settings_with(changes)
-    issued = request.issue(model, inputs.gather(settings, model), settings)
+    issued = request.issue(model, inputs.gather(settings, model, live=request.live), settings)
     contents = [b"".join(forecast.render_output(issued, output)) for output in outputs]
     return _StationResult(contents, issued.notices, issued if issued.live and settings.archive else None)
 

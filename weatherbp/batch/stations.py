@@ -23,7 +23,6 @@ from weatherbp.stations import (
     StationSource,
     find_stations,
     first_few,
-    input_paths,
     load_file,
     read_record,
     station_key,
@@ -42,9 +41,13 @@ class StationInputs:
     guidance: list[File] | None
     nearby: list[list[StationSource]]
 
-    def gather(self, settings: Settings, model: Model | None = None, until: str | None = None) -> Record:
+    def gather(
+        self, settings: Settings, model: Model | None = None, until: str | None = None, *, live: bool = False
+    ) -> Record:
         without_paths = structs.replace(settings, guidance=None, nearby=[])
-        return pipeline.gather(self.data, without_paths, model, guidance=self.guidance, nearby=self.nearby, until=until)
+        return pipeline.gather(
+            self.data, without_paths, model, guidance=self.guidance, nearby=self.nearby, until=until, live=live
+        )
 
 
 class Batch:
@@ -116,8 +119,10 @@ class Batch:
         """Each station's files: those named after it, or all of them if none is named after any station."""
         paths: list[Path] = []
         if settings.guidance:
+            from weatherbp.guidance.saved import guidance_files
+
             with self._optional("The guidance"):
-                paths = input_paths(settings.guidance)
+                paths = list(guidance_files(settings.guidance))
         if not paths:
             return {}
         by_name: dict[str, list[Path]] = {}

@@ -109,6 +109,19 @@ def inspect(run: Run, native: bool, output: str | None) -> None:
 
 
 @main.command()
+@run_options("station")
+@click.option("--past", is_flag=True, help="Also fill in the runs that cover the station's record (Open-Meteo only).")
+def fetch(run: Run, past: bool) -> None:
+    """Store the provider's newest run, if one is due. `forecast` does this by itself.
+
+    Example: weatherbp fetch -c station.yaml --past
+    """
+    from weatherbp.workflows.fetch import fetch as fetch_runs
+
+    fetch_runs(run, past=past)
+
+
+@main.command()
 @run_options("station", "model", "report", "guidance", "nearby", "scheduler")
 @click.option("--until", metavar="TIME", help="Leave out everything after this time.")
 def train(run: Run, until: str | None) -> None:

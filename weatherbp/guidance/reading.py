@@ -1,32 +1,43 @@
-"""Reading a numerical model's archived runs: rows of `issued,time,...`, or Open-Meteo's Previous Runs."""
+"""Reading a numerical model's archived runs: rows of `issued,time,...`, or a provider's replies."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from msgspec.structs import replace
 
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
-from weatherbp.guidance.runs import RAIN_PROBABILITY, Guidance, GuidanceOrigin, Points, on_steps, step_numbers
+from weatherbp.guidance.providers import open_meteo
+from weatherbp.guidance.providers.reply import LONGEST_RUN
+from weatherbp.guidance.runs import (
+    RAIN_PROBABILITY,
+    Guidance,
+    GuidanceOrigin,
+    Points,
+    last_time,
+    on_steps,
+    step_numbers,
+)
+from weatherbp.guidance.saved import saved_tables
 from weatherbp.settings import Settings
-from weatherbp.stations import columns, readers, sources, units, zones
+from weatherbp.stations import columns, sources, units, zones
 from weatherbp.stations.columns import Column
 from weatherbp.stations.names import Name, recognise, role_of, squash, unit_for, unit_of
 from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.record import Record
 from weatherbp.stations.selection import same_station
-from weatherbp.stations.sources import File, NoTableError
+from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import NONE, as_written, parse_times
 from weatherbp.variables import DAY, DEWPOINT, HOUR, HUMIDITY, TEMPERATURE, UNITS, humidity
 
-# Open-Meteo dates a run by its start. Most global models reach it in 4 to 6 hours, and ECMWF's open data in under 8.
-PREVIOUS_RUNS_DELAY = 8 * HOUR
 LONGEST_RUN_DAYS = 50  # Extended-range forecasts reach 46.
+_LARGEST_OFFSET = 14 * HOUR  # No clock is further ahead of UTC.
 _REPEATED_ROWS = 12  # Two days' columns that agree in this many last rows are taken for one run.
 _MAX_SPREAD = 90  # A larger spread is a missing marker, such as 99.
 _MAIN_ROLES = ("temperature", "temperature_min", "temperature_max", "humidity", "pressure", "dewpoint")
@@ -43,8 +54,8 @@ _ISSUED = re.compile(r"(issued?|init(iali[sz]ation)?|run|base|(forecast)?referen
 _PREVIOUS_DAY = re.compile(r"[_ ]previous[_ ]day([1-9]\d?)[a-z\d_]*", re.I)
 _SPREAD = re.compile(r"[_ ](sd|std|stdev|spread)(?![a-z])", re.I)
 _LEAK = (
-    "Training on it would leak what was not yet known. Give archived runs with the columns issued,time,temperature, "
-    "or Open-Meteo's Previous Runs with columns such as temperature_2m_previous_day1."
+    "Training on it would leak what was not yet known. Set provider, or give archived runs with the columns "
+    "issued,time,temperature, or Open-Meteo's Previous Runs with columns such as temperature_2m_previous_day1."
 )
 
 
@@ -56,44 +67,42 @@ class _Field(NamedTuple):
     is_spread: bool = False
 
 
-def read_guidance(source: Any, record: Record, settings: Settings, like: GuidanceOrigin | None = None) -> Guidance:
+def read_guidance(
+    source: Any, record: Record, settings: Settings, like: GuidanceOrigin | None = None, live_horizon: int | None = None
+) -> Guidance:
     """The runs in a path, folder, glob, DataFrame or list of Files, on the steps of `record`.
 
-    `like` is how a model's own guidance was read. NoTableError means that the source holds no runs at all.
+    `like` is how a model's own guidance was read, and `live_horizon` is as in `on_steps`. NoTableError means that the
+    source holds no runs at all.
     """
-    tables = [readers.read_table(item, defaults().read) for whole in _items(source) for item in readers.contents(whole)]
-    name = sources.together([table.name for table in tables])
-    reader = _RunReader(record, settings, dict(like.units) if like else {}, like.pressure if like else None)
-    found: dict[str, list[Points]] = {}
+    saved = saved_tables(source, settings)
+    name = sources.together([one.table.name for one in saved])
+    reader = _RunReader(
+        record, settings, bool(live_horizon), dict(like.units) if like else {}, like.pressure if like else None
+    )
     # A folder may have a file for each station.
-    for table in [table for table in tables if same_station(sources.stem(table.name), record.name)] or tables:
-        for column, points in reader.read(table):
+    saved = [one for one in saved if same_station(sources.stem(one.table.name), record.name)] or saved
+    found: dict[str, list[Points]] = {}
+    for table, provider in saved:
+        for column, points in reader.read(table, is_reply=provider is not None):
             found.setdefault(column, []).append(points)
     if not found:
         raise NoTableError(f"{name} holds no runs for {record.name}; download the guidance again.")
 
-    step = record.origin.step_seconds
-    phase = 0 if step >= DAY else int(record.table.index[:1].as_unit("s").asi8[0]) % step
     joined = {column: Points(*map(np.concatenate, zip(*parts, strict=True))) for column, parts in found.items()}
-    runs = on_steps(joined, step, phase)
+    runs = on_steps(joined, record, live_horizon)
     if not runs:
         raise DataError(
             f"{name} has no value for a time after its run became available, so it forecasts nothing; "
             "check that `issued` is each run's own time, and check guidance_delay."
         )
-    guidance = Guidance(name, runs, GuidanceOrigin(reader.file_units, reader.pressure_kind, reader.assumed_zone))
-    notices = [notice for table in tables for notice in table.notices]
+    credit = ". ".join(dict.fromkeys(one.provider.CREDIT for one in saved if one.provider))
+    origin = GuidanceOrigin(reader.file_units, reader.pressure_kind, reader.assumed_zone)
+    guidance = Guidance(name, runs, origin, credit=credit or None)
+    notices = [notice for one in saved for notice in one.table.notices]
     if reader.assumed_zone and reader.assumed_zone != (like and like.assumed):
         notices.append(_confirm_shared_clock(guidance, record))
     return replace(guidance, notices=tuple(dict.fromkeys(notices)))
-
-
-def _items(source: Any) -> list[Any]:
-    if isinstance(source, pd.DataFrame):
-        return [source]
-    if isinstance(source, list) and isinstance(source[0], File):
-        return source
-    return [sources.load_file(path, member) for path, member in sources.listing(source).items()]
 
 
 @dataclass
@@ -102,14 +111,18 @@ class _RunReader:
 
     record: Record
     settings: Settings
+    live: bool
     file_units: dict[str, str]
     pressure_kind: str | None
     assumed_zone: str | None = None
 
-    def read(self, table: RawTable) -> Iterator[tuple[str, Points]]:
+    def read(self, table: RawTable, *, is_reply: bool) -> Iterator[tuple[str, Points]]:
         """Each variable's points, with times on the wall clock for daily data and otherwise as the record has them."""
         issued = next((index for index, name in enumerate(table.header) if _ISSUED.fullmatch(squash(name))), None)
-        fields = _find_fields(table, issued is not None, self.pressure_kind or self.record.origin.pressure)
+        is_undated = is_reply and issued is None and not any(map(_PREVIOUS_DAY.search, table.header))
+        fields = _find_fields(
+            table, issued is not None or is_undated, self.pressure_kind or self.record.origin.pressure
+        )
         self._settle_pressure(table, list(fields.values()))
         station = columns.labelled(table, "station")
         time = columns.time_columns(table.without([issued]), defaults().read)
@@ -130,14 +143,16 @@ class _RunReader:
 
         valid, date_order = self._seconds(table, time)
         started = valid if issued is None else self._seconds(table, [issued], date_order)[0]
+        if is_undated:
+            started = np.full(len(valid), self._download_time(table, valid))
         lead_days = int(np.median(valid - started)) // DAY
         if lead_days > LONGEST_RUN_DAYS:
             raise DataError(
                 f"Half of {table.name} is {lead_days:,} days or more after its issue time, which no run reaches, so "
                 f"it is a series stitched from many runs. {_LEAK}"
             )
-        latency = PREVIOUS_RUNS_DELAY if issued is None else 0
-        if self.settings.guidance_delay is not None:
+        latency = open_meteo.LONGEST_DELAY if issued is None and not is_undated else 0
+        if self.settings.guidance_delay is not None and not (is_reply and (is_undated or issued is not None)):
             latency = int(self.settings.guidance_delay.total_seconds())
         for (variable, days, is_spread), series in values.items():
             if not is_spread:
@@ -145,6 +160,25 @@ class _RunReader:
                 spread = values.get(_Field(variable, days, is_spread=True), np.full(len(series), np.nan))
                 run = np.full(len(series), days) if days else started  # A column of Previous Runs counts as one run.
                 yield variable, Points(run, started - days * DAY + latency, valid, series, spread)
+
+    def _download_time(self, table: RawTable, valid: np.ndarray) -> int:
+        """Open-Meteo's forecast names no run, so it counts as available from when its file was written.
+
+        That time is lost in a copy. Then the forecast serves only as the newest run of a live forecast.
+        """
+        with suppress(OSError):
+            written = int(Path(table.name).stat().st_mtime)
+            if self.record.origin.step_seconds >= DAY or self.record.origin.timezone is None:
+                written += _LARGEST_OFFSET
+            if valid.min() - DAY <= written < valid.max():
+                return written
+        last = last_time(self.record)
+        if self.live and valid.max() - last <= LONGEST_RUN:
+            return last
+        raise DataError(
+            f"{table.name} has no issue times, and was not written within the time that it covers, so it is taken for "
+            f"a series stitched from the first hours of many runs. {_LEAK}"
+        )
 
     def _settle_pressure(self, table: RawTable, wanted: list[Column]) -> None:
         """A table's kind of pressure must be that of training and of the other tables."""

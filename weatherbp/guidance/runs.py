@@ -1,5 +1,6 @@
 """A numerical model's runs on a station's steps, and what they said as of any issue time."""
 
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from weatherbp.stations.record import Record
 from weatherbp.stations.resample import ceil_divide
 from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, WIND_DIRECTION
 
@@ -92,12 +94,29 @@ def step_numbers(index: pd.DatetimeIndex, step: int) -> np.ndarray:
     return seconds // step
 
 
-def on_steps(points: dict[str, Points], step: int, phase: int) -> dict[str, Runs]:
-    """Each variable's runs on steps that lie `phase` seconds past a multiple of `step`.
+def last_time(record: Record) -> int:
+    """The seconds of the record's last step, counted as the times of Points are."""
+    step = record.origin.step_seconds
+    if step >= DAY:
+        return int(step_numbers(record.table.index, step)[-1]) * step
+    return int(record.table.index[-1:].as_unit("s").asi8[0])
+
+
+def on_steps(points: dict[str, Points], record: Record, live_horizon: int | None) -> dict[str, Runs]:
+    """Each variable's runs on the steps of `record`. For daily data, the times of Points are on the station's clock.
 
     A run is usable from the first step at or after it became available. A day's row is complete only when
     the day is over, so a run is usable there from the day on which it came.
+
+    `live_horizon` is the seconds that a live forecast reaches, and None for a replay. In a live forecast, the runs
+    that came after the last observation are usable at it. That does not hold where runs go on past the forecast's
+    end, since the record is then a part of the past, and those runs are hindsight.
     """
+    step = record.origin.step_seconds
+    last = last_time(record)
+    phase = last % step
+    newest = min(max((some.available.max() for some in points.values()), default=0), time.time())
+    is_live = live_horizon is not None and newest <= last + live_horizon
     points = {column: _ordered(some) for column, some in points.items()}
     if step >= DAY:
         daily = {column: _daily(column, some) for column, some in points.items()}
@@ -108,6 +127,8 @@ def on_steps(points: dict[str, Points], step: int, phase: int) -> dict[str, Runs
         some = some._replace(available=some.available - phase, valid=some.valid - phase)
         some, before, after = _resampled(column, some, step, max(DAY, 3 * step))
         usable = some.available // step if step >= DAY else ceil_divide(some.available, step)
+        if is_live:
+            usable = np.minimum(usable, last // step)
         lead = some.valid // step - usable
         keys = some.valid // step * _KEY_BASE + lead
         order = np.lexsort((-some.available, keys))

@@ -19,6 +19,7 @@ class ExtendedRecord(Record):
 
     guidance: Guidance | None = None
     nearby: tuple[Neighbour, ...] = ()
+    fetch_failed: bool = False  # whether the provider's newest run was due and could not be had
 
     @classmethod
     def of(cls, record: Record) -> "ExtendedRecord":

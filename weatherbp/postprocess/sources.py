@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from weatherbp.errors import DataError, NotFoundError, UsageError
+from weatherbp.errors import DataError, NotFoundError, RetryError, UsageError, WriteError
 from weatherbp.features.cases import issue_rows
 from weatherbp.features.guidance import has_run
 from weatherbp.features.neighbours import has_reading
 from weatherbp.features.spec import plan
-from weatherbp.guidance.reading import read_guidance
+from weatherbp.guidance.runs import Guidance
 from weatherbp.models.model import Model
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.postprocess.crossfit import LEAST_CASES, LEAST_DAYS, is_enough
@@ -24,24 +24,82 @@ MOST_NEIGHBOURS = 20  # The covariance of their inputs grows with the square of 
 
 
 def extend(
-    record: Record, guidance: Any, nearby: Sequence[Any], settings: Settings, model: Model | None
+    record: Record, guidance: Any, nearby: Sequence[Any], settings: Settings, model: Model | None, *, live: bool = False
 ) -> ExtendedRecord:
-    """`record` with the runs in the source `guidance`, if it is not None, and the stations in the sources `nearby`."""
+    """`record` with the runs in the source `guidance`, or else the provider's, and the stations in `nearby`.
+
+    Only for a `live` forecast is anything fetched, or any run used that came after the last observation.
+    """
     notices = list(record.notices)
+    horizon = _horizon(record, settings, model) if live and model else None
     runs = None
-    if guidance is not None:
+    fetch_failed = False
+    if guidance is None and settings.provider:
+        runs, fetch_failed = _from_provider(record, settings, horizon, notices)
+    elif guidance is not None:
+        from weatherbp.guidance.reading import read_guidance
+
         try:
-            runs = read_guidance(guidance, record, settings, model.mos.origin if model and model.mos else None)
+            runs = read_guidance(guidance, record, settings, model.mos.origin if model and model.mos else None, horizon)
             notices += runs.notices
         except (NotFoundError, NoTableError) as error:
             if model is None:
                 raise
             notices.append(f"The guidance is left out. {error}")
     neighbours = _neighbours(record, nearby, settings, model, notices)
-    extended = replace(ExtendedRecord.of(record), guidance=runs, nearby=tuple(neighbours))
+    extended = replace(ExtendedRecord.of(record), guidance=runs, nearby=tuple(neighbours), fetch_failed=fetch_failed)
     if model is None and not too_little_data(record):
+        if runs and guidance is None and not _can_learn_from(runs, record, settings):
+            notices.append(f"There are too few of {runs.name} to train on. {_more_runs(settings)}")
+            extended = replace(extended, guidance=None)
         notices += _coverage(extended, settings)
     return replace(extended, notices=tuple(notices))
+
+
+def _horizon(record: Record, settings: Settings, model: Model) -> int:
+    """The seconds that a forecast reaches."""
+    if settings.horizon:
+        return int(settings.horizon.total_seconds())
+    return model.forecaster.spec.horizon * record.origin.step_seconds
+
+
+def _from_provider(
+    record: Record, settings: Settings, live_horizon: int | None, notices: list[str]
+) -> tuple[Guidance | None, bool]:
+    """The stored runs, and whether a fetch failed. Neither the provider nor the store can stop a live forecast."""
+    from weatherbp.guidance.fetching import fetch_newest
+    from weatherbp.guidance.stored import require_zone, stored_guidance
+
+    require_zone(record, settings)
+    if live_horizon is None:
+        runs = stored_guidance(record, settings, None)
+        if runs is None:
+            notices.append(f"No stored run covers {record.name}, so the provider is not used. {_more_runs(settings)}")
+        return runs, False
+    failures = []
+    runs = None
+    try:
+        notices += fetch_newest(settings).notices
+    except (RetryError, WriteError, DataError) as error:
+        failures.append(str(error))
+    try:
+        runs = stored_guidance(record, settings, live_horizon)
+    except DataError as error:
+        failures.append(str(error))
+    notices += dict.fromkeys(failures)
+    return runs, bool(failures)
+
+
+def _more_runs(settings: Settings) -> str:
+    if settings.provider == "open-meteo":
+        return "'weatherbp fetch --past' gets those of the record."
+    return "They gather with each live forecast."
+
+
+def _can_learn_from(guidance: Guidance, record: Record, settings: Settings) -> bool:
+    spec = plan(record.table, record.origin.step_seconds, settings)
+    rows = issue_rows(record.table, spec)
+    return is_enough(rows[has_run(guidance.runs, record.table, spec)[rows]], spec)
 
 
 def _neighbours(

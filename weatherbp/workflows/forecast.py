@@ -43,6 +43,10 @@ class Request:
         check_request(self.at, self.start, self.end, self.every)
 
     @property
+    def live(self) -> bool:
+        return self.at is None and self.start is None
+
+    @property
     def names_output(self) -> bool:
         return bool(self.output or self.format or self.daily)
 
@@ -63,7 +67,7 @@ def forecast(run: Run, request: Request) -> None:
         if run.home and not run.settings.model and not untrained:
             mark_trained(path)  # it may have been trained elsewhere and copied here
         settings = model.settings_with(run.changes)
-        issued = request.issue(model, pipeline.gather(settings.data, settings, model), settings)
+        issued = request.issue(model, pipeline.gather(settings.data, settings, model, live=request.live), settings)
         if untrained:
             notice = f"There is no {run.model_path()}, so the built-in model is used; 'weatherbp train' makes one."
             issued = replace(issued, notices=(*issued.notices, notice))
@@ -76,8 +80,7 @@ def forecast(run: Run, request: Request) -> None:
 
 def choose_outputs(run: Run, request: Request) -> list[Output]:
     """The outputs, each with its format. Flags beat the config's, and a replay never replaces a live forecast."""
-    live = request.at is None and request.start is None
-    if run.settings.outputs and live and not request.names_output:
+    if run.settings.outputs and request.live and not request.names_output:
         outputs = run.settings.outputs
     elif run.console.quiet and not (request.output or request.format):
         outputs = []
