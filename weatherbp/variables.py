@@ -71,6 +71,8 @@ class Limits:
     possible: tuple[float, float] = (-np.inf, np.inf)
     usual: tuple[float, float] | None = None  # Nearly all of a column lies in this range, if its unit is right.
     jump: tuple[float, float, float] | None = None  # The largest change at once, in an hour, and in 12 hours or more.
+    tolerance: float = np.inf  # A reading within this of its forecast for an hour ahead is never held back.
+    dead: tuple[float, ...] = ()  # Possible values that a dead sensor also writes, to two decimals.
     stuck_hours: tuple[float, float] | None = None  # How long one value may last, and how long a whole number may.
     stuck_between: tuple[float, float] = (-np.inf, np.inf)  # A value outside this range may last any time.
     unit_change: tuple[float, float] | None = None  # The least jump that a new unit makes, and the tolerance on it.
@@ -81,7 +83,17 @@ class Limits:
 
 
 # The possible ranges lie just outside the world's records, and reach up to about 6,000 m.
-_AIR = Limits((-92, 60), usual=(-90, 57), jump=(12.5, 16, 40), stuck_hours=(12, 22), unit_change=(14, 5))
+# The tolerances are WMO's (1993) for an hour: 4 °C, 3 hPa, and 4 °C of dew point, which is about 20% of humidity.
+# A dead probe writes zero in either unit, the foot of its range, or a register of all ones, which is -0.1.
+_AIR = Limits(
+    (-92, 60),
+    usual=(-90, 57),
+    jump=(12.5, 16, 40),
+    tolerance=4,
+    dead=(0, -17.78, -40, -0.1),
+    stuck_hours=(12, 22),
+    unit_change=(14, 5),
+)
 _DAILY_EXTREME = replace(_AIR, jump=(40, 40, 40), unit_change=None)
 
 
@@ -143,7 +155,9 @@ VARIABLES = {
             bounds=(0.0, 100.0),
             typical_change=(3.0, 9.0),
             # Sensors overshoot in fog. Saturated and very dry air can last for days.
-            limits=Limits((0.1, 105), usual=(1.1, 105), stuck_hours=(30, 30), stuck_between=(10, 90)),
+            limits=Limits(
+                (0.1, 105), usual=(1.1, 105), tolerance=20, dead=(1,), stuck_hours=(30, 30), stuck_between=(10, 90)
+            ),
         ),
         Variable(
             "pressure",
@@ -153,7 +167,12 @@ VARIABLES = {
             "target",
             typical_change=(0.3, 2.5),
             limits=Limits(
-                (450, 1090), usual=(480, 1090), jump=(10, 15, 60), stuck_hours=(18, 30), unit_change=(150, 30)
+                (450, 1090),
+                usual=(480, 1090),
+                jump=(10, 15, 60),
+                tolerance=3,
+                stuck_hours=(18, 30),
+                unit_change=(150, 30),
             ),
         ),
         Variable(

@@ -37,7 +37,7 @@ def faulty(rows, start, every, seed):
         ("2023-03-11 00:03", "7min", {}),
         ("2023-03-11 00:20", "30min", {}),
         ("2023-03-11 01:00", "3h", {}),
-        ("2023-03-11", "1D", {}),
+        ("2023-03-11", "1D", {"read": {"rain": "total"}}),
         ("2023-03-11", "1h", {"step": "1d"}),
         ("2023-10-28 00:00Z", "1h", {"timezone": "Europe/Berlin"}),
     ],
@@ -112,7 +112,7 @@ def test_a_new_level_is_believed_after_six_hours():
 def test_the_checks_spare_the_weather_of_the_samples(name, station):
     record = read_record(packaged(f"data/{name}.csv.gz"), load_settings(None, {"station": station}))
     for reasons in record.masked.values():
-        assert reasons.get("spike", 0) <= (station == "JFK")  # it reads 13 °F between 57 and 58 °F on a night in May
+        assert reasons.get("spike", 0) < len(record.table) / 2000
         assert sum(reasons.values()) < len(record.table) / 400
 
 

@@ -203,7 +203,7 @@ def test_indoor_values_are_masked():
 @pytest.mark.parametrize("every", ["1h", "10min"])
 def test_a_front_is_kept(every):
     table = weather(100, every=every)
-    table.iloc[50:, 0] -= 12
+    table.iloc[50:, :2] += [-12, 18]
     assert read(table).masked == {}
 
 

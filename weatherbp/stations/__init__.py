@@ -4,6 +4,7 @@
     selection           the tables of one station
     columns             what each column holds, by `names` and the known `formats`
     observations        a RawTable to Observations, by `units`, `times` and `zones`
+    identity, degrees   whether rows are of several sensors, or in another unit than they seem
     merge               several tables' Observations to one, with `rain` as amounts
     quality, resample   Observations to a Record, which `record` defines
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from weatherbp import variables
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading
+from weatherbp.stations import identity
 from weatherbp.stations.formats import positions
 from weatherbp.stations.names import COLUMNS, TIME_PARTS, Name, recognise, role_of, squash, unit_for, unit_of, units_for
 from weatherbp.stations.readers import Layout, RawTable
@@ -81,7 +82,13 @@ def load_observations(table: RawTable, reading: Reading, *, member: bool) -> Raw
     else:
         numbers = {column.index for column in variable_columns(table, table.header, reading)}
         numbers -= {*time, *labels.values()}
-    table = table.load(numbers, time + local_time, set(labels.values()) - numbers)
+    may_hide_ids = table.format.name == "generic" and not labels and "station" not in reading.columns
+    ids = identity.possible_id_columns(table, {*time, *local_time, *numbers}) if may_hide_ids else []
+    table = table.load(numbers, time + local_time, {*labels.values(), *ids} - numbers)
+    for index in ids:
+        if identity.tells_sensors_apart(table, index, time, numbers):
+            labels["station"] = index
+            break
     if "issued" in labels and (member or len(table.cells[labels["issued"]].categories) > 1):
         raise NoTableError(f"{table.name} holds forecasts, not observations; give it to --guidance or to verify.")
     return replace(table, layout=layout)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from weatherbp.errors import DataError
 from weatherbp.settings import Settings
-from weatherbp.stations import quality, rain, zones
+from weatherbp.stations import degrees, identity, rain, zones
 from weatherbp.stations.columns import Column, no_weather
 from weatherbp.stations.observations import Observations
 from weatherbp.stations.record import Origin
@@ -30,6 +30,19 @@ from weatherbp.variables import (
 _DAILY_CADENCE = 0.8 * DAY  # Readings at least this far apart are a row a day, with room for an uneven observer.
 _RECENT_ROWS = 50_000  # The cadence is that of the latest rows, since a logger's interval may have been changed.
 _CLOCK_ERROR = 600  # A logger's clock may be this many seconds fast.
+# Readings at one time clash if they differ by more than rounding. Clashes are an error once they outnumber those of
+# a repeated hour of five-minute rows, this share of the repeats, and this share of all times.
+_ROUNDING = 1
+_FEW_CLASHES = 12
+_CLASH_SHARE_OF_REPEATS = 0.2
+_CLASH_SHARE_OF_TIMES = 0.02
+_CLOCK_CHANGE_BY = 4 * HOUR  # Summer time ends before this time of night.
+# Rows beyond a gap longer than any season's outage are strays, if they are earlier and last under this share of the
+# gap, as after a reset clock, or are later and no more than this many.
+_STRAY_GAP = 300 * DAY
+_STRAY_SPAN = 1 / 200
+_STRAY_ROWS = 2
+_FEW_READINGS = 24  # With no more readings than this, blank rows help to tell the cadence.
 _Values = dict[str, np.ndarray]
 
 
@@ -57,12 +70,21 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
         raise no_weather(name, [series.column.header for series in stacked.values()])
     if settings.read.checks:
         for column, series in values.items():
-            quality.refuse_unit_change(name, column, seconds, series)
+            identity.refuse_turns(name, column, seconds, series)
+            degrees.refuse_unit_change(name, column, seconds, values, zone)
+    if any(stacked[column].is_assumed for column in values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM}):
+        is_imperial = settings.units == "imperial" or any(series.unit == "mph" for series in stacked.values())
+        degrees.refuse_fahrenheit(name, seconds, values, zone, settings.latitude, is_imperial=is_imperial)
 
     rain_kind = None
     if RAIN in values:
         rain_kind = settings.read.rain or _rain_kind(values[RAIN], stacked[RAIN].column, cadence, like)
         values[RAIN] = rain.amounts(seconds, values[RAIN], rain_kind)
+        if rain.is_never_dry(seconds, values[RAIN]):
+            header = stacked[RAIN].column.header
+            notices.append(f"{name}: left out {header!r}, which is never zero; if it is a total, set read.rain=total.")
+            del values[RAIN]
+            rain_kind = None
     if {MINIMUM, MAXIMUM} <= values.keys() and TEMPERATURE not in values:
         notices.append("Each day's temperature is taken as the middle of its minimum and maximum.")
     elif not values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM}:
@@ -168,8 +190,9 @@ def _sorted_and_unique(
         merged[column] = np.full(merged_row[-1] + 1, np.nan)
         merged[column][rows[is_last]] = readings[is_last]
         overwritten[present[~is_last]] = True
-        clashes = np.flatnonzero(~is_last[:-1] & (np.abs(np.diff(readings)) > 1))
-        if len(merged) == 1 and len(clashes) > max(12, 0.2 * np.sum(~is_last), 0.02 * np.sum(is_last)):
+        clashes = np.flatnonzero(~is_last[:-1] & (np.abs(np.diff(readings)) > _ROUNDING))
+        allowed = max(_FEW_CLASHES, _CLASH_SHARE_OF_REPEATS * np.sum(~is_last), _CLASH_SHARE_OF_TIMES * np.sum(is_last))
+        if len(merged) == 1 and len(clashes) > allowed:
             at = clashes[0]
             raise DataError(
                 f"{name} has {len(clashes):,} repeated times whose readings differ, such as {readings[at]:g} and "
@@ -178,7 +201,7 @@ def _sorted_and_unique(
             )
     repeated = seconds[overwritten]
     if len(repeated):
-        at_night = zone is None and (repeated % DAY <= 4 * HOUR).all()
+        at_night = zone is None and (repeated % DAY <= _CLOCK_CHANGE_BY).all()
         hint = " If the clock went back at the end of summer time, set timezone." if at_night else ""
         first = zones.to_time(repeated[0], zone)
         notices.append(f"Merged {n_rows(len(repeated))} with a repeated time, first at {first:%Y-%m-%d %H:%M}.{hint}")
@@ -196,11 +219,11 @@ def _plausible_times(name: str, seconds: np.ndarray, zone: str | None, notices: 
             raise DataError(f"{name} starts in the future, at {first}; check the clock, timezone and read.time_format.")
         notices.append(f"Left out {n_rows(np.sum(~keep))} dated in the future, from {first} on.")
     past = seconds[: np.count_nonzero(keep)]
-    stretches = np.split(past, np.flatnonzero(np.diff(past) > 300 * DAY) + 1)
+    stretches = np.split(past, np.flatnonzero(np.diff(past) > _STRAY_GAP) + 1)
     main = max(reversed(stretches), key=len)
     for stretch in stretches:
-        brief_and_early = stretch[-1] - stretch[0] < (main[0] - stretch[-1]) / 200
-        lone_and_late = stretch[0] > main[-1] and len(stretch) <= 2 < len(main)
+        brief_and_early = stretch[-1] - stretch[0] < (main[0] - stretch[-1]) * _STRAY_SPAN
+        lone_and_late = stretch[0] > main[-1] and len(stretch) <= _STRAY_ROWS < len(main)
         if brief_and_early or lone_and_late:
             keep &= (seconds < stretch[0]) | (seconds > stretch[-1])
             date = zones.to_time(stretch[0], zone)
@@ -211,11 +234,12 @@ def _plausible_times(name: str, seconds: np.ndarray, zone: str | None, notices: 
 def _cadence(seconds: np.ndarray, values: np.ndarray, all_seconds: np.ndarray) -> float | None:
     """The usual seconds between recent readings, or between rows, blank ones included, where readings are few."""
     read = seconds[-_RECENT_ROWS:][~np.isnan(values[-_RECENT_ROWS:])]
-    gaps = np.diff(read if len(read) > 24 else np.unique(all_seconds[-_RECENT_ROWS:]))
+    gaps = np.diff(read if len(read) > _FEW_READINGS else np.unique(all_seconds[-_RECENT_ROWS:]))
     return float(np.median(gaps)) if len(gaps) else None
 
 
 def _rain_kind(values: np.ndarray, column: Column, cadence: float, like: Origin | None) -> str:
     if like and like.rain and like.columns.get(RAIN) == column.header:
         return like.rain
-    return "amount" if cadence >= _DAILY_CADENCE else rain.kind(values, column.kind)
+    # In a row a day, a name such as "daily total" means the day's amount, so only the values can tell.
+    return rain.kind(values, column.kind if cadence < _DAILY_CADENCE else None)

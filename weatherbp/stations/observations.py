@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading, Settings
-from weatherbp.stations import columns, zones
+from weatherbp.stations import columns, rain, zones
 from weatherbp.stations.columns import TARGET_ROLES, Column
 from weatherbp.stations.names import role_of
 from weatherbp.stations.readers import LINE, RawTable
@@ -101,6 +101,8 @@ def _read(
         raise columns.no_weather(table.name, [f"{column.header} (empty)" for column in candidates] or table.header)
     times = _read_times(table, settings.read, date_order)
 
+    found = [_with_dry_rows(table, series, found, times) for series in found]
+
     rows: Any = slice(None)  # A slice spares a copy in the usual case.
     if (times.wall == NONE).any():
         _report_untimed(table, times, found, notices)
@@ -120,6 +122,23 @@ def _read(
         seconds = _instants(table.name, times, clock, notices)
         zone = zone or clock
     return Observations(table.name, seconds, zone, found, notices, table.format.name, times.date_order, dates_only)
+
+
+def _with_dry_rows(table: RawTable, series: Series, found: list[Series], times: Times) -> Series:
+    """Rain with zeros for the blanks and dashes that stand for no rain, in the rows that have another reading."""
+    if not series.column.variable.accumulates:
+        return series
+    cells = table.cells[series.column.index]
+    if isinstance(cells, np.ndarray):
+        blank = np.isnan(cells)
+    else:
+        # An empty cell has the code -1, which picks the last item.
+        blank = np.array([*(not str(cell).strip(" -–—.") for cell in cells.categories), True])[cells.codes]
+    blank &= np.logical_or.reduce([~np.isnan(other.values) for other in found]) & (times.wall != NONE)
+    has_zeros = np.count_nonzero(series.values == 0) > series.counts["trace"]
+    if has_zeros or not blank.any():
+        return series
+    return replace(series, values=rain.with_dry_blanks(times.wall, series.values, blank, series.column.kind))
 
 
 def _read_times(table: RawTable, reading: Reading, date_order: str | None) -> Times:

@@ -15,6 +15,19 @@ from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, TEMPERATURE, VARIAB
 MAX_STEPS = 2_000_000  # This is 228 years of hours, and bounds the memory that a wrong date can claim.
 _JITTER = 59  # A logger with one reading a step may be this many seconds late.
 _DELAY = 120  # The steps of a logger that stamps its rows just after the hour fall this many seconds past it.
+# The logger's interval is this quantile of the latest gaps, which outages do not move.
+_LATEST_GAPS = 5000
+_SHORT_GAP_QUANTILE = 0.1
+_LONGEST_INTERVAL = 1.25  # In steps. Readings further apart than this leave many steps empty.
+_FINER = 1.5  # With this many readings a step, some fall between steps.
+_NEARLY_A_STEP = 0.9  # An interval of this many steps is one reading a step, with jitter.
+# A logger stamps its rows just after the hour if this share are near it, which is under the half that a half-hourly
+# logger has, and more than a stray few of those are late. One with three rows an hour always has a recent one.
+_NEAR_HOUR_SHARE = 0.4
+_LATE_SHARE = 0.02
+_FREQUENT = HOUR / 3
+_ROUTINE_STEPS = 6  # The usual time of a report is judged by this many steps.
+_ROUTINE_SLACK = 300  # A routine report may come this many seconds early.
 _DAY_COVERAGE = 0.8  # A day's mean, extremes and sum need readings in this share of its hours.
 
 
@@ -35,9 +48,11 @@ def natural_step(cadence: float) -> int:
 
 def choose_step(observed: Observations, settings: Settings, like: Origin | None) -> int:
     """The step that is set; else the model's, if the readings are close enough together; else the data's own."""
-    short_gap = np.quantile(np.diff(observed.seconds[-5000:]), 0.1) if len(observed.seconds) > 1 else 0
+    short_gap = (
+        np.quantile(np.diff(observed.seconds[-_LATEST_GAPS:]), _SHORT_GAP_QUANTILE) if len(observed.seconds) > 1 else 0
+    )
     if settings.step is None:
-        if like and short_gap <= 1.25 * like.step_seconds and (like.step_seconds < DAY or like.summarised):
+        if like and short_gap <= _LONGEST_INTERVAL * like.step_seconds and (like.step_seconds < DAY or like.summarised):
             return like.step_seconds
         return natural_step(observed.cadence)
     step = round(settings.step.total_seconds())
@@ -45,7 +60,7 @@ def choose_step(observed: Observations, settings: Settings, like: Origin | None)
         raise ConfigError(
             f"The setting step cannot be {settings.step}; give a whole part of a day, such as 10min, 3h or 1d."
         )
-    if short_gap > 1.25 * step:
+    if short_gap > _LONGEST_INTERVAL * step:
         raise DataError(
             f"{observed.name} has a reading every {observed.cadence / HOUR:g} h, "
             f"too few for a step of {settings.step}; give finer data or a longer step."
@@ -59,11 +74,12 @@ def choose_delay(observed: Observations, step: int, like: Origin | None) -> int:
         return 0
     if like and like.delay_seconds:
         return like.delay_seconds
-    if observed.cadence < HOUR / 3:
+    if observed.cadence < _FREQUENT:
         return 0
     past_hour = (observed.seconds + _standard_offset(observed) + _DELAY) % HOUR - _DELAY
     near_hour = past_hour[past_hour <= _DELAY]
-    return _DELAY if len(near_hour) > 0.4 * len(past_hour) and np.mean(near_hour > 0) > 0.02 else 0
+    is_late = len(near_hour) > _NEAR_HOUR_SHARE * len(past_hour) and np.mean(near_hour > 0) > _LATE_SHARE
+    return _DELAY if is_late else 0
 
 
 def resample(
@@ -85,7 +101,7 @@ def extremes_between(
     observed: Observations, values: np.ndarray | None, index: pd.DatetimeIndex, step: int
 ) -> np.ndarray | None:
     """(step, 2): the least and greatest of the values that each step passed over, if readings are that frequent."""
-    if values is None or step == DAY or observed.cadence > step / 1.5:
+    if values is None or step == DAY or observed.cadence > step / _FINER:
         return None
     ticks = index.as_unit("s").asi8
     starts = np.searchsorted(observed.seconds, ticks - step, "right")
@@ -106,7 +122,7 @@ def _to_steps(
     """Each step takes the last reading at or shortly before it, and the sum of the rain since the step before."""
     seconds = observed.seconds
     phase = delay - _standard_offset(observed)
-    if step > HOUR and not step % HOUR and observed.cadence > step / 1.5:
+    if step > HOUR and not step % HOUR and observed.cadence > step / _FINER:
         # Steps of several hours fall on the hours that have readings.
         hours = ceil_divide(seconds - phase, HOUR) % (step // HOUR)
         phase += HOUR * int(np.bincount(hours.astype(np.intp)).argmax())
@@ -118,7 +134,7 @@ def _to_steps(
     def is_current(rows: np.ndarray) -> np.ndarray:
         """Whether each step's reading is shortly before it, or so rare that the next was not yet due."""
         interval = np.where(rows > 0, seconds[rows] - seconds[np.maximum(rows - 1, 0)], step)
-        next_due = np.where(interval > 0.9 * step, interval + _JITTER, interval)
+        next_due = np.where(interval > _NEARLY_A_STEP * step, interval + _JITTER, interval)
         return (rows >= starts) & (ticks - seconds[rows] < np.maximum(min(step, HOUR) / 2, next_due))
 
     table = {}
@@ -137,16 +153,13 @@ def _to_steps(
 
 
 def _last_step_is_complete(seconds: np.ndarray, ticks: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> bool:
-    """Whether the last step has its reading: one on the step, or the routine one before it, with no other due.
-
-    What is routine is judged by the six steps before.
-    """
-    *earlier_lags, lag = (ticks - seconds[ends - 1])[ends > starts][-7:]
+    """Whether the last step has its reading: one on the step, or the routine one before it, with no other due."""
+    *earlier_lags, lag = (ticks - seconds[ends - 1])[ends > starts][-_ROUTINE_STEPS - 1 :]
     if not lag or not earlier_lags:
         return not lag
-    recent = seconds[max(0, starts[-7:][0] - 1) :]
+    recent = seconds[max(0, starts[-_ROUTINE_STEPS - 1 :][0] - 1) :]
     cadence = np.quantile(np.diff(recent), 0.25, method="lower")
-    return bool(lag < cadence and lag <= np.median(earlier_lags) + min(cadence / 2, 300))
+    return bool(lag < cadence and lag <= np.median(earlier_lags) + min(cadence / 2, _ROUTINE_SLACK))
 
 
 def _to_days(observed: Observations, values: dict[str, np.ndarray], unfinished: bool) -> Resampled:

@@ -26,6 +26,32 @@ _MARKERS = [0, 99, 99.9, 99.99, 990, 999, 999.9, 6999, 7999, 9999, 9999.9, 99999
 _MARKERS += [-99, -99.9, -999, -999.9, -6999, -9999, -9999.9, -99999]
 _POWER_ON_VALUE = 85  # A DS18B20 probe reads this when it has just started.
 _LOWEST_SEA_LEVEL_PRESSURE = 850  # hPa, just under the world's record.
+# A logger that mishandles the sign of a 16-bit register writes frost as a distance from one of these values. Each has
+# the side on which frost lies, and how far it can reach. They are for two's complement read as unsigned, in tenths,
+# hundredths and counts, and for a sign bit that is ignored or wrongly assumed.
+_WRAPS = ((6553.6, -1, 90), (655.36, -1, 90), (65536, -1, 9000), (3276.8, 1, 90), (-3276.8, 1, 90))
+_LEAST_WRAPPED = 500  # No temperature in any unit is this far from zero.
+_NAMED_PENALTY = 0.5  # A column with no greater penalty is named plainly as its variable.
+# So many cells, and this share of a column more, may be garbled before the file is refused.
+_STRAY_CELLS = 3
+_STRAY_SHARE = 0.05
+_BARS = (0.85, 1.1)  # A pressure in this range is in bars, or is 1.013 hPa written with a mark for thousands.
+_SCANNED_ROWS = 100_000  # A unit is judged by _SAMPLE_SIZE readings, drawn evenly from this many rows.
+_SAMPLE_SIZE = 3000
+# Only daily maxima have a median this high in °C over more than two days of hours. A stated °C is given more room.
+_TOO_HOT = 43
+_TOO_HOT_IF_STATED = 48
+_TWO_DAYS = 48
+_OUTLIER_SHARE = 0.05  # The ranges of °C and °F overlap, so this share of outliers must not decide between them.
+# A unit must fit this share of the readings, so that a sensor may be broken for most of a file. A stated unit stands
+# if it fits the greater share, even where another fits more.
+_LEAST_FIT = 0.3
+_STATED_FIT = 0.5
+_ROUNDING = 0.12  # Rounding to 0.1 °C moves a whole °F by up to 0.09.
+_HUMIDITY_MATCH = 3  # %. Rounded temperature and dew point give humidity to about this.
+_CHANCE_MATCHES = 3  # In saturated air both units match, so the better needs twice the other's rows and these more.
+_TRACE = -0.11  # Some services write a trace of rain as -0.1.
+_HIGHEST_TOTAL = 9000  # A running total of rain passes through markers such as 999, but not through those above this.
 _NUMBER = re.compile(r"(?P<digits>[-+]?(?=[.,]?\d)[\d.,'’\s]*(?:(?<=\d)[eE][-+]?\d+)?)(?P<unit>\D*)")
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 # Words that stand for a value, by quantity, with the reason under which they are counted.
@@ -43,6 +69,7 @@ class Series(Struct):
     values: np.ndarray
     counts: Counter[str]  # The cells that were no plain reading, by reason.
     unit: str = ""
+    is_assumed: bool = False  # Whether the unit is metric only because nothing says otherwise.
 
 
 def read_series(
@@ -69,6 +96,7 @@ def read_series(
         series.unit = series.unit or unit
         is_implied = unit == remembered.get(variable.column) or (variable.use == "daily_target" and has_temperature)
         if len(units) > 1 and not series.column.units and not is_implied:
+            series.is_assumed = unit == variable.metric and not degrees
             guesses.append(f"{series.column.header} as {UNITS[unit].symbol}")
     if guesses:
         notices.append(f"No unit is stated, so took {', '.join(guesses)}; if that is wrong, set read.units.")
@@ -112,8 +140,8 @@ def _read_column(table: RawTable, column: Column, reading: Reading) -> Series:
         str(marker) for name, marker in table.format.missing.items() if column.index in positions(name, table.header)
     ]
     values, unit, counts = parse_numbers(cells, column, table.decimal, reading.missing + markers)
-    is_needed = column.role in TARGET_ROLES and column.penalty <= 0.5
-    if is_needed and not column.pattern and counts["suspect"] > 3 + len(values) / 20:
+    is_needed = column.role in TARGET_ROLES and column.penalty <= _NAMED_PENALTY
+    if is_needed and not column.pattern and counts["suspect"] > _STRAY_CELLS + _STRAY_SHARE * len(values):
         row = next(row for row in np.flatnonzero(np.isnan(values)) if any(map(str.isdigit, str(cells[row]))))
         raise DataError(
             f"{table.name} has {counts['suspect']:,} cells in {column.header!r} that are no plain numbers, such as "
@@ -122,11 +150,27 @@ def _read_column(table: RawTable, column: Column, reading: Reading) -> Series:
     if column.index in positions(table.format.lost_thousand, table.header):
         values = np.where(values < 100, values + 1000, values)
     elif column.role == "pressure":
-        in_bars = (values > 0.85) & (values < 1.1)  # So is 1.013 hPa, written with a mark for thousands.
+        in_bars = (values > _BARS[0]) & (values < _BARS[1])
         values = np.where(in_bars, values * 1000, values) if in_bars.any() else values
+    elif quantity(column.role) == "temperature":
+        values = _unwrapped(values, column.scale)
     if unit and not column.unit_is_set:
         column = replace(column, units=(unit,))
     return Series(column, values, counts)
+
+
+def _unwrapped(values: np.ndarray, scale: float) -> np.ndarray:
+    """Temperatures with their sign restored, in a column that writes none below zero in the ordinary way."""
+    far = np.flatnonzero((values > _LEAST_WRAPPED) | (values < -_LEAST_WRAPPED))
+    if not len(far) or ((values < 0) & (values > max(marker for marker in _MARKERS if marker < 0))).any():
+        return values
+    values = values.copy()
+    for origin, side, reach in _WRAPS:
+        if scale == 1 or origin % 1 == 0:  # In a column of counts, 600 is a reading.
+            frost = ((values[far] - origin) * side).round(2)
+            is_wrapped = (frost > 0) & (frost < reach)
+            values[far[is_wrapped]] = -frost[is_wrapped]
+    return values
 
 
 def parse_numbers(
@@ -223,11 +267,11 @@ def _possible_units(table: RawTable, series: Series, notices: list[str]) -> list
 
 def sample(values: np.ndarray) -> np.ndarray:
     """A few thousand of a column's readings, without blanks and markers, to judge its unit by."""
-    thinned = values[:: len(values) // 100_000 + 1]
+    thinned = values[:: len(values) // _SCANNED_ROWS + 1]
     if np.isnan(thinned).all():
         thinned = values
     readings = thinned[~np.isnan(thinned)]
-    readings = readings[:: len(readings) // 3000 + 1]
+    readings = readings[:: len(readings) // _SAMPLE_SIZE + 1]
     return readings[~np.isin(readings, [*_MARKERS, _POWER_ON_VALUE])]
 
 
@@ -244,15 +288,19 @@ def fitting_units(readings: np.ndarray, column: Column) -> list[str]:
     for unit in units:
         metric = UNITS[unit].to_metric(readings)
         shares[unit] = float(np.mean((metric >= low) & (metric <= usual[1])))
-    # Only daily maxima stay this hot in °C for days on end. A stated °C is given more room.
-    too_hot = 48 if "c" in column.units else 43
-    if is_temperature and column.role != "temperature_max" and len(readings) > 48 and np.median(readings) > too_hot:
+    too_hot = _TOO_HOT_IF_STATED if "c" in column.units else _TOO_HOT
+    if (
+        is_temperature
+        and column.role != "temperature_max"
+        and len(readings) > _TWO_DAYS
+        and np.median(readings) > too_hot
+    ):
         shares["c"] = 0
     slack = 0.0
-    if is_temperature:  # The ranges of °C and °F overlap, so a few outliers must not decide between them.
-        slack = 0.05 + (1 / len(readings) if len(readings) > 3 else 0)
-    needed = max(0.3, max(shares.values()) - slack)
-    return [unit for unit in units if shares[unit] >= (min(needed, 0.5) if unit in column.units else needed)]
+    if is_temperature:
+        slack = _OUTLIER_SHARE + (1 / len(readings) if len(readings) > _STRAY_CELLS else 0)
+    needed = max(_LEAST_FIT, max(shares.values()) - slack)
+    return [unit for unit in units if shares[unit] >= (min(needed, _STATED_FIT) if unit in column.units else needed)]
 
 
 def _is_whole_in(measured: str, readings: np.ndarray, unit: str) -> bool:
@@ -260,20 +308,20 @@ def _is_whole_in(measured: str, readings: np.ndarray, unit: str) -> bool:
     if UNITS[unit].quantity != UNITS[measured].quantity:
         return False
     converted = UNITS[measured].from_metric(UNITS[unit].to_metric(readings))
-    return bool(np.all(np.abs(converted - converted.round()) < 0.12))
+    return bool(np.all(np.abs(converted - converted.round()) < _ROUNDING))
 
 
 def _degrees_by_humidity(found: list[Series]) -> set[str]:
     """°C or °F, if under just one of them temperature and dew point give the humidity that is logged beside them."""
-    values = {series.column.role: series.values[:2000] for series in found}
+    values = {series.column.role: series.values[:_SAMPLE_SIZE] for series in found}
     if not {"temperature", "dewpoint", "humidity"} <= values.keys():
         return set()
     matches = {}
     for unit in ("c", "f"):
         with np.errstate(all="ignore"):
             derived = humidity(UNITS[unit].to_metric(values["temperature"]), UNITS[unit].to_metric(values["dewpoint"]))
-        matches[unit] = np.sum(np.abs(derived - values["humidity"]) < 3)
-    return {unit for unit in matches if matches[unit] > 2 * min(matches.values()) + 3}
+        matches[unit] = np.sum(np.abs(derived - values["humidity"]) < _HUMIDITY_MATCH)
+    return {unit for unit in matches if matches[unit] > 2 * min(matches.values()) + _CHANCE_MATCHES}
 
 
 def to_metric(values: np.ndarray, column: Column, unit: str, counts: Counter[str]) -> np.ndarray:
@@ -291,11 +339,11 @@ def to_metric(values: np.ndarray, column: Column, unit: str, counts: Counter[str
     if column.scale != 1:  # In tenths, -99 is a reading.
         is_marker &= impossible[suspects]
     if column.role == "precipitation":
-        traces = suspects[(metric[suspects] < 0) & (metric[suspects] > -0.11)]  # Some services write a trace as -0.1.
+        traces = suspects[(metric[suspects] < 0) & (metric[suspects] > _TRACE)]
         metric[traces] = 0
         counts["trace"] += len(traces)
-        if column.kind == "total":  # A running total passes through 999.
-            is_marker &= (written < 0) | (written > 9000)
+        if column.kind == "total":
+            is_marker &= (written < 0) | (written > _HIGHEST_TOTAL)
     metric[suspects[is_marker]] = np.nan
     counts["missing marker"] += int(is_marker.sum())
     return metric

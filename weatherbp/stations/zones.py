@@ -11,6 +11,7 @@ from weatherbp.errors import ConfigError, UsageError
 from weatherbp.variables import DAY, HOUR
 
 MAX_OFFSET = 14 * HOUR  # No zone is further from UTC.
+_MIDDLE_OF_THE_US = 40.0  # The latitude for the old names such as US/Central, which the table lacks.
 # One zone for each common rule of summer time, to continue a file whose offsets change.
 _SUMMER_TIME_ZONES = (
     "Europe/Berlin Europe/London Europe/Athens Atlantic/Azores America/New_York America/Chicago America/Denver "
@@ -59,6 +60,19 @@ def zone(name: str) -> tzinfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise ConfigError(f"{name!r} is no time zone; give one such as Europe/Berlin, UTC or UTC+01:00.") from None
+
+
+def place(name: str | None) -> tuple[str, float] | None:
+    """The country code and the latitude of a zone's main city, by tzdata. None for a zone that is no place."""
+    from importlib.resources import files
+
+    if not name or "/" not in name:
+        return None
+    table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
+    found = re.search(rf"(?m)^(\w\w)\t([+-]\d\d)(\d\d)\S+\t{re.escape(name)}\s", table)
+    if not found:
+        return ("US", _MIDDLE_OF_THE_US) if name.startswith("US/") else None
+    return found[1], float(f"{found[2]}.{int(found[3]) * 100 // 60:02}")
 
 
 def fixed(offset: int) -> str:

@@ -23,6 +23,9 @@ _ENCODING_BYTES = 1 << 14  # Only these tell the encoding, so that a byte damage
 _BLOCK_BYTES = 1 << 21  # Rows are parsed in blocks that fit the processor's cache.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258", "latin_1"]
 _ALL_BUT_QUOTES = bytes(set(range(256)) - set(b'"\n'))
+# These leave a column of numbers on the fast path. In a column of labels they are names like any other.
+_NO_NUMBER = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"]
+_IS_CONTENT = np.array([byte not in b" \t\r\n,;|" for byte in range(256)])
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?")
 
 
@@ -220,8 +223,17 @@ class _Parser:
         dtypes = {index: _bytes_dtype(table, index) for index in times} | dict.fromkeys(labels, "object")
         pieces: dict[int, list[Any]] = {index: [] for index in (*numbers, *times, *labels, surplus)}
         iso_dtypes: set[Any] = set()
-        for block in self.blocks:
-            chunk = self._parse(table, block, list(pieces), dtypes, iso)
+        lines: list[np.ndarray] = []
+        next_line = table.first_line
+        for whole in self.blocks:
+            block, filled = _without_blank_lines(whole)
+            if not block and (lines or whole is not self.blocks[-1]):
+                next_line += len(filled)
+                continue
+            chunk = self._parse(table, block or whole[:1], list(pieces), dtypes, iso)
+            offsets = np.flatnonzero(filled)[: len(chunk)] if filled.any() else np.arange(len(chunk))
+            lines.append((next_line + offsets).astype(np.int32))
+            next_line += len(filled) or len(chunk)
             iso_dtypes |= {chunk[str(index)].dtype for index in iso}
             if len(iso_dtypes) > 1 or any(dtype.kind != "M" for dtype in iso_dtypes):
                 # A time of another form or offset has turned up.
@@ -231,7 +243,7 @@ class _Parser:
                 column.append(series.notna().to_numpy() if index == surplus else as_cells(series, time=index in times))
         cells = {index: _concatenated(pieces.pop(index)) for index in list(pieces)}
         too_long = cells.pop(surplus)
-        cells[LINE] = np.arange(table.first_line, table.first_line + len(too_long), dtype=np.int32)
+        cells[LINE] = np.concatenate(lines)
         return _without_lone_long_rows(table, cells, too_long)
 
     def _parse(
@@ -247,6 +259,8 @@ class _Parser:
                 decimal=table.decimal if table.decimal != self.separator else ".",
                 usecols=wanted,
                 dtype={str(index): dtype for index, dtype in dtypes.items() if index not in iso},
+                keep_default_na=False,
+                na_values={str(index): [""] if dtypes.get(index) == "object" else _NO_NUMBER for index in wanted},
                 parse_dates=[str(index) for index in iso],
                 date_format="ISO8601",
                 index_col=False,
@@ -257,6 +271,23 @@ class _Parser:
             )
         except ValueError as error:
             raise DataError(f"{table.name} is not a readable table ({str(error).strip()}); mend its quotes.") from None
+
+
+def _without_blank_lines(block: memoryview) -> tuple[memoryview, np.ndarray]:
+    """A block without its lines of nothing but separators, and which of its lines are kept.
+
+    A block that is mostly content comes back whole, with an empty array, since its blank rows cost little.
+    """
+    data = np.frombuffer(block, np.uint8)
+    if len(data) < _HEAD_BYTES or _IS_CONTENT[data[::101]].mean() > 0.25:
+        return block, np.zeros(0, bool)
+    is_end = data == ord("\n")
+    is_content = _IS_CONTENT[data]
+    if not is_content.any():
+        return block[:0], np.zeros(np.count_nonzero(is_end), bool)
+    starts = np.append(0, np.flatnonzero(is_end[:-1]) + 1)
+    filled = np.logical_or.reduceat(is_content, starts)
+    return data[np.repeat(filled, np.diff(starts, append=len(data)).astype(np.intp))].data, filled
 
 
 def _bytes_dtype(table: RawTable, index: int) -> str:
