@@ -7,20 +7,25 @@ import numpy as np
 from weatherbp.errors import DataError
 from weatherbp.stations import quality, zones
 from weatherbp.stations.names import units_for
-from weatherbp.variables import DAY, HOUR, HUMIDITY, MAXIMUM, MINIMUM, TEMPERATURE, UNITS, VARIABLES
+from weatherbp.variables import DAY, HOUR, HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE, UNITS, VARIABLES
 
 _F = UNITS["f"]
 # What a week of weather is like at each mean temperature in °C: round medians and spreads of real hourly records.
-_MEANS = (-25, -5, 5, 15, 25, 30)
-_DRYING = (0.0, 0.02, 0.04, 0.05, 0.053, 0.053)  # The fall in ln RH for each degree of warming within a day.
-_DRYING_SPREAD = (0.012, 0.018, 0.018, 0.012, 0.009, 0.009)
-_DAY_TO_DAY = (3.8, 3.2, 2.4, 2.0, 1.4, 1.2)  # The mean absolute change in 24 hours.
-_DAY_TO_DAY_SPREAD = 0.38  # Of its logarithm.
+_MEANS = (-25, -5, 6, 15, 24, 28)
+_DRYING = (0.0, 0.02, 0.043, 0.052, 0.06, 0.063)  # The fall in ln RH for each degree of warming within a day.
+_DRYING_SPREAD = (0.012, 0.03, 0.03, 0.017, 0.013, 0.012)
+_DAY_TO_DAY = (4.3, 3.1, 2.4, 2.3, 1.7, 1.3)  # The mean absolute change in 24 hours.
+_DAY_TO_DAY_SPREAD = 0.45  # Of its logarithm.
+_PRESSURE_CHANGE = (5.0, 5.0, 5.0, 3.9, 1.6, 1.2)  # The same for pressure, in hPa.
+_PRESSURE_CHANGE_SPREAD = 0.6
+# Cold air is dense, so a week whose pressure is mostly over this many hPa is seldom hot. The chances are estimates.
+_HIGH_PRESSURE = 1021
+_CHANCE_OF_HIGH = (0.2, 0.2, 0.2, 0.1, 0.01, 0.003)
 # How common each weekly mean is among the world's stations, as a share for each degree.
 _WORLD = ((-50, -20, -5, 5, 28, 33, 38, 45), (0.001, 0.003, 0.015, 0.03, 0.03, 0.004, 0.0003, 0.00001))
 # A week's departure from `_normal`. Height and distance from the sea make it far colder more often than far warmer.
-_COLDER_SPREAD = 7
-_WARMER_SPREAD = 5
+_COLDER_SPREAD = 8
+_WARMER_SPREAD = 4.5
 _ARCTIC = 65  # Further north the sea keeps stations about as warm as at this latitude.
 # The log odds of °F before the values are seen: with no hint, in a zone of the US, and with imperial units about.
 _NO_HINT = -3
@@ -56,8 +61,9 @@ def refuse_fahrenheit(
     rows = _hourly_rows(seconds, np.abs(temperature) < _BEYOND_BOTH)
     if not len(rows):
         return
-    humidity = values[HUMIDITY][-len(temperature) :][rows] if HUMIDITY in values else None
-    evidence = fahrenheit_evidence(seconds[rows], temperature[rows], humidity, latitude)
+    blank = np.full(len(temperature), np.nan)
+    humidity, pressure = (values.get(column, blank)[-len(temperature) :][rows] for column in (HUMIDITY, PRESSURE))
+    evidence = fahrenheit_evidence(seconds[rows], temperature[rows], humidity, pressure, latitude)
     if is_imperial:
         evidence["other units are imperial"] = _IMPERIAL - _NO_HINT
     elif country == "US":
@@ -73,18 +79,17 @@ def refuse_fahrenheit(
 
 
 def fahrenheit_evidence(
-    seconds: np.ndarray, written: np.ndarray, humidity: np.ndarray | None, latitude: float | None
+    seconds: np.ndarray, written: np.ndarray, humidity: np.ndarray, pressure: np.ndarray, latitude: float | None
 ) -> dict[str, float]:
     """The log likelihood ratio of °F to °C that each trait of some readings gives, keyed by what speaks for °F."""
     drying = _drying(seconds, written, humidity)
-    next_day = np.minimum(np.searchsorted(seconds, seconds + DAY - HOUR // 2), len(seconds) - 1)
-    pairs = np.abs(seconds[next_day] - seconds - DAY) <= HOUR
-    has_days = pairs.any() and np.ptp(seconds[pairs]) >= 2 * DAY
-    day_to_day = np.abs(written[next_day] - written)[pairs].mean() if has_days else 0
+    day_to_day = _day_to_day(seconds, written)
+    pressure_change = _day_to_day(seconds, pressure)
+    is_high = np.sum(pressure > _HIGH_PRESSURE) > np.sum(pressure <= _HIGH_PRESSURE)
 
     def log_likelihoods(mean: float, degree: float) -> np.ndarray:
-        """Of the level, the drying and the changes, if the mean is `mean` °C and a written degree is `degree` °C."""
-        found = np.zeros(3)
+        """Of the level, drying, changes and pressure, given the mean and a written degree's size in °C."""
+        found = np.zeros(4)
         if latitude is None:
             found[0] = np.interp(mean, _WORLD[0], np.log(_WORLD[1]))
         else:
@@ -95,9 +100,13 @@ def fahrenheit_evidence(
             spread = np.interp(mean, _MEANS, _DRYING_SPREAD) * degree
             found[1] = _log_density((drying - np.interp(mean, _MEANS, _DRYING) * degree) / spread) - np.log(spread)
         if day_to_day:
-            found[2] = _log_density(
-                np.log(day_to_day * degree / np.interp(mean, _MEANS, _DAY_TO_DAY)) / _DAY_TO_DAY_SPREAD, freedom=10
-            )
+            ratio = day_to_day * degree / np.interp(mean, _MEANS, _DAY_TO_DAY)
+            found[2] = _log_density(np.log(ratio) / _DAY_TO_DAY_SPREAD, freedom=10)
+        if pressure_change:
+            ratio = pressure_change / np.interp(mean, _MEANS, _PRESSURE_CHANGE)
+            found[3] = _log_density(np.log(ratio) / _PRESSURE_CHANGE_SPREAD)
+        if is_high:
+            found[3] += np.interp(mean, _MEANS, np.log(_CHANCE_OF_HIGH))
         return found
 
     ratios = log_likelihoods(_F.to_metric(written.mean()), _F.factor) - log_likelihoods(written.mean(), 1)
@@ -105,8 +114,17 @@ def fahrenheit_evidence(
         "in °C they are too warm" + ("" if latitude is None else f" for the date at latitude {latitude:.0f}"),
         "humidity swings too little with them",
         "they change too much from day to day",
+        "the pressure is that of colder weather",
     )
     return dict(zip(reasons, ratios.tolist(), strict=True))
+
+
+def _day_to_day(seconds: np.ndarray, values: np.ndarray) -> float | None:
+    """The mean absolute change in 24 hours. None with under three days of readings."""
+    next_day = np.minimum(np.searchsorted(seconds, seconds + DAY - HOUR // 2), len(seconds) - 1)
+    changes = np.abs(values[next_day] - values)
+    pairs = (np.abs(seconds[next_day] - seconds - DAY) <= HOUR) & ~np.isnan(changes)
+    return float(changes[pairs].mean()) if pairs.any() and np.ptp(seconds[pairs]) >= 2 * DAY else None
 
 
 def _log_density(deviation: float, freedom: int = 3) -> float:
@@ -127,10 +145,8 @@ def _hourly_rows(seconds: np.ndarray, usable: np.ndarray) -> np.ndarray:
     return rows[np.diff(seconds[rows] // HOUR, prepend=-np.inf) != 0]
 
 
-def _drying(seconds: np.ndarray, temperature: np.ndarray, humidity: np.ndarray | None) -> float | None:
+def _drying(seconds: np.ndarray, temperature: np.ndarray, humidity: np.ndarray) -> float | None:
     """The fall in ln RH for each degree, by regression within days. None with under a day of varying readings."""
-    if humidity is None:
-        return None
     rows = (humidity > 1) & ~VARIABLES[HUMIDITY].limits.excludes(humidity)
     _, day, sizes = np.unique(seconds[rows] // DAY, return_inverse=True, return_counts=True)
     if rows.sum() - len(sizes) < DAY // HOUR or np.ptp(humidity[rows]) == 0:

@@ -169,7 +169,9 @@ def _suspects(
         if np.abs(earlier - values[at[index]]).min() > 2 * limits.tolerance:
             tolerance[index] = limits.tolerance
     is_jump = sizes > largest
-    fails = (is_jump | (misses > tolerance)) & (is_dead | ~borne_out(variable.column, values, partner, at))
+    # Humidity does not vouch for a dead sensor's value, except where a foehn happens to end on it.
+    may_be_weather = ~is_dead | (is_jump & (values[at] > values[at - 1]))
+    fails = (is_jump | (misses > tolerance)) & ~(may_be_weather & borne_out(variable.column, values, partner, at))
     if variable.column == HUMIDITY:  # Fog can roll in or lift at once, with no change of temperature.
         has_lifted = (values[at - 1] >= _SATURATED) & (sizes <= _FOG_LIFTS_BY)
         fails &= (values[at] < _SATURATED) & ~has_lifted
