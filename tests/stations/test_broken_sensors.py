@@ -66,7 +66,7 @@ def test_a_console_that_comes_back_in_fahrenheit_is_refused_with_the_local_time(
 @pytest.mark.parametrize("rise", [15, 20, 25])
 @pytest.mark.parametrize("hours", [1, 3, 30])
 def test_a_foehn_is_believed_at_once(rise, hours):
-    table = weather(400) - [20, 0, 0]
+    table = weather(400) - [21, 0, 0]
     table.iloc[-hours:, :2] += [rise, -30]
     same(read(table).table[table.columns], table)
 

@@ -159,7 +159,11 @@ def _suspects(
         misses = np.minimum(sizes, np.abs(values[at] - expected))
         hours = np.maximum(gaps / HOUR, 1)
         live = np.maximum(limits.tolerance, _UNEXPECTED_ERRORS * np.maximum(typical, lately / 2)) * hours
-        dead = np.fmax(_DEAD_TOLERANCE * limits.tolerance, _DEAD_ERRORS * typical) * hours
+        # A thermometer that reports whole degrees lands on zero ten times as often.
+        is_round_zero = (values[at] == 0) & (values[at - 1] % 1 == 0) & (values[np.maximum(at - 2, 0)] % 1 == 0)
+        dead = (
+            np.fmax(np.where(is_round_zero, 2, 1) * _DEAD_TOLERANCE * limits.tolerance, _DEAD_ERRORS * typical) * hours
+        )
         tolerance = np.where(is_near, np.where(is_dead, dead, live), np.inf)
         if variable.unit.quantity == "pressure":  # Near a typhoon's eye, one steep hour follows another.
             largest[lately > limits.tolerance] *= 3
