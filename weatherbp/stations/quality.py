@@ -24,7 +24,7 @@ _DEAD_TOLERANCE = 0.75  # The least miss for such a value, as a share of `Limits
 # Fronts, showers and foehn move temperature and humidity in opposite ways. One bears the other out if it moves by this
 # share as much, each measured in its own `Limits.tolerance`.
 _PARTNERS = {TEMPERATURE: HUMIDITY, HUMIDITY: TEMPERATURE}
-_PARTNER_SHARE = 0.2
+_PARTNER_SHARE = {TEMPERATURE: 0.2, HUMIDITY: 0.1}  # A dry front changes the temperature little.
 FOEHN = 27  # °C. The chinook at Spearfish in 1943, the fastest warming on record, was of this size.
 # A value is not stuck until it has come this many times. A whole number repeats more readily.
 _REPEATS = 8
@@ -97,7 +97,7 @@ def borne_out(column: str, values: np.ndarray, partner: np.ndarray | None, jumps
     pairs = partner[[jumps - 1, jumps]]
     is_sound = ~(other.excludes(pairs) | is_dead_value(other, pairs)).any(axis=0)
     opposite = (pairs[0] - pairs[1]) * np.sign(change)
-    is_fitting = opposite * own.tolerance >= _PARTNER_SHARE * np.abs(change) * other.tolerance
+    is_fitting = opposite * own.tolerance >= _PARTNER_SHARE[column] * np.abs(change) * other.tolerance
     return is_sound & is_fitting & (np.abs(change if column == TEMPERATURE else opposite) <= FOEHN)
 
 
@@ -173,8 +173,8 @@ def _suspects(
         if np.abs(earlier - values[at[index]]).min() > 2 * limits.tolerance:
             tolerance[index] = limits.tolerance
     is_jump = sizes > largest
-    # Humidity does not vouch for a dead sensor's value, except where a foehn happens to end on it.
-    may_be_weather = ~is_dead | (is_jump & (values[at] > values[at - 1]))
+    # Humidity does not vouch for a dead sensor's value, except where a sharp warming happens to end on it.
+    may_be_weather = ~is_dead | (values[at] - values[at - 1] >= 2 * limits.tolerance)
     fails = (is_jump | (misses > tolerance)) & ~(may_be_weather & borne_out(variable.column, values, partner, at))
     if variable.column == HUMIDITY:  # Fog can roll in or lift at once, with no change of temperature.
         has_lifted = (values[at - 1] >= _SATURATED) & (sizes <= _FOG_LIFTS_BY)
