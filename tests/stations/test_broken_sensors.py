@@ -49,6 +49,13 @@ def test_a_week_in_celsius_with_no_unit_is_read(month, zone):
     assert read(bare(beijing(f"2014-{month:02}-20", 7)), timezone=zone).origin.units["temperature_c"] == "c"
 
 
+def test_a_summer_in_celsius_beside_inches_of_mercury_is_not_read_as_fahrenheit():
+    table = bare(beijing("2014-07-20", 7))
+    table["pressure_inhg"] = table.pop("pressure_hpa") / 33.8639
+    with pytest.raises(DataError, match="may be in °C"):
+        read(table, timezone="Asia/Shanghai")
+
+
 def test_a_zone_gives_its_country_and_latitude():
     assert zones.place("Australia/Sydney") == ("AU", pytest.approx(-33.87, abs=0.02))
     assert zones.place("UTC+08:00") is None

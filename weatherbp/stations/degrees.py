@@ -43,20 +43,22 @@ _LEAST_HOURS = 6  # The size of changes is not judged from fewer hours.
 _MOST_JUMPS = 2000  # This bounds the time spent on a sensor that jumps all the time.
 
 
-def refuse_fahrenheit(
+def refuse_wrong_guess(
     name: str,
     seconds: np.ndarray,
     values: dict[str, np.ndarray],
+    unit: str,
     zone: str | None,
     latitude: float | None,
     *,
     is_imperial: bool,
 ) -> None:
-    """Raise if temperatures that were taken as °C, for want of a unit, are more likely in °F."""
+    """Raise if temperatures that were taken to be in `unit`, for want of one, are more likely in the other degrees."""
     country, zone_latitude = zones.place(zone) or (None, None)
     latitude = zone_latitude if latitude is None else latitude
     columns = [TEMPERATURE] if TEMPERATURE in values else sorted(values.keys() & {MINIMUM, MAXIMUM})
     temperature = np.mean([values[column][-_LATEST_ROWS:] for column in columns], axis=0)
+    temperature = UNITS[unit].from_metric(temperature)
     seconds = seconds[-len(temperature) :]
     rows = _hourly_rows(seconds, np.abs(temperature) < _BEYOND_BOTH)
     if not len(rows):
@@ -64,18 +66,21 @@ def refuse_fahrenheit(
     blank = np.full(len(temperature), np.nan)
     humidity, pressure = (values.get(column, blank)[-len(temperature) :][rows] for column in (HUMIDITY, PRESSURE))
     evidence = fahrenheit_evidence(seconds[rows], temperature[rows], humidity, pressure, latitude)
-    if is_imperial:
+    if is_imperial or unit == "f":
         evidence["other units are imperial"] = _IMPERIAL - _NO_HINT
     elif country == "US":
         evidence["the zone is in the US"] = _US_ZONE - _NO_HINT
-    if _NO_HINT + sum(evidence.values()) > 0:
-        reasons = " and ".join(
-            reason for reason, weight in evidence.items() if weight >= min(1, max(evidence.values()))
-        )
-        raise DataError(
-            f"{name} states no unit for its temperatures of about {np.median(temperature[rows]):.0f}, which may be in "
-            f"°F, since {reasons}; say which with --set read.units.temperature=F or --set read.units.temperature=C."
-        )
+    log_odds = _NO_HINT + sum(evidence.values())
+    if (log_odds > 0) == (unit == "f"):
+        return
+    doubt = "°C, though other columns are imperial"
+    if unit != "f":
+        least = min(1, max(evidence.values()))
+        doubt = "°F, since " + " and ".join(reason for reason, weight in evidence.items() if weight >= least)
+    raise DataError(
+        f"{name} states no unit for its temperatures of about {np.median(temperature[rows]):.0f}, which may be in "
+        f"{doubt}; say which with --set read.units.temperature=F or --set read.units.temperature=C."
+    )
 
 
 def fahrenheit_evidence(

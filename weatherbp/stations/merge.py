@@ -72,9 +72,14 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
         for column, series in values.items():
             identity.refuse_turns(name, column, seconds, series)
             degrees.refuse_unit_change(name, column, seconds, values, zone)
-    if any(stacked[column].is_assumed for column in values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM}):
+    assumed = [
+        stacked[column].unit
+        for column in (TEMPERATURE, MINIMUM, MAXIMUM)
+        if column in values and stacked[column].is_assumed
+    ]
+    if assumed:
         is_imperial = settings.units == "imperial" or any(series.unit == "mph" for series in stacked.values())
-        degrees.refuse_fahrenheit(name, seconds, values, zone, settings.latitude, is_imperial=is_imperial)
+        degrees.refuse_wrong_guess(name, seconds, values, assumed[0], zone, settings.latitude, is_imperial=is_imperial)
 
     rain_kind = None
     if RAIN in values:

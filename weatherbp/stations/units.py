@@ -69,7 +69,7 @@ class Series(Struct):
     values: np.ndarray
     counts: Counter[str]  # The cells that were no plain reading, by reason.
     unit: str = ""
-    is_assumed: bool = False  # Whether the unit is metric only because nothing says otherwise.
+    is_assumed: bool = False  # Whether the unit is a guess that neither the values nor a model settle.
 
 
 def read_series(
@@ -96,7 +96,7 @@ def read_series(
         series.unit = series.unit or unit
         is_implied = unit == remembered.get(variable.column) or (variable.use == "daily_target" and has_temperature)
         if len(units) > 1 and not series.column.units and not is_implied:
-            series.is_assumed = unit == variable.metric and not degrees
+            series.is_assumed = not degrees
             guesses.append(f"{series.column.header} as {UNITS[unit].symbol}")
     if guesses:
         notices.append(f"No unit is stated, so took {', '.join(guesses)}; if that is wrong, set read.units.")
