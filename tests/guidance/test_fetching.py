@@ -49,7 +49,7 @@ def test_a_live_forecast_gets_the_newest_run_in_metric_units(server, station, pr
     np.testing.assert_allclose(said(record, leads), temperature((server.now // HOUR + leads) * HOUR), atol=1e-4)
     np.testing.assert_allclose(said(record, range(1, 73), WIND_SPEED), 5)
     np.testing.assert_allclose(said(record, range(1, 73), RAIN), 0.5)
-    assert record.guidance.credit == PROVIDERS[provider].CREDIT
+    assert record.guidance.credit == PROVIDERS[provider].CREDIT and "," not in record.guidance.credit
 
 
 @each_provider
@@ -154,6 +154,29 @@ def test_a_failure_keeps_the_last_run_and_is_got_over(server, station, monkeypat
     assert not gather(settings).fetch_failed and len(stored(settings)) == 2
 
 
+@pytest.mark.parametrize("format", ["table", "csv", "json", "text", "home-assistant", "svg", "html"])
+def test_every_output_gives_the_credit_and_says_that_a_fetch_failed(cli, server, station, format):
+    station("open-meteo")
+    text = cli(f"forecast {CONFIG} --format {format}").stdout
+    assert "https://open-meteo.com/" in text and "fetch" not in text
+    assert ('href="https://open-meteo.com/"' in text) == (format == "html")
+    server.advance(6)
+    server.fault = FAULTS["503"]
+    station("open-meteo")
+    text = cli(f"forecast {CONFIG} --format {format} -q").stdout
+    assert "https://open-meteo.com/" in text
+    assert ("fetch_failed" if format == "csv" else "No new run could be fetched") in text
+
+
+def test_a_forecast_with_its_credit_can_be_verified(cli, server, station):
+    station("met-norway")
+    cli(f"forecast {CONFIG} -o first.csv")
+    server.advance(48)
+    station("met-norway", days=7)
+    cli(f"verify first.csv {CONFIG}")
+    assert len(server.requests) == 1
+
+
 def test_a_bad_reply_is_not_confirmed_by_the_next_request(server, station):
     server.fault = lambda reply: reply.answer(200, {"properties": {}}, **{"Last-Modified": MODIFIED})
     with pytest.raises(RetryError):
@@ -226,6 +249,17 @@ def test_a_live_forecast_reads_only_recent_runs_and_a_replay_all(server, station
     fetch_newest(settings)
     live, replay = (len(gather(settings, live).guidance.runs[TEMPERATURE].keys) for live in (True, False))
     assert replay == 2 * live
+
+
+def test_of_hourly_runs_a_live_forecast_thins_only_the_older(server, station, monkeypatch):
+    monkeypatch.setattr("weatherbp.guidance.stored._MOST_LIVE_RUNS", 10)
+    settings = station("met-norway")
+    for _ in range(40):
+        server.advance(1)
+        fetch_newest(settings)
+    record = gather(station("met-norway"))
+    ages = record.guidance.runs[TEMPERATURE].at(step_numbers(record.table.index, HOUR)[-40:], 1).age
+    assert ages[:16].max() == 3 and not ages[16:].any()
 
 
 def test_runs_at_once_make_one_request(server, station):

@@ -117,6 +117,12 @@ def test_coarse_rain_is_spread_over_the_hours_before_it(said):
     np.testing.assert_allclose(found, [np.nan, 0.2, 0, 2, 2, 2, 0.5, 0.5, np.nan])
 
 
+def test_rain_that_is_summed_from_the_start_of_a_run_becomes_amounts(said):
+    amounts = [0, 1, 2, 0, 1, 3, 1, 1, 0]
+    text = one_run("total_precipitation", dict(enumerate(np.cumsum(amounts), 1)))
+    assert list(said(text, "2024-03-02 00:00", range(1, 10), RAIN)) == amounts
+
+
 @pytest.mark.parametrize(("step", "expected"), [("3h", 3), ("D", 24)])
 def test_hourly_rain_is_summed_over_a_longer_step(said, step, expected):
     text = one_run("precipitation_mm", dict.fromkeys(range(1, 49), 1))

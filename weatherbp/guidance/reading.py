@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import replace
 
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
+from weatherbp.guidance.fields import LEAK, MAIN_ROLES, PREVIOUS_DAY, Field, find_fields
 from weatherbp.guidance.providers import open_meteo
 from weatherbp.guidance.providers.reply import LONGEST_RUN
 from weatherbp.guidance.runs import (
@@ -28,43 +30,21 @@ from weatherbp.guidance.saved import saved_tables
 from weatherbp.settings import Settings
 from weatherbp.stations import columns, sources, units, zones
 from weatherbp.stations.columns import Column
-from weatherbp.stations.names import Name, recognise, role_of, squash, unit_for, unit_of
+from weatherbp.stations.names import squash
 from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.record import Record
 from weatherbp.stations.selection import same_station
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import NONE, as_written, parse_times
-from weatherbp.variables import DAY, DEWPOINT, HOUR, HUMIDITY, TEMPERATURE, UNITS, humidity
+from weatherbp.variables import DAY, DEWPOINT, HOUR, HUMIDITY, RAIN, TEMPERATURE, UNITS, humidity
 
 LONGEST_RUN_DAYS = 50  # Extended-range forecasts reach 46.
 _LARGEST_OFFSET = 14 * HOUR  # No clock is further ahead of UTC.
 _REPEATED_ROWS = 12  # Two days' columns that agree in this many last rows are taken for one run.
+_RISES_OF_A_TOTAL = 6  # Amounts seldom rise this often without ever falling.
+_PACKING_ERROR = 0.05  # mm. A model's running total may dip by a rounding of its file's numbers.
 _MAX_SPREAD = 90  # A larger spread is a missing marker, such as 99.
-_MAIN_ROLES = ("temperature", "temperature_min", "temperature_max", "humidity", "pressure", "dewpoint")
-_ROLES = (*_MAIN_ROLES, "wind_speed", "wind_gust", "wind_direction", "precipitation", "cloud_cover", "solar_radiation")
-# What models call the variables for which a station's file has other names or none. A unit may follow.
-_MODEL_NAMES = {
-    "wind_gust": r"(wind)?gusts?(speed)?(10m)?",
-    "cloud_cover": r"(total)?cloud(cover|areafraction|s)?|skycover",
-    "solar_radiation": r"(shortwave|solar|global)radiation|ghi",
-    "precipitation": r"(total)?precipitation(amount)?",
-    RAIN_PROBABILITY: r"(precipitation|precip|rain)(probability|chance)|probabilityofprecipitation|pop",
-}
 _ISSUED = re.compile(r"(issued?|init(iali[sz]ation)?|run|base|(forecast)?reference)(at|time|date)?(utc|gmt)?")
-_PREVIOUS_DAY = re.compile(r"[_ ]previous[_ ]day([1-9]\d?)[a-z\d_]*", re.I)
-_SPREAD = re.compile(r"[_ ](sd|std|stdev|spread)(?![a-z])", re.I)
-_LEAK = (
-    "Training on it would leak what was not yet known. Set provider, or give archived runs with the columns "
-    "issued,time,temperature, or Open-Meteo's Previous Runs with columns such as temperature_2m_previous_day1."
-)
-
-
-class _Field(NamedTuple):
-    """What a column forecasts."""
-
-    variable: str  # A key of VARIABLES, or RAIN_PROBABILITY.
-    days: int  # The N of `_previous_dayN`, and otherwise zero.
-    is_spread: bool = False
 
 
 def read_guidance(
@@ -119,10 +99,8 @@ class _RunReader:
     def read(self, table: RawTable, *, is_reply: bool) -> Iterator[tuple[str, Points]]:
         """Each variable's points, with times on the wall clock for daily data and otherwise as the record has them."""
         issued = next((index for index, name in enumerate(table.header) if _ISSUED.fullmatch(squash(name))), None)
-        is_undated = is_reply and issued is None and not any(map(_PREVIOUS_DAY.search, table.header))
-        fields = _find_fields(
-            table, issued is not None or is_undated, self.pressure_kind or self.record.origin.pressure
-        )
+        is_undated = is_reply and issued is None and not any(map(PREVIOUS_DAY.search, table.header))
+        fields = find_fields(table, issued is not None or is_undated, self.pressure_kind or self.record.origin.pressure)
         self._settle_pressure(table, list(fields.values()))
         station = columns.labelled(table, "station")
         time = columns.time_columns(table.without([issued]), defaults().read)
@@ -149,15 +127,17 @@ class _RunReader:
         if lead_days > LONGEST_RUN_DAYS:
             raise DataError(
                 f"Half of {table.name} is {lead_days:,} days or more after its issue time, which no run reaches, so "
-                f"it is a series stitched from many runs. {_LEAK}"
+                f"it is a series stitched from many runs. {LEAK}"
             )
         latency = open_meteo.LONGEST_DELAY if issued is None and not is_undated else 0
-        if self.settings.guidance_delay is not None and not (is_reply and (is_undated or issued is not None)):
+        if self.settings.guidance_delay is not None and not is_undated:
             latency = int(self.settings.guidance_delay.total_seconds())
         for (variable, days, is_spread), series in values.items():
             if not is_spread:
                 series = np.where(_repeats(values, days), np.nan, series)
-                spread = values.get(_Field(variable, days, is_spread=True), np.full(len(series), np.nan))
+                if variable == RAIN and not is_reply and issued is not None:
+                    series = _as_amounts(series, started, valid)
+                spread = values.get(Field(variable, days, is_spread=True), np.full(len(series), np.nan))
                 run = np.full(len(series), days) if days else started  # A column of Previous Runs counts as one run.
                 yield variable, Points(run, started - days * DAY + latency, valid, series, spread)
 
@@ -177,7 +157,7 @@ class _RunReader:
             return last
         raise DataError(
             f"{table.name} has no issue times, and was not written within the time that it covers, so it is taken for "
-            f"a series stitched from the first hours of many runs. {_LEAK}"
+            f"a series stitched from the first hours of many runs. {LEAK}"
         )
 
     def _settle_pressure(self, table: RawTable, wanted: list[Column]) -> None:
@@ -192,7 +172,7 @@ class _RunReader:
             )
         self.pressure_kind = column.kind
 
-    def _numbers(self, table: RawTable, field: _Field, column: Column) -> np.ndarray:
+    def _numbers(self, table: RawTable, field: Field, column: Column) -> np.ndarray:
         if field.variable == RAIN_PROBABILITY:
             return _probabilities(table, column)
         return self._spreads(table, column) if field.is_spread else self._values(table, column)
@@ -206,7 +186,7 @@ class _RunReader:
             earlier = self.file_units.get(variable.column, "")
             fitting = units.fitting_units(units.sample(numbers), column)
             usual = variable.imperial if self.file_units.get(TEMPERATURE) == "f" else variable.metric
-            preferred = [earlier] if column.role in _MAIN_ROLES else [earlier, usual]
+            preferred = [earlier] if column.role in MAIN_ROLES else [earlier, usual]
             unit = next((unit for unit in (*preferred, *fitting) if unit in fitting), variable.metric)
             if unit not in (variable.metric, earlier):
                 table.notices.append(f"{table.name}: took {column.header!r} as {UNITS[unit].symbol}, by the values.")
@@ -259,62 +239,6 @@ class _RunReader:
         return zones.localise(wall, zone, earlier=False)  # In the hour that happens twice, the later cannot leak.
 
 
-def _find_fields(table: RawTable, has_issue_times: bool, pressure_kind: str | None) -> dict[_Field, Column]:
-    """The best column for each field. Temperature is first and spreads are last, as units follow from earlier ones.
-
-    Without issue times, only the columns that say how long before they were forecast are of use.
-    """
-    best: dict[_Field, Column] = {}
-    tied: dict[_Field, tuple[str, str]] = {}
-    for index, header in enumerate(table.header):
-        previous = None if has_issue_times else _PREVIOUS_DAY.search(header)
-        plain, spread_words = _SPREAD.subn("", _PREVIOUS_DAY.sub("", header) if previous else header)
-        name = _recognise(plain)
-        if name is None or not (has_issue_times or previous):
-            continue
-        column = Column.named(index, header, name)
-        if name.role == "pressure":  # The kind `pressure_kind` comes first, and then any but station pressure.
-            penalty = (0 if name.kind == pressure_kind else 5) + (0.5 if name.kind == "station" else 0)
-            column = replace(column, penalty=name.penalty + penalty)
-        variable = RAIN_PROBABILITY if name.role == RAIN_PROBABILITY else column.variable.column
-        field = _Field(variable, int(previous[1]) if previous else 0, bool(spread_words))
-        if field not in best or column.penalty < best[field].penalty:
-            best[field] = column
-            tied.pop(field, None)
-        elif column.penalty == best[field].penalty and not field.is_spread:
-            tied.setdefault(field, (best[field].header, header))
-    for field, (first, second) in tied.items():
-        problem = f"{table.name} has both {first!r} and {second!r}"
-        remedy = "keep one model's column, or an ensemble's mean and spread."
-        if best.pop(field).role in _MAIN_ROLES:
-            raise DataError(f"{problem}; {remedy}")
-        table.notices.append(f"{problem}, so neither is used; {remedy}")
-    usable = [field for field in best if _Field(field.variable, field.days) in best]
-    if usable:
-        usable.sort(key=lambda field: (field.is_spread, field.variable != TEMPERATURE))
-        return {field: best[field] for field in usable}
-    if not has_issue_times and any(role_of(name) in _ROLES for name in table.header):
-        raise DataError(
-            f"{table.name} has no issue times, so it is a series stitched from the first hours of many runs, or "
-            f"observations. {_LEAK}"
-        )
-    raise DataError(
-        f"{table.name} has no forecasts of temperature, humidity, pressure, wind or rain among "
-        f"{sources.first_few(table.header, 12)}; name its columns issued,time,temperature."
-    )
-
-
-def _recognise(header: str) -> Name | None:
-    """The meaning of a header, if it is something that guidance may carry. A running total of rain is not."""
-    for role, pattern in _MODEL_NAMES.items():
-        found = re.fullmatch(f"(?:{pattern})(?P<unit>.*)", squash(header))
-        unit = found and unit_for(units.PLAIN_ROLE if role == RAIN_PROBABILITY else role, unit_of(found["unit"]))
-        if found and (unit or not found["unit"]):
-            return Name(role, unit, penalty=-1)  # So `precipitation` is preferred to `rain`, which is only part of it.
-    name = recognise(header)
-    return name if name and name.role in _ROLES and name.kind != "total" else None
-
-
 def _plain_numbers(table: RawTable, column: Column) -> np.ndarray:
     return units.parse_numbers(table.cells[column.index], replace(column, role=units.PLAIN_ROLE), table.decimal, [])[0]
 
@@ -326,16 +250,26 @@ def _probabilities(table: RawTable, column: Column) -> np.ndarray:
     return chances / 100 if "pct" in column.units or (chances > 1).any() else chances
 
 
-def _with_humidity(values: dict[_Field, np.ndarray]) -> dict[_Field, np.ndarray]:
+def _with_humidity(values: dict[Field, np.ndarray]) -> dict[Field, np.ndarray]:
     """The values with humidity in place of dew point."""
     found = {field: series for field, series in values.items() if field.variable != DEWPOINT}
     for (variable, days, is_spread), series in values.items():
-        if variable == DEWPOINT and not is_spread and _Field(TEMPERATURE, days) in values:
-            found.setdefault(_Field(HUMIDITY, days), humidity(values[_Field(TEMPERATURE, days)], series))
+        if variable == DEWPOINT and not is_spread and Field(TEMPERATURE, days) in values:
+            found.setdefault(Field(HUMIDITY, days), humidity(values[Field(TEMPERATURE, days)], series))
     return found
 
 
-def _repeats(values: dict[_Field, np.ndarray], days: int) -> np.ndarray | bool:
+def _as_amounts(rain: np.ndarray, run: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    """Models often sum rain from the start of each run. Such a column rises often, and never falls within a run."""
+    rows = pd.DataFrame({"rain": rain, "run": run, "valid": valid}).dropna().sort_values(["run", "valid"])
+    rows = rows.drop_duplicates(["run", "valid"], keep="last")
+    changes = rows.groupby("run")["rain"].diff()
+    if (changes < -_PACKING_ERROR).any() or (changes > _PACKING_ERROR).sum() < _RISES_OF_A_TOTAL:
+        return rain
+    return changes.clip(lower=0).fillna(rows["rain"]).reindex(range(len(rain))).to_numpy()
+
+
+def _repeats(values: dict[Field, np.ndarray], days: int) -> np.ndarray | bool:
     """The rows in which the columns of day `days` only repeat those of the day before.
 
     Beyond its newest run, Open-Meteo repeats that run in every day's column, and the oldest dating is the true one.

@@ -1,5 +1,7 @@
 """The runs in the store as guidance for a record."""
 
+import math
+
 import numpy as np
 
 from weatherbp.errors import ConfigError
@@ -13,6 +15,9 @@ from weatherbp.stations.record import Record
 from weatherbp.variables import DAY, HOUR, VARIABLES
 
 LIVE_DAYS = 60  # A live forecast learns from the runs of this many days, so its cost does not grow with the store.
+# Four runs a day stay under this number. Of hourly ones, which differ little, all but the newest are thinned to it.
+_MOST_LIVE_RUNS = 300
+_NEWEST_RUNS = 24
 
 
 def span(record: Record) -> tuple[int, int]:
@@ -35,6 +40,9 @@ def stored_guidance(record: Record, settings: Settings, live_horizon: int | None
     first, last = span(record)
     first = max(first - LONGEST_RUN, last - (LIVE_DAYS + 2) * DAY if live_horizon else 0)
     runs = Store(settings).runs(first, last + (live_horizon or 0))
+    if live_horizon and len(runs) > _MOST_LIVE_RUNS:
+        stride = math.ceil(len(runs) / _MOST_LIVE_RUNS)
+        runs = runs[:-_NEWEST_RUNS:stride] + runs[-_NEWEST_RUNS:]
     points = {}
     for column in dict.fromkeys(column for run in runs for column in run.values):
         having = [run for run in runs if column in run.values]

@@ -13,6 +13,7 @@ from weatherbp.features.spec import steps_in
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
+from weatherbp.postprocess import ExtendedRecord
 from weatherbp.products import checks, freshness, self_check, thresholds
 from weatherbp.products.caveats import Caveat
 from weatherbp.products.checks import source
@@ -53,6 +54,12 @@ class Issued:
     caveats: tuple[Caveat, ...] = ()
     fallback: Forecast | None = None
 
+    @property
+    def credit(self) -> str | None:
+        """What a provider's licence wants to stand beside its data."""
+        guidance = ExtendedRecord.of(self.record).guidance
+        return guidance.credit if guidance else None
+
 
 def issue(
     model: Model,
@@ -87,6 +94,8 @@ def issue(
     silences = freshness.silent_sensors(record, model, rows)
     caveats = [Caveat("old_data", urgent=True)] if age.stale else []
     caveats += silences
+    if ExtendedRecord.of(record).fetch_failed:
+        caveats.append(Caveat("fetch_failed"))
     # A hindcast keeps its columns, so its caveats mark the rows that one forecast would leave a variable out of.
     silent = [] if interval else [caveat.subject for caveat in silences]
 

@@ -10,7 +10,7 @@ from weatherbp.guidance.providers.reply import Place, Run
 
 class Provider(Protocol):
     TITLE: str
-    CREDIT: str
+    CREDIT: str  # It has no comma, since it is a cell of the CSV.
 
     def recognises(self, document: Any) -> bool:
         """Whether some decoded JSON is one of this provider's forecasts."""

@@ -7,12 +7,12 @@ import numpy as np
 
 from weatherbp import variables
 from weatherbp.guidance.providers.client import Client
-from weatherbp.guidance.providers.reply import Place, Run, checked, metric, parsing, place_of, seconds
+from weatherbp.guidance.providers.reply import CC_BY, Place, Run, checked, metric, parsing, place_of, seconds
 from weatherbp.guidance.runs import RAIN_PROBABILITY
 from weatherbp.variables import HOUR
 
 TITLE = "MET Norway"
-CREDIT = "Weather data from MET Norway (https://www.met.no/), adapted; https://creativecommons.org/licenses/by/4.0/"
+CREDIT = f"Weather data from MET Norway (https://www.met.no/) {CC_BY}"
 _AT_THE_TIME = {
     "air_temperature": variables.TEMPERATURE,
     "relative_humidity": variables.HUMIDITY,

@@ -28,7 +28,7 @@ from weatherbp.stations.units import parse_numbers
 from weatherbp.variables import DAY, HOUR, VARIABLES
 
 TITLE = "the US National Weather Service"
-CREDIT = "Weather data from the US National Weather Service (https://www.weather.gov/), adapted"
+CREDIT = "Weather data adapted from the US National Weather Service (https://www.weather.gov/)"
 _HOST = "https://api.weather.gov"
 _LINK_LIFE = 7 * DAY  # A place's grid square seldom changes, but it can.
 _LAYERS = {

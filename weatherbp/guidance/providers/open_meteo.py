@@ -12,14 +12,22 @@ from msgspec.structs import replace
 
 from weatherbp import variables
 from weatherbp.guidance.providers.client import Client
-from weatherbp.guidance.providers.reply import Place, ProviderError, Run, checked, clock, metric, parsing, seconds
+from weatherbp.guidance.providers.reply import (
+    CC_BY,
+    Place,
+    ProviderError,
+    Run,
+    checked,
+    clock,
+    metric,
+    parsing,
+    seconds,
+)
 from weatherbp.guidance.runs import RAIN_PROBABILITY
 from weatherbp.variables import HOUR
 
 TITLE = "Open-Meteo"
-CREDIT = (
-    "Weather data by Open-Meteo.com (https://open-meteo.com/), adapted; https://creativecommons.org/licenses/by/4.0/"
-)
+CREDIT = f"Weather data by Open-Meteo.com (https://open-meteo.com/) {CC_BY}"
 # ECMWF's IFS at 9 km is global, and has the longest archive of single runs. The default is a mix that changes.
 MODEL = "ecmwf_ifs"
 CYCLE = 6 * HOUR

@@ -16,6 +16,8 @@ from weatherbp.settings import Settings
 from weatherbp.stations.names import unit_of
 from weatherbp.variables import DAY, TEMPERATURE, UNITS, VARIABLES, Limits
 
+# This licence asks for a link to it, and to say that the data was changed.
+CC_BY = "adapted under CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/)"
 LONGEST_RUN = 17 * DAY  # No provider's forecast is longer than 16 days.
 _FARTHEST_KM = 50  # A reply is for the nearest grid point, and the coarsest grids on offer are about this wide.
 _KM_PER_DEGREE = 111

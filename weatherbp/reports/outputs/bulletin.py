@@ -28,7 +28,7 @@ def bulletin(view: ForecastView) -> str:
     paragraphs = ["\n".join([view.title, view.dateline, *view.warnings]), past_sentence(view)]
     if coming:
         paragraphs += ["\n".join(coming), view.words("band", share=view.coverage)]
-    return "\n\n".join(filter(None, paragraphs)) + "\n"
+    return "\n\n".join(filter(None, [*paragraphs, *view.credits])) + "\n"
 
 
 def past_sentence(view: ForecastView) -> str:

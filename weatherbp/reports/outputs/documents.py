@@ -65,6 +65,7 @@ def _status(view: ForecastView) -> dict[str, Any]:
         "data_age_hours": None if issued.age is None else round(issued.age / pd.Timedelta(hours=1), 1),
         "warning": " ".join(view.warnings) or None,
         "caveats": [caveat.code for caveat in view.caveats],
+        "credit": issued.credit,
     }
 
 
@@ -113,7 +114,7 @@ def home_assistant_json(view: ForecastView) -> bytes:
     steps = [] if view.outlook.daily else view.steps.to_dict("records")
     raining = view.latest.get(RAIN, 0) > 0
     content = _status(view) | {
-        "attribution": " ".join([*view.warnings, f"weatherbp. {view.dateline}"]),
+        "attribution": " ".join([*view.warnings, *view.credits, f"weatherbp. {view.dateline}"]),
         "condition": _wet_condition(view.latest.get(TEMPERATURE, np.nan)) if raining else None,
         **dict.fromkeys(STEP_KEYS),
         **_entity_values(view.latest, STEP_KEYS, units),

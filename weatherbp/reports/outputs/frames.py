@@ -31,6 +31,8 @@ def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
     frame = in_units(frame, issued.settings.units)
     if issued.hindcast or issued.in_sample.any():
         frame["in_sample"] = frame["issued"].isin(issued.forecast.issued[issued.in_sample])
+    if issued.credit:
+        frame["credit"] = pd.Categorical.from_codes(np.zeros(len(frame), np.int8), [issued.credit])
     if issued.caveats:
         frame["caveats"] = _caveat_codes(issued)[issued.forecast.issued.searchsorted(frame["issued"])]
     return frame
@@ -155,4 +157,4 @@ def _csv_cells(values: pd.Index) -> list[str]:
         return [str(value).lower() for value in values]
     if values.dtype.kind in "iuf":
         return [f"{value:z.10g}" for value in values.tolist()]
-    return values.tolist()  # Dates and caveats are text already.
+    return values.tolist()  # Dates, credits and caveats are text already.

@@ -60,6 +60,7 @@ def _heading(view: ForecastView) -> list[tuple[str, Font]]:
         (textwrap.shorten(view.title, 70, placeholder="…"), Font(21, "ink", bold=True)),
         (view.dateline, Font(13)),
         *((line, warning_font) for warning in view.warnings for line in textwrap.wrap(warning, 105)),
+        *((line, Font(11)) for credit in view.credits for line in textwrap.wrap(credit, 150)),
     ]
 
 

@@ -38,7 +38,8 @@ def terminal_page(issued: Issued, daily: bool) -> Iterable[bytes]:
         paragraphs.append(["The model has no scores at this station; 'weatherbp train' makes one that has."])
     elif any("MAE" in table.header for table in tables):
         paragraphs.append(SCORES_NOTE)
-    text = "\n\n".join("\n".join(lines) for lines in paragraphs) + "\n"
+    paragraphs.append(view.credits)
+    text = "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
     return [text.encode("utf-8", "replace")]
 
 

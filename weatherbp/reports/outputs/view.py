@@ -51,6 +51,7 @@ class ForecastView:
         self.title = self.words("title", station=self.station)
         self.dateline = self.words("issued", moment=self.words.moment(self.time, self.record.step))
         self.caveats = [caveat for caveat in issued.caveats if caveat.holds(self.forecast.issued[-1:])[0]]
+        self.credits = [issued.credit] if issued.credit else []  # as lines of text
         self.urgent = any(caveat.urgent for caveat in self.caveats)  # whether the warnings should stand out
         self.has_days = has_local_days(self.record, self.settings)
         # The time at the station, which may be on a later date than the issue. None unless the data is known to be new.
