@@ -13,6 +13,8 @@ report: null        # the folder for reports; if unset, one under reports/
 
 step: null          # if unset, 1h for data that is hourly or finer, otherwise the data's own step
 horizon: null       # if unset, 72h, or 7d for daily data
+targets: []         # variables or headers to forecast, such as [temperature, wind, rain]; if unset, all known ones
+inputs: []          # and to forecast from; if unset, the targets and all known variables that help
 method: network     # network, linear, analog, climatology, trend, yesterday or persistence
 quantiles: [0.1, 0.9]  # written beside the median
 seed: 0             # the same seed and data give the same forecast

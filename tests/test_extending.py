@@ -52,7 +52,7 @@ def test_a_registered_reader_serves_observations_guidance_and_archives(monkeypat
 
 @pytest.fixture
 def water_temperature(monkeypatch):
-    variable = Variable("water_temperature", "water temperature", "c", "f", "covariate", limits=Limits((-50, 70)))
+    variable = Variable("water_temperature", "water temperature", "c", "f", "optional", limits=Limits((-50, 70)))
     monkeypatch.setitem(VARIABLES, variable.column, variable)
     monkeypatch.setitem(names.COLUMNS, variable.name, variable.column)
     caches = (names.recognise, names._own_names)

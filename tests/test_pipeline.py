@@ -87,7 +87,7 @@ def test_held_out_bands_are_not_set_on_the_cases_that_they_are_scored_on():
     settings = small(network__members=1, horizon="6h", features__lags=[], method="climatology")
     noisy = weather(240, memory=0, cycles=False)
     trained = pipeline.train(record_of(noisy), settings)
-    first_half = trained.held_out.rows[trained.crossfit.halves == 0]
+    first_half = trained.held_out.rows[trained.crossfit.sample.halves == 0]
     noisy.loc[first_half, "pressure_hpa"] = 1010 + 3 * (noisy.pressure_hpa[first_half] - 1010)
     again = pipeline.train(record_of(noisy), settings).held_out
     widths = [(one.below + one.above)[: len(first_half), :, 2].mean() for one in (trained.held_out, again)]

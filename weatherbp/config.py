@@ -25,7 +25,7 @@ NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
 PATHS = ("data", "model", "report", "store", "guidance", "nearby", "archive")  # the settings that name files
 DEFAULT_STORE = "fetched"
 # These settings are lists, and a single value stands for a list of one.
-_LISTS = ("data", "nearby", "outputs", "quantiles", "missing", "hidden", "lags", "windows")
+_LISTS = ("data", "nearby", "outputs", "targets", "inputs", "quantiles", "missing", "hidden", "lags", "windows")
 # No real config comes near these limits. They stop a wrong file before it fills the memory.
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20

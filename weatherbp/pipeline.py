@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from weatherbp.config import BUILTIN, to_plain
 from weatherbp.errors import DataError, NotFoundError
@@ -23,6 +22,7 @@ from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.methods import method_named
 from weatherbp.models.minima import minimum_shift
 from weatherbp.models.model import Model
+from weatherbp.models.selection import with_helpful_inputs
 from weatherbp.models.storage import load_model
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.settings import Settings
@@ -87,13 +87,12 @@ def train(
     table = record.table
     spec = plan(table, record.origin.step_seconds, settings)
     rows = issue_rows(table, spec) if rows is None else rows
+    if not settings.inputs:
+        spec = with_helpful_inputs(table, rows, spec)
     crossfit = cross_fit(table, spec, settings, _pretrained(spec, settings), rows=rows, progress=progress)
-    held_out = crossfit.held_out(crossfit.cases, crossfit.folds, crossfit.halves)
-    shape = structs.replace(held_out.shape, minimum_shift=minimum_shift(held_out, table))
+    held_out = crossfit.held_out(crossfit.sample.cases, crossfit.sample.folds, crossfit.sample.halves)
     model = Model(
-        forecaster=structs.replace(
-            crossfit.forecaster, spread=structs.replace(crossfit.forecaster.spread, shape=shape)
-        ),
+        forecaster=crossfit.forecaster.with_shape(minimum_shift=minimum_shift(held_out, table)),
         name=record.name,
         settings={key: value for key, value in to_plain(settings).items() if not key.startswith("provider")},
         origin=record.origin,
@@ -124,4 +123,5 @@ def _pretrained(spec: FeatureSpec, settings: Settings) -> Forecaster | None:
     if not (settings.features.builtin and spec.anomalies and method_named(settings.method).capabilities.pretrainable):
         return None
     builtin = load_model(BUILTIN).forecaster
-    return builtin if builtin.spec.step_seconds == spec.step_seconds else None
+    shares_variables = set(builtin.spec.variables) & set(spec.variables)
+    return builtin if shares_variables and builtin.spec.step_seconds == spec.step_seconds else None

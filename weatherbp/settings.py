@@ -35,6 +35,7 @@ Positive = Annotated[float, Meta(gt=0, le=1e9)]
 NonNegative = Annotated[float, Meta(ge=0, le=1e9)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 Threshold = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Names = Annotated[list[str], Meta(max_length=50)]
 Choices = Annotated[list[Any], Meta(min_length=1)]
 ClockTime = Annotated[str, Meta(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
 Activation = Literal[
@@ -151,6 +152,8 @@ class Settings(Section, frozen=True):
     report: str | None
     step: Duration | None
     horizon: Duration | None
+    targets: Names
+    inputs: Names
     method: str  # A key of `models.methods.METHODS`, which checks it.
     quantiles: Annotated[list[Annotated[float, Meta(ge=0.001, le=0.999)]], Meta(min_length=1, max_length=99)]
     seed: Annotated[int, Meta(ge=0)]

@@ -3,7 +3,7 @@
 Inside weatherbp every value is in the unit that its column name carries. Conversion happens at the edges.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -54,6 +54,7 @@ UNITS = {
     "wm2": Unit("irradiance", "W/m²", decimals=0),
     "h": Unit("duration", "h"),
 }
+OWN_UNIT = Unit("own", "", decimals=2)  # That of a user's own column, which is never converted.
 
 
 # Functions that make a skewed, non-negative variable about symmetric. Models store their names, so none may change.
@@ -103,8 +104,10 @@ class Variable:
 
     `metric` and `imperial` are keys of UNITS. `bounds` hold by definition, so forecasts are clipped to them.
 
-    `use` says what a model does with it. A `target` is forecast, a `daily_target` only from daily rows, a `covariate`
-    is only an input, an `optional` one is an input where it helps, and a `derived` variable is computed from others.
+    `use` says what a model does with it by default. A `primary` variable is forecast by the main network, and a `daily`
+    one too where rows are days. A `secondary` one is forecast beside them, and is an input for them. An `optional` one
+    is an input for them only where that helps. A `derived` variable is computed from others. A user's `own` column is
+    used only where the settings name it.
 
     `distribution` is the form of its forecast: a median with a width on each side (`two_piece`), the chance that it
     is above zero (`mass_at_zero`), or an angle (`circular`). `transform` is a key of TRANSFORMS.
@@ -119,7 +122,7 @@ class Variable:
     label: str
     metric: str
     imperial: str
-    use: Literal["target", "daily_target", "covariate", "optional", "derived"]
+    use: Literal["primary", "daily", "secondary", "optional", "derived", "own"]
     bounds: tuple[float, float] = (-np.inf, np.inf)
     distribution: Literal["two_piece", "mass_at_zero", "circular"] = "two_piece"
     transform: str = "identity"
@@ -129,29 +132,35 @@ class Variable:
 
     @property
     def column(self) -> str:
-        return f"{self.name}_{self.metric}"
+        return f"{self.name}_{self.metric}" if self.metric else self.name
 
     @property
     def unit(self) -> Unit:
-        return UNITS[self.metric]
+        return self.unit_in("metric")
 
     def unit_in(self, system: str) -> Unit:
         """The unit that it is shown in, where `system` is `metric` or `imperial`."""
-        return UNITS[getattr(self, system)]
+        return UNITS[getattr(self, system)] if self.metric else OWN_UNIT
+
+
+class _Table(dict[str, Variable]):
+    def __missing__(self, header: str) -> Variable:
+        """A column that is not in the table is a user's own, and keeps its header."""
+        return Variable(header, header, "", "", "own")
 
 
 # Keyed by column name, in the order in which columns are written. A file's column of that name is recognised;
 # other names for it go in stations/names.yaml.
-VARIABLES = {
-    variable.column: variable
+VARIABLES = _Table(
+    (variable.column, variable)
     for variable in (
-        Variable("temperature", "temperature", "c", "f", "target", limits=_AIR),
+        Variable("temperature", "temperature", "c", "f", "primary", limits=_AIR),
         Variable(
             "humidity",
             "humidity",
             "pct",
             "pct",
-            "target",
+            "primary",
             bounds=(0.0, 100.0),
             typical_change=(3.0, 9.0),
             # Sensors overshoot in fog. Saturated and very dry air can last for days.
@@ -164,7 +173,7 @@ VARIABLES = {
             "pressure",
             "hpa",
             "inhg",
-            "target",
+            "primary",
             typical_change=(0.3, 2.5),
             limits=Limits(
                 (450, 1090),
@@ -183,39 +192,18 @@ VARIABLES = {
             "derived",
             limits=Limits((-100, 40), usual=_AIR.usual, stuck_hours=(30, 30)),
         ),
-        Variable("temperature_min", "minimum temperature", "c", "f", "daily_target", limits=_DAILY_EXTREME),
-        Variable("temperature_max", "maximum temperature", "c", "f", "daily_target", limits=_DAILY_EXTREME),
+        Variable("temperature_min", "minimum temperature", "c", "f", "daily", limits=_DAILY_EXTREME),
+        Variable("temperature_max", "maximum temperature", "c", "f", "daily", limits=_DAILY_EXTREME),
         Variable(
             "wind_speed",
             "wind speed",
             "ms",
             "mph",
-            "covariate",
+            "secondary",
             bounds=(0.0, np.inf),
             transform="sqrt",
+            typical_change=(0.8, 2.0),
             limits=Limits((0, 90)),
-        ),
-        Variable(
-            "wind_direction",
-            "wind direction",
-            "deg",
-            "deg",
-            "covariate",
-            bounds=(0.0, 360.0),
-            distribution="circular",
-            limits=Limits((0, 360)),
-        ),
-        Variable(
-            "precipitation",
-            "rain",
-            "mm",
-            "in",
-            "covariate",
-            bounds=(0.0, np.inf),
-            distribution="mass_at_zero",
-            transform="log",
-            limits=Limits((0, 900)),
-            accumulates=True,
         ),
         Variable(
             "wind_gust",
@@ -227,6 +215,28 @@ VARIABLES = {
             transform="sqrt",
             typical_change=(1.0, 2.5),
             limits=Limits((0, 115)),
+        ),
+        Variable(
+            "wind_direction",
+            "wind direction",
+            "deg",
+            "deg",
+            "secondary",
+            bounds=(0.0, 360.0),
+            distribution="circular",
+            limits=Limits((0, 360)),
+        ),
+        Variable(
+            "precipitation",
+            "rain",
+            "mm",
+            "in",
+            "secondary",
+            bounds=(0.0, np.inf),
+            distribution="mass_at_zero",
+            transform="log",
+            limits=Limits((0, 900)),
+            accumulates=True,
         ),
         Variable(
             "cloud_cover",
@@ -292,7 +302,7 @@ VARIABLES = {
             limits=Limits((0, 100)),
         ),
     )
-}
+)
 TEMPERATURE = "temperature_c"
 HUMIDITY = "humidity_pct"
 PRESSURE = "pressure_hpa"
@@ -312,7 +322,19 @@ def columns_used_as(*uses: str) -> tuple[str, ...]:
     return tuple(column for column, variable in VARIABLES.items() if variable.use in uses)
 
 
-TARGETS = columns_used_as("target", "daily_target")
+def columns_named(names: Iterable[str]) -> list[str]:
+    """The columns that `targets` or `inputs` name, in the table's order. Any other name is a user's header.
+
+    A variable goes by its column, name or label in any letter case, and `wind` stands for its three.
+    """
+    known = {"wind": [WIND_SPEED, WIND_GUST, WIND_DIRECTION]}
+    for column, variable in VARIABLES.items():
+        known |= {name: [column] for name in (column, variable.name, variable.label)}
+    columns = dict.fromkeys(column for name in names for column in known.get(name.strip().lower(), [name]))
+    return [column for column in VARIABLES if column in columns] + [one for one in columns if one not in VARIABLES]
+
+
+TARGETS = columns_used_as("primary", "daily")
 PRESSURE_KINDS = ("station", "sea_level", "altimeter")
 
 # The Magnus formula over water, with the constants of Alduchov and Eskridge (1996).

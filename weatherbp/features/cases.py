@@ -13,13 +13,14 @@ from weatherbp.features.spec import FeatureSpec
 
 @dataclass(frozen=True)
 class Cases:
-    """The methods give (case, lead, variable), in the precision of `inputs`.
+    """The inputs at some issue times. Its methods give (case, lead, variable), in the precision of `inputs`.
 
     - `rows` are positions in the history, which starts at position `start` of the table that it was made from.
-    - `groups` name the group of each input.
+    - `groups` name the group of each input. The primary variables are forecast from the first `primary_inputs`.
     - `bases` are the basis functions of a normalised specification.
     - `pretrained_correction` (case, knot, variable) is the pretrained model's change to the baseline, and
       `pretrained_width` (case, knot, variable, side) the distance from its median to its 10 and 90% quantiles.
+      For a variable that it lacks, they are zero and NaN.
     """
 
     history: History
@@ -27,6 +28,7 @@ class Cases:
     rows: np.ndarray
     inputs: np.ndarray
     groups: list[str]
+    primary_inputs: int
     bases: np.ndarray | None = None
     pretrained_correction: np.ndarray | None = None
     pretrained_width: np.ndarray | None = None
@@ -37,9 +39,9 @@ class Cases:
         start = spec.first_row(rows)
         history = History(table.iloc[start : rows.max() + 1 + spec.horizon], spec)
         rows = rows - start
-        inputs, groups = build_inputs(history, rows)
+        inputs, groups, primary_inputs = build_inputs(history, rows)
         bases = basis_functions(history, rows) if spec.normalised else None
-        return cls(history, start, rows, inputs.astype(dtype, copy=False), groups, bases)
+        return cls(history, start, rows, inputs.astype(dtype, copy=False), groups, primary_inputs, bases)
 
     @property
     def spec(self) -> FeatureSpec:
@@ -76,5 +78,5 @@ class Cases:
 
 
 def issue_rows(table: pd.DataFrame, spec: FeatureSpec) -> np.ndarray:
-    """The positions at which at least one forecast variable was observed."""
-    return np.flatnonzero(table.reindex(columns=spec.variables).notna().to_numpy().any(axis=1))
+    """The positions at which at least one target was observed."""
+    return np.flatnonzero(table.reindex(columns=spec.targets).notna().to_numpy().any(axis=1))

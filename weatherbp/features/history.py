@@ -13,7 +13,8 @@ from weatherbp.variables import DAY, DEWPOINT, HUMIDITY, TEMPERATURE, dewpoint
 class History:
     """Arrays (time, series) with a row for each row of the table, none of which uses a later row.
 
-    The series are the `count` variables of the specification, and then dew point where it can be derived.
+    The series are the `count` variables that are forecast, then the specification's other series, and then dew point
+    where it can be derived. `series` holds them as a DataFrame, and `observed` as an array. `table` has every column.
 
     - `level` is the mean of the last weeks, and `cycle` the mean daily cycle at the row's hour.
     - `adjusted` is the readings without their daily cycle. Short gaps are filled with the last value.
@@ -31,19 +32,20 @@ class History:
         self.count = len(spec.variables)
         self.times = table.index
         self.seconds = standard_seconds(table.index, spec)
-        self.table = table.reindex(columns=[*spec.variables, *spec.covariates]).reset_index(drop=True)
-        series = self.table[spec.variables]
-        if TEMPERATURE in series and HUMIDITY in series:
+        self.table = table.reindex(columns=spec.columns).reset_index(drop=True)
+        series = self.table[list(dict.fromkeys([*spec.variables, *spec.series]))]
+        if TEMPERATURE in spec.series and HUMIDITY in spec.series:
             series = series.assign(**{DEWPOINT: dewpoint(series[TEMPERATURE], series[HUMIDITY])})
         self.series = series
-        self.observed = series.to_numpy()
-        seen = series.notna()
+        self.observed = series.to_numpy(float)
+        seen = ~np.isnan(self.observed)
 
         # The daily cycle is the weighted mean, at each hour, of the readings less the mean of the 24 hours before.
         self._deviation = np.nan_to_num(self.observed - trailing_mean(series, period))
         coverage = trailing_sum(seen, period) / period
-        self._deviation_weight = coverage ** constants["cycle_coverage_power"] * seen.to_numpy()
+        self._deviation_weight = coverage ** constants["cycle_coverage_power"] * seen
         self.cycle = self._mean_cycle(constants["cycle_decay"], constants["cycle_days"])
+        # The cycle at the row's hour as it was known a day before, less its mean over the last day.
         self._cycle_now = lagged(self.cycle, period, 0) - trailing_sum(self.cycle, period) / period
 
         weekly = trailing_mean(series, spec.days("level_days"))
@@ -53,7 +55,7 @@ class History:
         self.adjusted = adjusted.ffill(limit=max(period, 2)).to_numpy()
         self.current = np.where(np.isnan(self.adjusted), self.level, self.adjusted)
 
-        typical_step, typical_day = np.array([spec.typical_change[column] for column in series]).T
+        typical_step, typical_day = np.array([spec.typical_change[column] for column in series]).reshape(-1, 2).T
         self.step_change = adjusted.diff().abs()
         self.day_change = series.diff(period).abs()
         self.step_spread = self._shrunk_mean(

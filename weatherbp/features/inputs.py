@@ -1,26 +1,38 @@
 """The inputs of a forecast, in blocks that a specification names, and a pooled model's basis functions."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from weatherbp.features.calendar import YEAR, waves
 from weatherbp.features.history import History, lagged, same_hour_sums, trailing_mean, values_at
-from weatherbp.variables import DAY, HOUR, TRANSFORMS, VARIABLES, WIND_DIRECTION, WIND_SPEED
-
-Group = tuple[str, np.ndarray]  # The name under which a report gives their importance, and some inputs (row, input).
+from weatherbp.variables import DAY, DEWPOINT, HOUR, TRANSFORMS, VARIABLES, WIND_DIRECTION, WIND_SPEED
 
 
-def build_inputs(history: History, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Inputs (row, input) in float32 with NaN for what is unknown, and the name of each input's group."""
-    arrays = []
-    names = []
-    for block in history.spec.blocks:
-        for name, values in BLOCKS[block](history, rows):
-            arrays.append(values.astype(np.float32))
-            names += [name] * values.shape[1]
-    return np.hstack(arrays), names
+class Group(NamedTuple):
+    """Inputs (row, input), under the name by which a report gives their importance.
+
+    The primary variables are forecast without the `secondary` groups, which come from the other targets' histories.
+    """
+
+    name: str
+    values: np.ndarray
+    secondary: bool = False
+
+
+def build_inputs(history: History, rows: np.ndarray) -> tuple[np.ndarray, list[str], int]:
+    """Inputs (row, input) in float32 with NaN for what is unknown, each one's group, and how many are not secondary."""
+    groups = [
+        group._replace(values=group.values.astype(np.float32))
+        for block in history.spec.blocks
+        for group in BLOCKS[block](history, rows)
+    ]
+    groups.sort(key=lambda group: group.secondary)
+    names = [group.name for group in groups for _ in group.values.T]
+    primary = sum(group.values.shape[1] for group in groups if not group.secondary)
+    return np.hstack([group.values for group in groups]), names, primary
 
 
 def wind_inputs(table: pd.DataFrame, transform: str) -> pd.DataFrame:
@@ -42,16 +54,23 @@ def _by_series(history: History, values: np.ndarray) -> Iterator[Group]:
     if values.ndim == 2:
         values = values[:, None]
     for column, group in zip(history.series, np.moveaxis(values, 2, 0), strict=False):
-        yield VARIABLES[column].label, group
+        if column in history.spec.series or (column == DEWPOINT and column not in history.spec.variables):
+            yield _of_series(history, column, group)
+
+
+def _of_series(history: History, column: str, values: np.ndarray) -> Group:
+    spec = history.spec
+    return Group(VARIABLES[column].label, values, secondary=column in spec.variables[spec.primary :])
 
 
 def _values(history: History, rows: np.ndarray) -> Iterator[Group]:
     """The lagged readings and their trailing means, as a textbook would use them."""
     spec = history.spec
-    filled = history.series.ffill(limit=max(spec.period, 2)).to_numpy()[:, : history.count]
+    readings = history.series[[column for column in history.series if column in spec.columns]]
+    filled = readings.ffill(limit=max(spec.period, 2)).to_numpy(float)
     yield from _by_series(history, values_at(filled, rows, -np.array([0, *spec.lags])))
     for window in spec.windows:
-        yield from _by_series(history, trailing_mean(history.series, window)[rows, : history.count])
+        yield from _by_series(history, trailing_mean(readings, window)[rows])
 
 
 def _changes(history: History, rows: np.ndarray) -> Iterator[Group]:
@@ -72,15 +91,15 @@ def _changes(history: History, rows: np.ndarray) -> Iterator[Group]:
 def _absolute(history: History, rows: np.ndarray) -> Iterator[Group]:
     """The latest reading and the level."""
     for column in history.spec.absolute:
-        index = history.spec.variables.index(column)
-        yield VARIABLES[column].label, np.column_stack([history.observed[rows, index], history.level[rows, index]])
+        index = history.series.columns.get_loc(column)
+        yield _of_series(history, column, np.column_stack([history.observed[rows, index], history.level[rows, index]]))
 
 
 def _daily_cycle(history: History, rows: np.ndarray) -> Iterator[Group]:
     """The daily cycle as seen from now, the last day's extremes, whose range tells of cloud, and its volatility."""
     spec = history.spec
     count = history.count
-    if spec.period == 1:
+    if spec.period == 1 or not count:
         return
     last_day = history.series.iloc[:, :count].rolling(spec.period, min_periods=spec.period // 2)
     high = last_day.max().to_numpy()
@@ -112,7 +131,7 @@ def _covariates(history: History, rows: np.ndarray) -> Iterator[Group]:
     """Each covariate's latest values and trailing means. Wind speed and direction go together, as a vector."""
     spec = history.spec
     constants = spec.constants
-    groups = {"wind": wind_inputs(history.table, spec.covariates.get(WIND_SPEED, "identity"))}
+    groups = {"wind": wind_inputs(history.table[list(spec.covariates)], spec.covariates.get(WIND_SPEED, "identity"))}
     for column, transform in spec.covariates.items():
         if column not in (WIND_SPEED, WIND_DIRECTION):
             groups[VARIABLES[column].label] = TRANSFORMS[transform](history.table[[column]])
@@ -125,15 +144,15 @@ def _covariates(history: History, rows: np.ndarray) -> Iterator[Group]:
         filled = series.ffill(limit=constants["covariate_fill_steps"]).to_numpy()
         latest = values_at(filled, rows, -np.array(constants["covariate_lags"]))
         means = [trailing_mean(series, window)[rows] for window in windows]
-        yield name, np.hstack([*latest.swapaxes(0, 1), *means])
+        yield Group(name, np.hstack([*latest.swapaxes(0, 1), *means]))
 
 
 def _calendar(history: History, rows: np.ndarray) -> Iterator[Group]:
     """The hour and the season."""
     spec = history.spec
     seconds = history.seconds[rows]
-    yield "hour", waves(seconds, DAY, min(spec.daily_harmonics, spec.constants["network_daily_harmonics"]))
-    yield "season", waves(seconds, YEAR, min(spec.annual_harmonics, spec.constants["network_annual_harmonics"]))
+    yield Group("hour", waves(seconds, DAY, min(spec.daily_harmonics, spec.constants["network_daily_harmonics"])))
+    yield Group("season", waves(seconds, YEAR, min(spec.annual_harmonics, spec.constants["network_annual_harmonics"])))
 
 
 def _regime(history: History, rows: np.ndarray) -> Iterator[Group]:
@@ -203,7 +222,7 @@ def basis_functions(history: History, rows: np.ndarray) -> np.ndarray:
     count = history.count
     knots = spec.knots
     unit = history.spread(rows, knots)[..., :count]
-    same_hours = np.maximum(rows[:, None] - (-knots) % spec.period, 0)
+    same_hours = np.maximum(rows[:, None] - spec.steps_to_same_hour(knots), 0)
 
     def change_to_same_hour(values: np.ndarray) -> np.ndarray:
         """From the value now to the latest value at each knot's hour."""

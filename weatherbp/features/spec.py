@@ -10,7 +10,17 @@ from msgspec import Struct
 
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Duration, Settings
-from weatherbp.variables import DAY, DEWPOINT, HUMIDITY, TARGETS, VARIABLES, columns_used_as
+from weatherbp.variables import (
+    DAY,
+    DEWPOINT,
+    HUMIDITY,
+    TARGETS,
+    VARIABLES,
+    WIND_DIRECTION,
+    WIND_GUST,
+    columns_named,
+    columns_used_as,
+)
 
 MAX_LEADS = 1000  # Memory grows with the leads, and no forecast from history has skill that far ahead.
 LEAST_DAYS = 5  # A column with fewer days of readings is not used.
@@ -101,7 +111,10 @@ CONSTANTS: dict[str, Any] = {
 class FeatureSpec(Struct, frozen=True):
     """The horizon, lags and windows are in steps.
 
-    - `variables` are forecast, and are inputs too. `covariates` are only inputs, each with the name of its transform.
+    - `variables` are forecast as a median with a width on each side. The first so many are `primary`.
+    - `other_targets` are rain and wind direction, where they are forecast. They have distributions of their own.
+    - `series` are the variables whose level, daily cycle and changes are inputs. They need not be forecast.
+    - `covariates` give only their latest values and means as inputs, each under the transform that is named.
     - `blocks` name the kinds of input, as keys of `inputs.BLOCKS`.
     - `absolute` lists the variables whose values are inputs, beside their changes.
     - With `anomalies`, a method learns departures from the baseline, and without it the values themselves.
@@ -113,6 +126,9 @@ class FeatureSpec(Struct, frozen=True):
     step_seconds: int
     horizon: int
     variables: list[str]
+    primary: int
+    other_targets: list[str]
+    series: list[str]
     covariates: dict[str, str]
     blocks: list[str]
     absolute: list[str]
@@ -127,6 +143,16 @@ class FeatureSpec(Struct, frozen=True):
     constants: dict[str, Any]
 
     @property
+    def targets(self) -> list[str]:
+        """All that is forecast."""
+        return self.variables + self.other_targets
+
+    @property
+    def columns(self) -> list[str]:
+        """All that is forecast or is an input, with `variables` first."""
+        return list(dict.fromkeys([*self.variables, *self.series, *self.other_targets, *self.covariates]))
+
+    @property
     def period(self) -> int:
         """The steps in a day, or 1 where the step shows no daily cycle."""
         return 1 if DAY % self.step_seconds else DAY // self.step_seconds
@@ -134,7 +160,7 @@ class FeatureSpec(Struct, frozen=True):
     @property
     def memory(self) -> int:
         """How many rows, up to and including its own, a forecast can depend on."""
-        # The cycle at the longest lag rests on its own days, on a day's mean and on the two days that centre it.
+        # The cycle at the longest lag needs its own days, one more for the daily mean, and two to make it sum to zero.
         cycle_reach = self.days("cycle_days") + 3 * self.period + max([*self.lags, 0])
         return max(self.days("memory_days"), cycle_reach, *self.windows)
 
@@ -151,6 +177,10 @@ class FeatureSpec(Struct, frozen=True):
             stride = max(1, min(knots[-1] // self.constants["knot_growth"], widest))
             knots.append(min(knots[-1] + stride, self.horizon))
         return np.array(knots)
+
+    def steps_to_same_hour(self, leads: np.ndarray) -> np.ndarray:
+        """How many steps before the issue time each lead's hour of the day last occurred."""
+        return -leads % self.period
 
     def days(self, constant: str) -> int:
         """The steps in a constant number of days."""
@@ -176,26 +206,27 @@ def plan(table: pd.DataFrame, step_seconds: int, settings: Settings, *, pooled: 
     """
     features = settings.features
     horizon = _horizon(step_seconds, settings)
-    usable = table.columns[table.count() * step_seconds >= LEAST_DAYS * DAY]
-    targets = TARGETS if step_seconds >= DAY else columns_used_as("target")
-    variables = [column for column in targets if column in usable]
-    if not variables:
-        raise DataError(f"The data has under {LEAST_DAYS} days of temperature, humidity and pressure; give more.")
+    targets, inputs = _columns(table, step_seconds, settings)
+    variables = [column for column in targets if VARIABLES[column].distribution == "two_piece"]
+    series = [column for column in inputs if column in TARGETS or column in variables]
 
     blocks = ["changes", "absolute", "daily_cycle"] if features.anomalies else ["values"]
     blocks += ["regime"] if pooled else ["covariates", "calendar"]
-    seasonal = not pooled and covers_year(table.index[table[variables].notna().any(axis=1)])
+    seasonal = not pooled and covers_year(table.index[table[targets].notna().any(axis=1)])
     annual_harmonics = features.annual_harmonics if seasonal else 0
     # Without seasons, an absolute value tells a network only which weeks or which station it is looking at. A station's
     # humidity is the exception, since its nearness to 100% matters.
-    absolute = [column for column in variables if annual_harmonics or (column == HUMIDITY and not pooled)]
+    absolute = [column for column in series if annual_harmonics or (column == HUMIDITY and not pooled)]
     month = max(CONSTANTS["memory_days"] * DAY // step_seconds, 1)
     windows = {min(int(window.total_seconds() // step_seconds), month) for window in features.windows}
     return FeatureSpec(
         step_seconds=step_seconds,
         horizon=horizon,
         variables=variables,
-        covariates={column: VARIABLES[column].transform for column in columns_used_as("covariate") if column in usable},
+        primary=sum(column in TARGETS for column in variables),
+        other_targets=[column for column in targets if column not in variables],
+        series=series,
+        covariates={column: VARIABLES[column].transform for column in inputs if column not in TARGETS},
         blocks=blocks,
         absolute=absolute,
         lags=sorted({lag for lag in features.lags if lag <= month}),
@@ -205,7 +236,9 @@ def plan(table: pd.DataFrame, step_seconds: int, settings: Settings, *, pooled: 
         annual_harmonics=annual_harmonics,
         daily_harmonics=0 if pooled else min(features.daily_harmonics, DAY // step_seconds // 2),
         utc_offset=None if pooled else standard_offset(table.index),
-        typical_change={column: VARIABLES[column].typical_change for column in (*variables, DEWPOINT)},
+        typical_change={
+            column: _typical_change(table, column, step_seconds) for column in (*variables, *series, DEWPOINT)
+        },
         constants=dict(CONSTANTS),
     )
 
@@ -238,6 +271,36 @@ def interpolate(values: np.ndarray, knots: np.ndarray, leads: np.ndarray) -> np.
     after = np.minimum(before + 1, len(knots) - 1)
     share = (place - before).astype(values.dtype).reshape(-1, *[1] * (values.ndim - 2))
     return values.take(before, 1) * (1 - share) + values.take(after, 1) * share
+
+
+def _columns(table: pd.DataFrame, step_seconds: int, settings: Settings) -> tuple[list[str], list[str]]:
+    """The targets and the inputs: those that the settings name, or else the known variables that have data enough."""
+    usable = table.columns[table.count() * step_seconds >= LEAST_DAYS * DAY]
+    uses = ("primary", "secondary", "optional", *(["daily"] if step_seconds >= DAY else []))
+    known = [column for column in columns_used_as(*uses) if column in usable]
+    for key in ("targets", "inputs"):
+        for column in columns_named(getattr(settings, key)):
+            is_optional_part_of_wind = "wind" in getattr(settings, key) and column in (WIND_GUST, WIND_DIRECTION)
+            if column not in usable and not is_optional_part_of_wind:
+                choices = ", ".join(VARIABLES[one].name for one in usable) or "nothing"
+                raise DataError(
+                    f"The setting {key} names {VARIABLES[column].name}, of which the data has under {LEAST_DAYS} "
+                    f"days; it has enough of {choices}."
+                )
+    targets = [column for column in columns_named(settings.targets) if column in usable] or known
+    if not targets:
+        raise DataError(f"The data has under {LEAST_DAYS} days of any variable that can be forecast; give more.")
+    inputs = [column for column in columns_named(settings.inputs) if column in usable]
+    targets.sort(key=lambda column: column not in TARGETS)
+    return targets, inputs or columns_named([*known, *targets])
+
+
+def _typical_change(table: pd.DataFrame, column: str, step_seconds: int) -> tuple[float, float]:
+    """That of the variable table. A user's own column has no known scale, so its changes are measured."""
+    if column in VARIABLES:
+        return VARIABLES[column].typical_change
+    step, day = (table[column].diff(steps).abs().mean() for steps in (1, max(DAY // step_seconds, 1)))
+    return float(step) if step > 0 else 1.0, float(day) if day > 0 else 1.0
 
 
 def _horizon(step_seconds: int, settings: Settings) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,16 +17,17 @@ from msgspec import structs
 from weatherbp.errors import DataError
 from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import FeatureSpec
+from weatherbp.models import rain
+from weatherbp.models.direction import DirectionNetwork
 from weatherbp.models.forecast import Forecast, bounded
 from weatherbp.models.forecaster import BATCH, Forecaster
 from weatherbp.models.methods import Method, Split, method_named
 from weatherbp.models.methods.references import Climatology
-from weatherbp.models.rain import RainProbability
-from weatherbp.models.spread import Spread, Width, shrinkage
+from weatherbp.models.spread import Spread, Width, scenario_cases, shrinkage
 from weatherbp.parallel import Mapper, threads
 from weatherbp.settings import Settings
 from weatherbp.splits import assign_folds, purge, subsample
-from weatherbp.variables import RAIN
+from weatherbp.variables import RAIN, WIND_DIRECTION
 
 LEAST_CASES = 16  # With fewer, a fold would have too few to measure an error on.
 BLOCK_DAYS = 26  # This is long beside a spell of weather, short beside a season, and out of step with the year.
@@ -61,37 +62,67 @@ class Recipe:
 ONE_STATION = Recipe()
 
 
-@dataclass(frozen=True)
-class CrossFit:
-    """A forecaster, with a sample of `cases` and which of its parts were fitted without each.
+class _Member(NamedTuple):
+    """All that is fitted without one fold. Rain and direction are lists of one network, or of none."""
 
-    `folds` give the number of that member, and of the one of `climatologies` that was fitted like it. `halves` give
-    the number of the one of `without_half` whose blend, spread and rain were fitted on the other half.
+    method: Method
+    climatology: Climatology
+    rain: list[rain.RainNetwork]
+    direction: list[DirectionNetwork]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Cases, each with the number of the member that left it out, and the half of the calibration that it lies in.
+
+    `errors` (case, knot, variable) are that member's, observed minus forecast.
     """
 
-    forecaster: Forecaster
-    without_half: list[Forecaster]
-    climatologies: list[Climatology]
     cases: Cases
     folds: np.ndarray
     halves: np.ndarray
+    errors: np.ndarray
+
+    def __getitem__(self, which: np.ndarray) -> "HeldOut":
+        return HeldOut(self.cases[which], self.folds[which], self.halves[which], self.errors[which])
+
+    def without_half(self, half: int) -> np.ndarray:
+        return _purged(self.cases, self.halves == half)
+
+
+@dataclass(frozen=True)
+class CrossFit:
+    """A forecaster, the parts that it was made from, and a `sample` of the cases that those parts left out.
+
+    Each of `without_half` has its blend and its spread from the other half of the cases.
+    """
+
+    forecaster: Forecaster
+    members: list[_Member]
+    without_half: list[Forecaster]
+    sample: HeldOut
 
     def held_out(self, cases: Cases, folds: np.ndarray, halves: np.ndarray) -> Forecast:
         """Out-of-sample forecasts, each from the parts of the forecaster that its fold and half name."""
         parts = []
         for fold, half in np.unique(np.column_stack([folds, halves]), axis=0):
+            method, climatology, rain_networks, direction = self.members[fold]
             forecaster = structs.replace(
-                self.without_half[half], members=[self.forecaster.members[fold]], climatology=self.climatologies[fold]
+                self.without_half[half],
+                members=[method],
+                climatology=climatology,
+                rain=rain_networks,
+                direction=direction,
             )
             parts.append(forecaster.forecast(cases[(folds == fold) & (halves == half)]))
         # A forecast has one shape of errors. Its 10 and 90% quantiles do not depend on it.
         return replace(Forecast.join(parts), shape=self.forecaster.spread.shape)
 
     def held_out_climatology(self) -> np.ndarray:
-        """Climatology's out-of-sample medians (case, lead, variable) for `cases`."""
+        """Climatology's out-of-sample medians (case, lead, variable) for the sample."""
         spec = self.forecaster.spec
-        predictors = [partial(climatology.predict, leads=spec.leads) for climatology in self.climatologies]
-        return bounded(_by_fold(self.cases, self.folds, predictors), spec.variables)
+        predictors = [partial(member.climatology.predict, leads=spec.leads) for member in self.members]
+        return bounded(_by_fold(self.sample.cases, self.sample.folds, predictors), spec.variables)
 
 
 def cross_fit(
@@ -112,47 +143,45 @@ def cross_fit(
     rows = subsample(rows, recipe.member_cases)
     cases = Cases.at(table, rows, spec)
     days = cases.days
-    ensemble_size = settings.network.members
-    fold_count = max(ensemble_size, LEAST_FOLDS)
+    fold_count = max(settings.network.members, LEAST_FOLDS)
     folds = assign_folds(len(cases), fold_count, days / BLOCK_DAYS) if blocks is None else blocks[rows] % fold_count
 
     with threads(settings.jobs) as mapper:
-        members, climatologies, errors = _fit_members(cases, folds, settings, progress, mapper)
-        sample = subsample(np.flatnonzero(folds < ensemble_size), recipe.error_cases)
-        cases = cases[sample]
-        errors = errors[sample]
-        folds = folds[sample]
-
-        halves = folds % 2 if ensemble_size > 1 else assign_folds(len(cases), 2)
-        others = [_purged(cases, halves == half) for half in range(2)]
-
-        shares: list[np.ndarray | None] = [None] * 3  # without the first half, without the second, and with both
+        members, errors = _fit_members(cases, folds, settings, progress, mapper)
+        chosen = subsample(np.flatnonzero(folds < len(members)), recipe.error_cases)
+        halves = folds[chosen] % 2 if len(members) > 1 else assign_folds(len(chosen), 2)
+        held_out = HeldOut(cases[chosen], folds[chosen], halves, errors[chosen])
+        del cases, errors
+        shares: Sequence[np.ndarray | None] = [None] * 3
         if pretrained:
-            cases = pretrained.annotate(cases, mapper)
-            their_median = bounded(cases.baseline(spec.knots) + cases.pretrained_correction, spec.variables)
-            their_errors = cases.outcomes(spec.knots) - their_median
-            found = [pretrained_share(errors[part], their_errors[part], days) for part in (*others, slice(None))]
-            errors += np.array(found)[halves] * (their_errors - errors)
-            shares = list(found)
-        widths, rain = _fit_small_networks(cases, errors, others, settings, recipe, mapper)
+            held_out, shares = _blend(held_out, pretrained, days, mapper)
+        widths = _fit_widths(held_out, settings.seed, recipe, mapper)
 
-    sample = subsample(np.arange(len(cases)), recipe.calibration_cases)
-    cases = cases[sample]
-    errors = errors[sample]
-    halves = halves[sample]
-    held_out_widths = _by_fold(cases, halves, [width.predict for width in widths])
-    climatology = replace(climatologies[0], weights=np.mean([one.weights for one in climatologies], axis=0))
-
-    def assemble(networks: slice, calibration: np.ndarray | slice, share: np.ndarray | None) -> Forecaster:
+    sample = held_out[subsample(np.arange(len(held_out.cases)), recipe.calibration_cases)]
+    sample_widths = np.empty((*sample.errors.shape, 2), np.float32)
+    if widths:
+        sample_widths = _by_fold(sample.cases, sample.halves, [width.predict for width in widths])
+    climatology = replace(members[0].climatology, weights=np.mean([one.climatology.weights for one in members], axis=0))
+    whole = Forecaster(
+        spec=spec,
+        members=[member.method for member in members],
+        spread=Spread.calibrated(widths, sample.cases, sample.errors, sample_widths),
+        climatology=climatology if recipe.keep_climatology else None,
+        rain=[network for member in members for network in member.rain],
+        direction=[network for member in members for network in member.direction],
+        pretrained=pretrained,
+        pretrained_share=shares[2],
+    )
+    if whole.rain:
+        whole = _with_calibrated_rain(whole, sample, settings)
+    without_half = []
+    for half in range(2):
+        other = sample.halves != half
         spread = Spread.calibrated(
-            widths[networks], cases[calibration], errors[calibration], held_out_widths[calibration]
+            widths[half : half + 1], sample.cases[other], sample.errors[other], sample_widths[other]
         )
-        kept = climatology if recipe.keep_climatology else None
-        return Forecaster(spec, members, spread, kept, rain[networks], pretrained, share)
-
-    without_half = [assemble(slice(half, half + 1), halves != half, shares[half]) for half in range(2)]
-    whole = assemble(slice(None), slice(None), shares[2])
-    return CrossFit(whole, without_half, climatologies, cases, folds[sample], halves)
+        without_half.append(structs.replace(whole, spread=spread, pretrained_share=shares[half]))
+    return CrossFit(whole, members, without_half, sample)
 
 
 def pretrained_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.ndarray:
@@ -172,11 +201,16 @@ def pretrained_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.nda
 
 def _fit_members(
     cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None, mapper: Mapper
-) -> tuple[list[Method], list[Climatology], np.ndarray]:
-    """The members, a climatology fitted like each, and each case's error at the knots by the one that left it out."""
+) -> tuple[list[_Member], np.ndarray]:
+    """The members, and each case's error at the knots by the one that left it out."""
     spec = cases.spec
-    fit_member = method_named(settings.method).fitter(cases, settings)
+    fit_method = method_named(settings.method).fitter(cases, settings)
     fit_climatology = Climatology.fitter(cases, settings)
+    fit_rain = fit_direction = None
+    if RAIN in spec.other_targets:
+        fit_rain = rain.RainNetwork.fitter(cases, rain.rain_targets(cases, settings.rain_at_least))
+    if WIND_DIRECTION in spec.other_targets:
+        fit_direction = DirectionNetwork.fitter(cases, settings)
     errors = cases.outcomes(spec.knots)
     epochs = count(1)
 
@@ -184,31 +218,54 @@ def _fit_members(
         if progress:
             progress(next(epochs), settings.network.members * settings.training.epochs)
 
-    def fit(number: int) -> tuple[Method, Climatology]:
+    def fit(number: int) -> _Member:
         held_out = folds == number
         split = Split(_purged(cases, held_out), np.flatnonzero(held_out), (settings.seed, 0, number), on_epoch)
-        member = fit_member(split)
+        method = fit_method(split)
         for batch in np.array_split(split.held_out, len(split.held_out) // BATCH + 1):
-            errors[batch] -= bounded(member.predict(cases[batch], spec.knots), spec.variables)
-        return member, fit_climatology(split)
+            errors[batch] -= bounded(method.predict(cases[batch], spec.knots), spec.variables)
+        return _Member(
+            method,
+            fit_climatology(split),
+            rain=[fit_rain(split)] if fit_rain else [],
+            direction=[fit_direction(split)] if fit_direction else [],
+        )
 
-    members, climatologies = zip(*mapper(fit, range(settings.network.members)), strict=True)
-    return list(members), list(climatologies), errors
+    return list(mapper(fit, range(settings.network.members))), errors
 
 
-def _fit_small_networks(
-    cases: Cases, errors: np.ndarray, others: list[np.ndarray], settings: Settings, recipe: Recipe, mapper: Mapper
-) -> tuple[list[Width], list[RainProbability]]:
-    """The networks for width and rain, each fitted twice without one half, so that they too have held-out cases."""
-    splits = [
-        Split(subsample(fitted, recipe.small_network_cases), fitted[:0], (settings.seed, 1, half))
-        for half, fitted in enumerate(others)
-    ]
-    fitters: list[Callable[[Split], Any]] = [Width.fitter(cases, errors, shrink=recipe.shrink_spread)]
-    if RAIN in cases.spec.covariates:
-        fitters.append(RainProbability.fitter(cases, settings.rain_at_least))
-    networks = list(mapper(lambda job: job(), [partial(fit, split) for fit in fitters for split in splits]))
-    return networks[:2], networks[2:]
+def _blend(held_out: HeldOut, pretrained: Forecaster, days: int, mapper: Mapper) -> tuple[HeldOut, list[np.ndarray]]:
+    """`held_out` with the errors of the blend, and the pretrained model's share without each half and with both."""
+    cases = pretrained.annotate(held_out.cases, mapper)
+    spec = cases.spec
+    known = [variable in pretrained.spec.variables for variable in spec.variables]
+    their_median = bounded(cases.baseline(spec.knots) + cases.pretrained_correction, spec.variables)
+    theirs = cases.outcomes(spec.knots) - their_median
+    own = held_out.errors
+    parts = (held_out.without_half(0), held_out.without_half(1), slice(None))
+    shares = [pretrained_share(own[part], theirs[part], days) * known for part in parts]
+    return replace(held_out, cases=cases, errors=own + np.array(shares)[held_out.halves] * (theirs - own)), shares
+
+
+def _fit_widths(held_out: HeldOut, seed: int, recipe: Recipe, mapper: Mapper) -> list[Width]:
+    """The network for the width, fitted twice without one half, so that it too has held-out cases."""
+    if not held_out.cases.spec.variables:
+        return []
+    fit = Width.fitter(held_out.cases, held_out.errors, shrink=recipe.shrink_spread)
+    rows = [subsample(held_out.without_half(half), recipe.small_network_cases) for half in range(2)]
+    return list(mapper(fit, [Split(fitted, fitted[:0], (seed, 1, half)) for half, fitted in enumerate(rows)]))
+
+
+def _with_calibrated_rain(forecaster: Forecaster, sample: HeldOut, settings: Settings) -> Forecaster:
+    """`forecaster` with its rain networks shrunk, and the shape of the rain, from their held-out outputs."""
+    cases = sample.cases
+    threshold = settings.rain_at_least
+    links = _by_fold(cases, sample.folds, [network.links for network in forecaster.rain])
+    networks = rain.calibrated(forecaster.rain, links, rain.rain_targets(cases, threshold), cases)
+    outputs = rain.at_leads(rain.expected_targets(links), cases.spec)
+    rng = np.random.default_rng(settings.seed)
+    shape = rain.rain_shape(outputs, cases, scenario_cases(sample.errors), threshold, rng)
+    return structs.replace(forecaster.with_shape(rain=shape), rain=networks)
 
 
 def _purged(cases: Cases, held_out: np.ndarray) -> np.ndarray:

@@ -1,18 +1,54 @@
 """Forecasts from any number of issue times, as distributions."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from msgspec import Struct, field, structs
 
-from weatherbp.variables import MAXIMUM, MINIMUM, VARIABLES
+from weatherbp.variables import MAXIMUM, MINIMUM, RAIN, VARIABLES, WIND_GUST, WIND_SPEED
 
 # The probabilities at which a new model keeps the shape of its errors. They are closest in the tails, where it bends.
 _LOWER_LEVELS = np.array([0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4])
 LEVELS = np.concatenate([_LOWER_LEVELS, [0.5], 1 - _LOWER_LEVELS[::-1]])
+
+
+class RainShape(Struct, frozen=True):
+    """The distribution of rain about its chance and expected amount.
+
+    Below `threshold` mm counts as none. What falls beyond it follows a Weibull distribution, whose shape is
+    `step_shape` for a step and `day_shape` for a day. `ranks` (scenario, lead) are from the same cases as those of the
+    other variables, so the scenarios are joint.
+    """
+
+    USUAL_SHAPE: ClassVar[float] = 0.7  # Daily amounts around the world have about 2/3 (Wilson and Toumi 2005).
+
+    threshold: float
+    step_shape: float
+    day_shape: float
+    ranks: np.ndarray
+
+    @staticmethod
+    def mean_excess(chance: np.ndarray, amount: np.ndarray, threshold: float) -> np.ndarray:
+        """The expected amount beyond the threshold, given that it is wet. It is at least half the threshold."""
+        return np.maximum(amount / np.maximum(chance, 1e-6) - threshold, threshold / 2)
+
+    def quantile(self, chance: np.ndarray, amount: np.ndarray, level: Any, shape: float) -> np.ndarray:
+        """The amount that is not exceeded with the probability `level`."""
+        beyond = np.minimum((1 - level) / np.maximum(chance, 1e-6), 1)
+        wet = self.threshold + self._scale(chance, amount, shape) * (-np.log(beyond)) ** (1 / shape)
+        return np.where(beyond < 1, wet, 0 * chance)
+
+    def exceedance(self, chance: np.ndarray, amount: np.ndarray, at_least: Any, shape: float) -> np.ndarray:
+        """The chance of `at_least` so many mm."""
+        excess = np.maximum(at_least - self.threshold, 0)
+        return chance * np.exp(-((excess / self._scale(chance, amount, shape)) ** shape))
+
+    def _scale(self, chance: np.ndarray, amount: np.ndarray, shape: float) -> np.ndarray:
+        return self.mean_excess(chance, amount, self.threshold) / math.gamma(1 + 1 / shape)
 
 
 class ErrorShape(Struct, frozen=True):
@@ -27,6 +63,7 @@ class ErrorShape(Struct, frozen=True):
     ranks: np.ndarray
     levels: np.ndarray = field(default_factory=LEVELS.copy)
     minimum_shift: np.ndarray | None = None
+    rain: RainShape | None = None
 
     def at(self, levels: np.ndarray, variable: int) -> np.ndarray:
         return np.interp(levels, self.levels, self.quantiles[:, variable])
@@ -39,7 +76,10 @@ class Forecast:
     - `rows` are the issue times' positions in the table that was forecast from.
     - `below` and `above` are the distances from the median to the 10 and 90% quantiles.
     - `rain` (issue, lead) is the probability that the 24 hours up to that lead are wet, or the time since issue if that
-      is shorter.
+      is shorter. `rain_step_chance` is that for the step alone, and `rain_amount` the step's expected mm. Where those
+      two are given, so is `shape.rain`.
+    - `direction` (issue, lead) is that of the wind in degrees, and `cloud` the guidance's cloud cover in %.
+    - `from_guidance` lists the columns that come from the guidance alone, since the station has no sensor for them.
     - `guidance` is the raw guidance that was used, with NaN where there was none.
     """
 
@@ -52,7 +92,12 @@ class Forecast:
     above: np.ndarray
     shape: ErrorShape
     rain: np.ndarray | None = None
+    rain_step_chance: np.ndarray | None = None
+    rain_amount: np.ndarray | None = None
+    direction: np.ndarray | None = None
+    cloud: np.ndarray | None = None
     guidance: np.ndarray | None = None
+    from_guidance: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -92,7 +137,8 @@ class Forecast:
     def up_to(self, leads: int) -> "Forecast":
         """The first so many leads."""
         arrays = {name: part[:, :leads] for name, part in self._arrays().items() if part.ndim > 1}
-        return replace(self, shape=structs.replace(self.shape, ranks=self.shape.ranks[:, :leads]), **arrays)
+        rain = self.shape.rain and structs.replace(self.shape.rain, ranks=self.shape.rain.ranks[:, :leads])
+        return replace(self, shape=structs.replace(self.shape, ranks=self.shape.ranks[:, :leads], rain=rain), **arrays)
 
     def only(self, variables: list[str]) -> "Forecast":
         """Some of the variables."""
@@ -110,14 +156,27 @@ class Forecast:
 
     def quantile(self, level: float) -> np.ndarray:
         """A quantile, as (issue, lead, variable). A higher level never gives a lower value."""
-        columns = [self._values_at(index, np.array(level)) for index in range(len(self.variables))]
-        return np.concatenate(columns, axis=1).transpose(0, 2, 1)
+        values = np.empty_like(self.median)
+        for index in range(len(self.variables)):
+            values[..., index] = self._values_at(index, np.array(level))[:, 0]
+        return _gust_above_speed(values, self.variables)
 
     def scenarios(self, variable: str) -> np.ndarray:
-        """Equally likely courses of one variable, which agree with its quantiles, as (issue, scenario, lead)."""
+        """Equally likely courses of a variable or of rain, as (issue, scenario, lead).
+
+        They agree with its quantiles. The same scenario of several variables is one joint course of the weather.
+        """
+        if variable == RAIN:
+            rain = self.shape.rain
+            assert rain and self.rain_step_chance is not None and self.rain_amount is not None
+            levels = (rain.ranks + 0.5) / len(rain.ranks)
+            return rain.quantile(self.rain_step_chance[:, None], self.rain_amount[:, None], levels, rain.step_shape)
         index = self.variables.index(variable)
         ranks = self.shape.ranks[..., index]
-        return self._values_at(index, (ranks + 0.5) / len(ranks))
+        values = self._values_at(index, (ranks + 0.5) / len(ranks))
+        if variable == WIND_GUST and WIND_SPEED in self.variables:
+            return np.maximum(values, self.scenarios(WIND_SPEED))
+        return values
 
     def frame(self, levels: Sequence[float] = (0.1, 0.9)) -> pd.DataFrame:
         """One row per issue time and lead: `issued`, `time`, `lead_hours`, then each median and its quantiles."""
@@ -143,12 +202,19 @@ class Forecast:
 
 
 def bounded(median: np.ndarray, variables: Sequence[str]) -> np.ndarray:
-    """`median` (..., variable), changed in place to keep each variable's bounds and a day's extremes in order."""
-    low, high = np.array([VARIABLES[variable].bounds for variable in variables], median.dtype).T
+    """`median` (..., variable), changed in place to keep each variable's bounds, and extremes and gusts in order."""
+    low, high = np.array([VARIABLES[variable].bounds for variable in variables], median.dtype).reshape(-1, 2).T
     if MINIMUM in variables and MAXIMUM in variables:
         pair = [variables.index(MINIMUM), variables.index(MAXIMUM)]
         median[..., pair] = np.sort(median[..., pair], axis=-1)
-    return median.clip(low, high, out=median)
+    return _gust_above_speed(median.clip(low, high, out=median), variables)
+
+
+def _gust_above_speed(values: np.ndarray, variables: Sequence[str]) -> np.ndarray:
+    if WIND_GUST in variables and WIND_SPEED in variables:
+        gust = values[..., variables.index(WIND_GUST)]
+        np.maximum(gust, values[..., variables.index(WIND_SPEED)], out=gust)
+    return values
 
 
 def in_hours(leads: np.ndarray, step: pd.Timedelta) -> np.ndarray:

@@ -1,17 +1,19 @@
 """A fitted ensemble. Every forecast from history, live, replayed or held out, is made by `Forecaster.forecast`."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from weatherbp.features.cases import Cases
 from weatherbp.features.spec import FeatureSpec, interpolate
+from weatherbp.models.direction import DirectionNetwork, in_degrees
 from weatherbp.models.forecast import Forecast, bounded
 from weatherbp.models.methods import Method
 from weatherbp.models.methods.references import Climatology
-from weatherbp.models.rain import RainProbability
+from weatherbp.models.rain import RainNetwork, RainOutputs, at_leads, expected_targets
 from weatherbp.models.spread import Spread
 from weatherbp.nn.trainer import Log
 from weatherbp.parallel import Mapper
@@ -33,7 +35,8 @@ class Forecaster(Struct, frozen=True):
     members: list[Method]
     spread: Spread
     climatology: Climatology | None
-    rain: list[RainProbability]
+    rain: list[RainNetwork]
+    direction: list[DirectionNetwork]
     pretrained: "Forecaster | None" = None
     pretrained_share: np.ndarray | None = None
 
@@ -44,6 +47,11 @@ class Forecaster(Struct, frozen=True):
     @property
     def logs(self) -> list[Log]:
         return [member.log for member in self.members if member.log]
+
+    def with_shape(self, **changes: Any) -> "Forecaster":
+        """A copy with some fields of its `ErrorShape` replaced."""
+        shape = structs.replace(self.spread.shape, **changes)
+        return structs.replace(self, spread=structs.replace(self.spread, shape=shape))
 
     def cases(self, table: pd.DataFrame, rows: np.ndarray, dtype: type = np.float64) -> Cases:
         """What `forecast` needs for these positions in `table`.
@@ -68,18 +76,23 @@ class Forecaster(Struct, frozen=True):
         """Another forecaster's cases, with the correction and width that this pretrained one predicts for them."""
         knots = cases.spec.knots
         table = cases.history.table.set_axis(cases.history.times)
-        columns = [self.spec.variables.index(variable) for variable in cases.spec.variables]
+        known = np.array([variable in self.spec.variables for variable in cases.spec.variables])
+        columns = [self.spec.variables.index(one) if one in self.spec.variables else 0 for one in cases.spec.variables]
 
         def predict(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             own = self.cases(table, rows, cases.inputs.dtype.type)
             correction = interpolate(self._correction(own), self.spec.knots, knots)
-            return correction[:, :, columns], self.spread.width(own, knots)[:, :, columns]
+            width = self.spread.width(own, knots)
+            return np.where(known, correction[:, :, columns], 0), np.where(known[:, None], width[:, :, columns], np.nan)
 
         batches = np.array_split(cases.rows, -(-len(cases) // PRETRAINED_BATCH))
         corrections, widths = zip(*mapper(predict, batches), strict=True)
         return replace(
             cases, pretrained_correction=np.concatenate(corrections), pretrained_width=np.concatenate(widths)
         )
+
+    def rain_outputs(self, cases: Cases) -> RainOutputs:
+        return at_leads(np.mean([expected_targets(one.links(cases)) for one in self.rain], axis=0), self.spec)
 
     def _correction(self, cases: Cases) -> np.ndarray:
         own = np.mean([member.correction(cases) for member in self.members], axis=0)
@@ -99,9 +112,12 @@ class Forecaster(Struct, frozen=True):
         late = np.flatnonzero(age.any(axis=(1, 2)))
         effective_lead = np.minimum(leads[:, None] + age[late], spec.horizon)
         width[late] = np.maximum(width[late], np.take_along_axis(width[late], effective_lead[..., None] - 1, 1))
-        if self.climatology and len(late):
-            silent = (age[late] > SILENT_DAYS * max(spec.period, 2)) | np.isnan(median[late])
-            median[late] = np.where(silent, self.climatology.predict(cases[late], leads), median[late])
+        unknown = np.isnan(median) | (age > SILENT_DAYS * max(spec.period, 2))
+        lacking = np.flatnonzero(unknown.any(axis=(1, 2)))
+        if self.climatology and len(lacking):
+            usual = self.climatology.predict(cases[lacking], leads)
+            median[lacking] = np.where(unknown[lacking], usual, median[lacking])
+        components = [network.components(cases) for network in self.direction]
 
         return Forecast(
             issued=cases.history.times[cases.rows],
@@ -112,5 +128,6 @@ class Forecaster(Struct, frozen=True):
             below=width[..., 0],
             above=width[..., 1],
             shape=self.spread.shape,
-            rain=np.mean([member.predict(cases, leads) for member in self.rain], axis=0) if self.rain else None,
+            direction=in_degrees(np.mean(components, axis=0), spec) if components else None,
+            **(self.rain_outputs(cases)._asdict() if self.rain else {}),
         )

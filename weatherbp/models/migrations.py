@@ -110,14 +110,15 @@ def _forecaster(old: Tree) -> Tree:
         "spread": {
             "members": [_width(member) for member in spread["members"]],
             "factor": spread["factor"],
-            "shape": spread["shape"] | {"levels": levels, "minimum_shift": None},
+            "shape": spread["shape"] | {"levels": levels, "minimum_shift": None, "rain": None},
             "outage_widening": 0.0,
         },
         "climatology": old["climatology"] and {"weights": old["climatology"]["weights"], "recent": False},
         "rain": [
-            {"base_odds": rain["usual"], "regressor": _regressor(rain["regressor"]), "shrinkage": rain["trust"]}
+            {"base": rain["usual"], "regressor": _regressor(rain["regressor"]), "shrinkage": [rain["trust"]]}
             for rain in old["rain"]
         ],
+        "direction": [],
         "pretrained": old["parent"] and _forecaster(old["parent"]),
         "pretrained_share": old["share"],
     }
@@ -132,6 +133,9 @@ def _spec(old: Tree) -> Tree:
         column for column in old["variables"] if old["annual_harmonics"] or (column == "humidity_pct" and not pooled)
     ]
     return old | {
+        "primary": len(old["variables"]),
+        "other_targets": [column for column in drivers if column == "precipitation_mm"],
+        "series": old["variables"],
         "covariates": {column: _TRANSFORMS_1[column] for column in drivers},
         "blocks": blocks,
         "absolute": absolute,
@@ -148,7 +152,7 @@ def _method(old: Tree) -> Tree:
     regressors = {}
     if name == "network":
         name = "network" if old["regressor"]["network"] else "linear"
-        regressors["median"] = _regressor(old["regressor"])
+        regressors["primary"] = _regressor(old["regressor"])
         if old.get("anchor"):
             arrays["climatology"] = old["anchor"]["climatology"]["weights"]
             numbers["climatology_share"] = old["anchor"]["share"]

@@ -24,6 +24,8 @@ REMEMBERED = (
     "longitude",
     "elevation",
     "step",
+    "targets",
+    "inputs",
     "read",
     "quantiles",
     "guidance_delay",

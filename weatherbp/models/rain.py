@@ -1,64 +1,219 @@
-"""The probability of rain, from a small network with logistic outputs."""
+"""Rain, whose distribution has a mass at zero: a small network learns its chances and its expected amount."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from weatherbp.features.cases import Cases
 from weatherbp.features.history import values_at
-from weatherbp.features.spec import interpolate
+from weatherbp.features.spec import FeatureSpec, interpolate
+from weatherbp.models.forecast import RainShape
 from weatherbp.models.methods import Split
 from weatherbp.models.spread import shrinkage, small_network
 from weatherbp.nn.activations import sigmoid
-from weatherbp.nn.losses import LOSSES, Loss
+from weatherbp.nn.losses import Loss
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
-from weatherbp.variables import RAIN
+from weatherbp.variables import HOUR, RAIN
+
+# The network has three outputs at each knot, on the scale of their link functions. The last two are for the steps
+# since the knot before.
+DAY_ODDS = 0  # the log odds that the 24 hours up to the knot are wet
+STEP_ODDS = 1  # the log odds that a step is wet
+LOG_AMOUNT = 2  # the logarithm of a step's expected amount
 
 LEAST_COVERAGE = 0.8  # With less of a window observed, a dry total may only mean that the rain was missed.
-PRIOR_DAYS = 250  # A few wet spells make the network overconfident. Tuned on cut records of De Bilt and New York.
+MOST_RELATIVE_AMOUNT = 100  # In mean amounts. A cloudburst counts as no more, so that it cannot decide the fit.
+SMOOTHING_KNOTS = 3  # The shrinkage is smoothed over about this many knots of an hourly model.
+SHAPE_PRIOR_CASES = 100  # The wet cases that the usual shape of the amounts counts for.
+DRY_KERNEL_HOURS = 6  # A dry hour is the likelier to turn wet in a scenario, the more it rained within about this time.
+
+# These were tuned at eight hourly stations and De Bilt, on years before those that the benchmarks score.
+LEAD_WEIGHT = 0.5
+AMOUNT_WEIGHT = 0.03  # Of the Poisson loss, beside the two logistic ones.
+RATE = 0.008
+WEIGHT_DECAY = 4.0
+LEAST_UPDATES = 300  # A short or a daily record gets more epochs, up to MOST_EPOCHS.
+MOST_EPOCHS = 12
+PRIOR_DAYS = 100  # A few wet spells make the network overconfident.
+ENSEMBLE_RELIEF = 0.3  # The mean of the members needs this share less shrinkage than each does alone.
 
 
-class RainProbability(Struct, frozen=True):
-    """The log odds are the record's `base_odds` (knot,), plus the share `shrinkage` of the regressor's output."""
+class RainOutputs(NamedTuple):
+    """The fields of a `Forecast`, each (case, lead). A model of format 1 gives only the first."""
 
-    base_odds: np.ndarray
+    rain: np.ndarray
+    rain_step_chance: np.ndarray | None
+    rain_amount: np.ndarray | None
+
+
+class RainNetwork(Struct, frozen=True):
+    """Its outputs (knot, output) are the record's `base` values, plus the share `shrinkage` of the regressor's."""
+
+    base: np.ndarray
     regressor: Regressor
-    shrinkage: float
+    shrinkage: np.ndarray
 
     @classmethod
-    def fitter(cls, cases: Cases, threshold: float) -> Callable[[Split], "RainProbability"]:
+    def fitter(cls, cases: Cases, targets: np.ndarray) -> Callable[[Split], "RainNetwork"]:
+        """`targets` are those of `rain_targets`."""
         knots = cases.spec.knots
-        targets = was_wet(cases.history.table[RAIN].to_numpy(), cases.rows, knots, cases.spec.period, threshold)
-        logistic = LOSSES["logistic"]
+        weights = np.diff(knots, prepend=0) * knots**-LEAD_WEIGHT
+        architecture, training = small_network()
+        epochs = int(np.clip(LEAST_UPDATES * training.batch / len(cases), training.epochs, MOST_EPOCHS))
+        training = structs.replace(training, rate=RATE, weight_decay=WEIGHT_DECAY, epochs=epochs)
+        prior = np.full((len(knots), 3), shrinkage(cases.days, PRIOR_DAYS), np.float32)
 
-        def fit(split: Split) -> RainProbability:
-            known = targets[split.fitted]
-            frequency = (np.nansum(known, 0) + 0.5) / ((~np.isnan(known)).sum(0) + 1)  # with Jeffreys' prior
-            base_odds = np.log(frequency / (1 - frequency)).astype(np.float32)
-            loss = Loss(
-                value=lambda output, target: logistic.value(output + base_odds, target),
-                derivative=lambda output, target: logistic.derivative(output + base_odds, target),
-            )
-            problem = Problem(cases.inputs, targets[..., None], np.ones(len(knots)), loss=loss)
-            regressor = fit_regressor(problem, split.fitted, *small_network(), np.random.default_rng(split.seed))
-            return cls(base_odds, regressor, shrinkage(cases.days, PRIOR_DAYS))
+        def fit(split: Split) -> RainNetwork:
+            base = base_outputs(targets[split.fitted])
+            problem = Problem(cases.inputs, targets, weights, loss=rain_loss(base))
+            regressor = fit_regressor(problem, split.fitted, architecture, training, np.random.default_rng(split.seed))
+            return cls(base, regressor, prior)
 
         return fit
 
-    def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
-        """The probability (case, lead) of what `was_wet` defines."""
-        odds = self.base_odds + self.shrinkage * self.regressor.predict(cases.inputs)[..., 0]
-        return interpolate(sigmoid(odds), cases.spec.knots, leads)
+    def links(self, cases: Cases) -> np.ndarray:
+        """The outputs, as (case, knot, output)."""
+        return self.base.reshape(self.regressor.shape) + self.shrinkage * self.regressor.predict(cases.inputs)
 
 
-def was_wet(rain: np.ndarray, rows: np.ndarray, leads: np.ndarray, period: int, threshold: float) -> np.ndarray:
-    """Whether `threshold` mm fell in the `period` steps up to each lead, but after the row, as (row, lead).
+def rain_targets(cases: Cases, threshold: float) -> np.ndarray:
+    """What the three outputs forecast, as (case, knot, output), with NaN where too little was observed."""
+    spec = cases.spec
+    rain = cases.history.table[RAIN].to_numpy()
+    knots = spec.knots
+    previous = np.append(0, knots[:-1])
+    day_total = _window_means(rain, cases.rows, np.maximum(knots - spec.period, 0), knots)[1]
+    wet_steps = np.where(np.isnan(rain), np.nan, is_wet(rain, threshold))
+    return np.stack(
+        [
+            np.where(np.isnan(day_total), np.nan, is_wet(day_total, threshold)),
+            _window_means(wet_steps, cases.rows, previous, knots)[0],
+            _window_means(rain, cases.rows, previous, knots)[0],
+        ],
+        axis=-1,
+        dtype=np.float32,
+    )
 
-    `rain` is by step. The result is 1, 0, or NaN if too much of the window is missing to tell.
+
+def is_wet(amounts: np.ndarray, threshold: float) -> np.ndarray:
+    return amounts >= threshold - 1e-6  # Sums and converted units carry rounding errors.
+
+
+def base_outputs(targets: np.ndarray) -> np.ndarray:
+    """The outputs (knot, output) that suit all of these targets, with Jeffreys' prior of half a case."""
+    mean = (np.nansum(targets, 0) + 0.5) / ((~np.isnan(targets)).sum(0) + 1)
+    mean[:, STEP_ODDS:] = mean[:, STEP_ODDS:].mean(0)  # A step is as wet at any lead.
+    mean[:, :LOG_AMOUNT] /= 1 - mean[:, :LOG_AMOUNT]
+    return np.log(mean).astype(np.float32)
+
+
+def rain_loss(base: np.ndarray) -> Loss:
+    """The logistic loss of the two chances and the Poisson loss of the amount, for outputs that are added to `base`."""
+    offset = base.ravel()
+    amounts = np.s_[:, LOG_AMOUNT::3]
+    mean_amount = np.exp(offset[LOG_AMOUNT::3])
+    most_output = np.log(np.float32(MOST_RELATIVE_AMOUNT))
+
+    def relative(target: np.ndarray) -> np.ndarray:
+        return np.minimum(target[amounts] / mean_amount, MOST_RELATIVE_AMOUNT)
+
+    def value(output: np.ndarray, target: np.ndarray) -> np.ndarray:
+        loss = np.logaddexp(0, output + offset) - target * (output + offset)
+        limited = np.minimum(output[amounts], most_output)
+        loss[amounts] = AMOUNT_WEIGHT * (
+            np.exp(limited) * (1 + output[amounts] - limited) - relative(target) * output[amounts]
+        )
+        return loss
+
+    def derivative(output: np.ndarray, target: np.ndarray) -> np.ndarray:
+        slope = sigmoid(output + offset) - target
+        slope[amounts] = AMOUNT_WEIGHT * (np.exp(np.minimum(output[amounts], most_output)) - relative(target))
+        return slope
+
+    return Loss(value, derivative)
+
+
+def expected_targets(links: np.ndarray) -> np.ndarray:
+    """The chances and the amount (..., output) that outputs stand for."""
+    expected = sigmoid(links)
+    expected[..., LOG_AMOUNT:] = np.exp(links[..., LOG_AMOUNT:])
+    return expected
+
+
+def at_leads(expected: np.ndarray, spec: FeatureSpec) -> RainOutputs:
+    """`expected_targets` (case, knot, output) at every lead, made to agree with one another."""
+    day_chance = interpolate(expected[..., DAY_ODDS], spec.knots, spec.leads)
+    if expected.shape[2] == 1:
+        return RainOutputs(day_chance, None, None)
+    by_lead = expected[:, np.searchsorted(spec.knots, spec.leads)]
+    # Within the first day, each window holds the one before it.
+    day_chance[:, : spec.period] = np.maximum.accumulate(day_chance[:, : spec.period], axis=1)
+    step_chance = np.minimum(by_lead[..., STEP_ODDS], day_chance) if spec.period > 1 else day_chance
+    return RainOutputs(day_chance, step_chance, by_lead[..., LOG_AMOUNT])
+
+
+def calibrated(networks: list[RainNetwork], links: np.ndarray, targets: np.ndarray, cases: Cases) -> list[RainNetwork]:
+    """The networks, shrunk at each knot as far as their held-out `links` call for.
+
+    The factor is one Newton step of a regression of the targets on the departures from the base.
     """
-    running = np.column_stack([np.nancumsum(rain), np.cumsum(~np.isnan(rain))])
-    starts = np.maximum(leads - period, 0)
-    amount, observed = np.moveaxis(values_at(running, rows, leads) - values_at(running, rows, starts), 2, 0)
-    wet = amount >= threshold - 1e-6  # Running sums carry rounding errors.
-    return np.where(observed >= LEAST_COVERAGE * (leads - starts), wet, np.nan).astype(np.float32)
+    spec = cases.spec
+    departures = np.where(np.isnan(targets), 0, links - np.mean([network.base for network in networks], axis=0))
+    expected = expected_targets(links)
+    variance = expected * (1 - expected)
+    variance[..., LOG_AMOUNT] = expected[..., LOG_AMOUNT]
+    places = np.arange(len(spec.knots))
+    kernel = np.exp(-np.square((places[:, None] - places) / max(SMOOTHING_KNOTS * spec.period / 24, 0.5)))
+    gradient = kernel @ np.nansum(departures * (targets - expected), 0)
+    curvature = kernel @ (variance * departures**2).sum(0)
+    step = (1 - ENSEMBLE_RELIEF) * gradient / np.maximum(curvature, 1e-9)
+    factor = np.clip(1 + shrinkage(cases.days, PRIOR_DAYS) * step, 0, 1.5).astype(np.float32)
+    return [structs.replace(network, shrinkage=network.shrinkage * factor) for network in networks]
+
+
+def rain_shape(
+    held_out: RainOutputs, cases: Cases, scenario_cases: np.ndarray, threshold: float, rng: np.random.Generator
+) -> RainShape:
+    """The shape of the amounts about these held-out forecasts, and the ranks of the rain after `scenario_cases`."""
+    assert held_out.rain_step_chance is not None and held_out.rain_amount is not None
+    spec = cases.spec
+    observed = values_at(cases.history.table[RAIN].to_numpy(np.float32), cases.rows, spec.leads)
+    day = min(spec.period, spec.horizon)
+    step_shape = _weibull_shape(observed, held_out.rain_step_chance, held_out.rain_amount, threshold)
+    day_shape = _weibull_shape(
+        observed[:, :day].sum(1), held_out.rain[:, day - 1], held_out.rain_amount[:, :day].sum(1), threshold
+    )
+
+    # Wet steps rank above dry ones, and the more so the less they were expected. Dry steps rank by the rain around
+    # them, and then by one draw for the whole scenario, so that a higher chance lengthens spells of rain.
+    amounts = np.nan_to_num(observed[scenario_cases])
+    wet = is_wet(amounts, threshold)
+    hours_apart = np.abs(spec.leads[:, None] - spec.leads) * spec.step_seconds / HOUR
+    nearby = (
+        wet @ np.exp(-hours_apart / max(DRY_KERNEL_HOURS, spec.step_seconds / HOUR)) + rng.random((len(wet), 1)) / 10
+    )
+    surprise = amounts / np.maximum(held_out.rain_amount[scenario_cases], 1e-6)
+    order = np.where(wet, surprise, -1 / (1 + nearby))
+    return RainShape(threshold, step_shape, day_shape, order.argsort(0).argsort(0).astype(np.uint8))
+
+
+def _weibull_shape(observed: np.ndarray, chance: np.ndarray, amount: np.ndarray, threshold: float) -> float:
+    """The shape of the wet amounts over their forecast mean, from their coefficient of variation (Justus 1978)."""
+    wet = is_wet(observed, threshold)
+    relative = (observed[wet] - threshold) / RainShape.mean_excess(chance[wet], amount[wet], threshold)
+    if len(relative) < 2 or not relative.std():
+        return RainShape.USUAL_SHAPE
+    found = float(relative.std() / relative.mean()) ** -1.086
+    return RainShape.USUAL_SHAPE + shrinkage(len(relative), SHAPE_PRIOR_CASES) * (found - RainShape.USUAL_SHAPE)
+
+
+def _window_means(
+    values: np.ndarray, rows: np.ndarray, starts: np.ndarray, stops: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the sum (row, window) of the steps after each start, up to and including its stop."""
+    running = np.column_stack([np.nancumsum(values), np.cumsum(~np.isnan(values))])
+    total, count = np.moveaxis(values_at(running, rows, stops) - values_at(running, rows, starts), 2, 0)
+    total[~(count >= LEAST_COVERAGE * (stops - starts))] = np.nan
+    return total / np.maximum(count, 1), total

@@ -65,6 +65,9 @@ class FeatureSpec(Record, frozen=True):
     step_seconds: int
     horizon: int
     variables: list[str]
+    primary: int
+    other_targets: list[str]
+    series: list[str]
     covariates: dict[str, str]
     blocks: list[str]
     absolute: list[str]
@@ -102,11 +105,19 @@ class Width(Record, frozen=True):
     side_mixing: float
 
 
+class RainShape(Record, frozen=True):
+    threshold: float
+    step_shape: float
+    day_shape: float
+    ranks: ndarray
+
+
 class ErrorShape(Record, frozen=True):
     quantiles: ndarray
     ranks: ndarray
     levels: ndarray
     minimum_shift: ndarray | None
+    rain: RainShape | None
 
 
 class Spread(Record, frozen=True):
@@ -116,10 +127,14 @@ class Spread(Record, frozen=True):
     outage_widening: float
 
 
-class RainProbability(Record, frozen=True):
-    base_odds: ndarray
+class RainNetwork(Record, frozen=True):
+    base: ndarray
     regressor: Regressor
-    shrinkage: float
+    shrinkage: ndarray
+
+
+class DirectionNetwork(Record, frozen=True):
+    regressor: Regressor
 
 
 class Forecaster(Record, frozen=True):
@@ -127,7 +142,8 @@ class Forecaster(Record, frozen=True):
     members: list[Method]
     spread: Spread
     climatology: Climatology | None
-    rain: list[RainProbability]
+    rain: list[RainNetwork]
+    direction: list[DirectionNetwork]
     pretrained: "Forecaster | None"
     pretrained_share: ndarray | None
 

@@ -39,9 +39,9 @@ OUTAGE_LEAD_HOURS = 20  # It also falls to 1/e at this lead.
 LASTING_SHARE = 0.15  # This share of it lasts for a day, until the day's extremes and changes are known again.
 
 
-def small_network() -> tuple[Architecture, Training]:
-    """The settings of the networks for width and rain, which stay the same whatever forecasts the median."""
-    architecture = structs.replace(defaults().network, hidden=[64], skip=False)
+def small_network(*, skip: bool = False) -> tuple[Architecture, Training]:
+    """The settings of the networks for width, rain and direction, which stay the same whatever forecasts the median."""
+    architecture = structs.replace(defaults().network, hidden=[64], skip=skip)
     training = structs.replace(defaults().training, rate=0.005, weight_decay=0.5, batch=256, epochs=4)
     return architecture, training
 
@@ -72,7 +72,9 @@ class Width(Struct, frozen=True):
             rows = split.fitted
             usual = _upper_quantile(relative[subsample(rows, QUANTILE_CASES)])
             # The pretrained model's width is calibrated already. Without it, the prior is that the sides are equal.
-            prior = usual.mean(-1, keepdims=True) if cases.pretrained_width is None else 1.0
+            prior = usual.mean(-1, keepdims=True)
+            if cases.pretrained_width is not None:
+                prior = np.where(np.isnan(cases.pretrained_width[0]), prior, 1)
             usual = _shrunk_factor(usual, prior, cases[rows].days)
             targets = (relative / usual).reshape(len(cases), len(usual), -1)
             problem = Problem(cases.inputs, targets, np.ones(len(usual)), loss=LOSSES["log_pinball"])
@@ -103,16 +105,21 @@ class Spread(Struct, frozen=True):
     def calibrated(cls, members: list[Width], cases: Cases, errors: np.ndarray, widths: np.ndarray) -> "Spread":
         """From errors, and the widths that members not fitted on those cases gave, both at the knots."""
         factor = _shrunk_factor(_upper_quantile(_by_side(errors) / widths), 1.0, cases.days)
-        widths = np.maximum(widths * factor, LEAST_WIDTH)
+        widths = np.maximum(widths * factor, _least_width(cases))
         standard = errors / np.where(errors < 0, widths[..., 0], widths[..., 1])
-        quantiles = [_standard_quantiles(values, cases.days) for values in np.moveaxis(standard, 2, 0)]
-        shape = ErrorShape(np.column_stack(quantiles).astype(np.float32), _ranks(standard, cases))
+        quantiles = np.empty((len(LEVELS), standard.shape[2]), np.float32)
+        for index in range(standard.shape[2]):
+            quantiles[:, index] = _standard_quantiles(standard[..., index], cases.days)
+        sequences = interpolate(np.nan_to_num(standard[scenario_cases(errors)]), cases.spec.knots, cases.spec.leads)
+        shape = ErrorShape(quantiles, sequences.argsort(0).argsort(0).astype(np.uint8))
         return cls(members, factor, shape)
 
     def width(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
         """The width, as (case, lead, variable, side)."""
+        if not self.members:
+            return np.empty((len(cases), len(leads), 0, 2), cases.inputs.dtype)
         mean = sum(member.predict(cases) for member in self.members) * (self.factor / len(self.members))
-        return interpolate(np.maximum(mean, LEAST_WIDTH), cases.spec.knots, leads)
+        return interpolate(np.maximum(mean, _least_width(cases)), cases.spec.knots, leads)
 
     def outage_factor(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
         """By what factor (case, lead, variable) errors are larger, for sensors that are back after an outage."""
@@ -129,10 +136,17 @@ class Spread(Struct, frozen=True):
         return 1 + size[:, None] * np.maximum(fading, LASTING_SHARE)
 
 
+def scenario_cases(errors: np.ndarray) -> np.ndarray:
+    """The cases whose errors order the scenarios. They are evenly spread over the half with the fewest gaps."""
+    gaps = np.isnan(errors).sum((1, 2))
+    candidates = np.flatnonzero(gaps <= np.median(gaps))
+    return candidates[np.linspace(0, len(candidates) - 1, min(SCENARIOS, len(candidates))).astype(int)]
+
+
 def _first_guess(cases: Cases) -> np.ndarray:
     """The pretrained model's width where there is one, and otherwise the cases' unit."""
     if cases.pretrained_width is not None:
-        return cases.pretrained_width
+        return np.where(np.isnan(cases.pretrained_width), 1, cases.pretrained_width)
     return np.asarray(cases.unit(cases.spec.knots), np.float32)[..., None]
 
 
@@ -167,10 +181,8 @@ def _standard_quantiles(errors: np.ndarray, days: int) -> np.ndarray:
     return weight * (found / np.where(found < 0, -low, high)) + (1 - weight) * logistic
 
 
-def _ranks(errors: np.ndarray, cases: Cases) -> np.ndarray:
-    """The ranks (scenario, lead, variable) of evenly spread sequences of errors, from the half with the fewest gaps."""
-    gaps = np.isnan(errors).sum((1, 2))
-    candidates = np.flatnonzero(gaps <= np.median(gaps))
-    chosen = candidates[np.linspace(0, len(candidates) - 1, min(SCENARIOS, len(candidates))).astype(int)]
-    sequences = interpolate(np.nan_to_num(errors[chosen]), cases.spec.knots, cases.spec.leads)
-    return sequences.argsort(0).argsort(0).astype(np.uint8)
+def _least_width(cases: Cases) -> np.ndarray:
+    """LEAST_WIDTH for each variable (variable, 1), or a tenth of a step's typical change if that is less."""
+    spec = cases.spec
+    steps = np.array([spec.typical_change[variable][0] for variable in spec.variables], np.float32)
+    return np.minimum(steps[:, None] / 10, LEAST_WIDTH)

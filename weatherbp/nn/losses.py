@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weatherbp.nn.activations import sigmoid
-
 HUBER_DELTA = 0.3  # In standard deviations of the target. It is small, so that the fit is close to the median.
 UPPER_LEVEL = 0.9  # The quantile that the `log_pinball` loss learns, which is the edge of an 80% interval.
 
@@ -43,8 +41,4 @@ LOSSES = {
     "absolute": Loss(lambda output, target: np.abs(output - target), lambda output, target: np.sign(output - target)),
     "huber": Loss(_huber, _huber_slope),
     "log_pinball": Loss(_log_pinball, _log_pinball_slope),
-    "logistic": Loss(
-        lambda output, target: np.logaddexp(0, output) - target * output,
-        lambda output, target: sigmoid(output) - target,
-    ),
 }

@@ -36,7 +36,6 @@ class Problem:
     - `penalties` (n,) are the skip connection's. Without them there is none.
     - `skip_inputs` (pattern, term) are further inputs that only the skip connection sees.
     - `bases` (pattern, basis, n, series) are basis functions that the network learns to add multiples of.
-    - `offset` gives, for the positions of some patterns, the part of their targets that is explained already.
     - `loss` takes the place of the configured one, and its targets are not scaled.
     """
 
@@ -46,7 +45,6 @@ class Problem:
     penalties: np.ndarray | None = None
     skip_inputs: np.ndarray | None = None
     bases: np.ndarray | None = None
-    offset: Callable[[np.ndarray], np.ndarray] | None = None
     loss: Loss | None = None
 
 
@@ -130,9 +128,6 @@ def fit_regressor(
     fitted = slice(len(rows))
     inputs = problem.inputs[chosen]
     targets = problem.targets[chosen]
-    if problem.offset:
-        for block in blocks(len(chosen)):
-            targets[block] -= problem.offset(chosen[block])
     regressor = Regressor((targets.shape[1], targets.shape[2]), Scaling.standard(inputs[fitted]))
     regressor.input_scaling.apply(inputs, in_place=True)
 

@@ -41,6 +41,8 @@ def ridge(design: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.
     Each of a series' n targets has its own penalty. A pattern that lacks half of a series' targets or more is
     left out for that series. Any other missing target counts as the mean of its column.
     """
+    if not targets.shape[2]:
+        return np.empty((design.shape[1], *targets.shape[1:]), np.float32)
     missing = np.isnan(targets)
     left_out = missing.mean(axis=1) >= 0.5
     missing |= left_out[:, None]

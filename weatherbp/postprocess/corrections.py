@@ -93,7 +93,7 @@ def _with_more_cases(
     # A row that lies between two close cases of one fold is in that fold too.
     following = np.searchsorted(known, rows)
     gaps = np.diff(known)
-    in_fold = crossfit.folds[following] == crossfit.folds[following - 1]
+    in_fold = crossfit.sample.folds[following] == crossfit.sample.folds[following - 1]
     in_fold &= gaps[following - 1] <= 3 * np.median(gaps)
     rows = rows[in_fold]
     following = following[in_fold]
@@ -107,4 +107,6 @@ def _with_more_cases(
         return held_out
     cases = crossfit.forecaster.cases(table, rows[wanted], np.float32)
     like = following[wanted]
-    return Forecast.join([held_out, crossfit.held_out(cases, crossfit.folds[like], crossfit.halves[like])])
+    return Forecast.join(
+        [held_out, crossfit.held_out(cases, crossfit.sample.folds[like], crossfit.sample.halves[like])]
+    )

@@ -35,9 +35,9 @@ def train_and_score(record: Record, settings: Settings, progress: Progress | Non
     forecaster = crossfit.forecaster
     references = {
         "climatology": crossfit.held_out_climatology(),
-        "persistence": Persistence().predict(crossfit.cases, forecaster.spec.leads),
+        "persistence": Persistence().predict(crossfit.sample.cases, forecaster.spec.leads),
     }
-    pairs = MatchedPairs.of(trained.held_out, record.table, references, settings.quantiles, crossfit.folds + 1)
+    pairs = MatchedPairs.of(trained.held_out, record.table, references, settings.quantiles, crossfit.sample.folds + 1)
     notices = trained.held_out.notices
     if settings.features.annual_harmonics and not forecaster.spec.annual_harmonics:
         notices += ("With under a year of data, climatology is the last 30 days' mean and the usual daily cycle.",)

@@ -1,7 +1,7 @@
 """The registry of forecasting methods, and the interface that they share.
 
-To add one, write a subclass of `Method` in a new file of this package and give it a line in METHODS. Ensembles,
-intervals, corrections, scores and the model file then work with it.
+To add one, write a subclass of `Method` in a new file of this package, and list it in METHODS under its `name`.
+Ensembles, intervals, corrections, scores and the model file then work with it.
 """
 
 from abc import ABC, abstractmethod
@@ -85,7 +85,7 @@ class Method(ABC):
 
     @abstractmethod
     def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
-        """Medians (case, lead, variable), from nothing later than each case's row."""
+        """Medians (case, lead, variable), from nothing later than each case's row. Climatology stands in for NaN."""
 
     def correction(self, cases: Cases) -> np.ndarray:
         """The change to the baseline, as (case, knot, variable)."""

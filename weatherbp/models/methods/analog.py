@@ -155,7 +155,7 @@ def _situations(cases: Cases) -> tuple[np.ndarray, np.ndarray]:
     spans = np.union1d(spec.hours("analog_change_hours"), [max(spec.period, 2)])
     parts = [(now, READING_WEIGHT)]
     parts += [(now - _reading(cases, span), CHANGE_WEIGHT) for span in spans]
-    if WIND_SPEED in table and WIND_DIRECTION in table:
+    if WIND_SPEED in spec.covariates and WIND_DIRECTION in spec.covariates:
         speed = TRANSFORMS[spec.covariates[WIND_SPEED]](table[WIND_SPEED].to_numpy()[cases.rows])
         angle = np.deg2rad(table[WIND_DIRECTION].to_numpy()[cases.rows])
         parts.append((speed[:, None] * np.column_stack([np.sin(angle), np.cos(angle)]), WIND_WEIGHT))

@@ -41,7 +41,7 @@ class Yesterday(Method):
         by_hour = recent.copy()
         for days in range(1, SEARCH_DAYS):
             np.copyto(by_hour, lagged(recent, days * period), where=np.isnan(by_hour))
-        values = values_at(by_hour.astype(cases.inputs.dtype), cases.rows, -((-leads) % period))
+        values = values_at(by_hour.astype(cases.inputs.dtype), cases.rows, -cases.spec.steps_to_same_hour(leads))
         np.copyto(values, _latest(cases)[cases.rows, None], where=np.isnan(values))
         return values
 
@@ -125,4 +125,4 @@ class Climatology(Method):
 def _latest(cases: Cases, limit: int | None = None) -> np.ndarray:
     """The last reading (time, variable) at or before each row, within `limit` steps or half the memory."""
     history = cases.history
-    return history.series.ffill(limit=limit or cases.spec.memory // 2).to_numpy()[:, : history.count]
+    return history.series.ffill(limit=limit or cases.spec.memory // 2).to_numpy(float)[:, : history.count]
