@@ -96,6 +96,7 @@ def one_run(header, rows):
         ("rain (mm),precipitation (mm),showers (mm)", "1,3,2", RAIN, 3),
         ("precipitation (inch)", "0.1", RAIN, 2.54),
         ("cloud_cover_low (%),cloud_cover (%)", "5,70", CLOUD, 70),
+        ("cloud_cover_pct [%]", "70", CLOUD, 70),
         ("shortwave_radiation (W/m²)", "420", SOLAR_RADIATION, 420),
         ("precipitation_probability (%)", "1", RAIN_PROBABILITY, 0.01),
         ("precipitation_probability", "0.4", RAIN_PROBABILITY, 0.4),

@@ -17,7 +17,8 @@ from weatherbp.variables import TEMPERATURE
 
 MAIN_ROLES = ("temperature", "temperature_min", "temperature_max", "humidity", "pressure", "dewpoint")
 _ROLES = (*MAIN_ROLES, "wind_speed", "wind_gust", "wind_direction", "precipitation", "cloud_cover", "solar_radiation")
-# What models call the variables for which a station's file has other names or none. A unit may follow.
+# What models call the variables for which a station's file has other names or none. A unit may follow,
+# and comes twice where a line of units stands under a name that has one.
 _MODEL_NAMES = {
     "wind_gust": r"(wind)?gusts?(speed)?(10m)?",
     "cloud_cover": r"(total)?cloud(cover|areafraction|s)?|skycover",
@@ -89,8 +90,8 @@ def find_fields(table: RawTable, has_issue_times: bool, pressure_kind: str | Non
 def _recognise(header: str) -> Name | None:
     """The meaning of a header, if it is something that guidance may carry. A running total of rain is not."""
     for role, pattern in _MODEL_NAMES.items():
-        found = re.fullmatch(f"(?:{pattern})(?P<unit>.*)", squash(header))
-        unit = found and unit_for(units.PLAIN_ROLE if role == RAIN_PROBABILITY else role, unit_of(found["unit"]))
+        found = re.fullmatch(f"(?:{pattern})(?P<unit>.{{2,}}?)?(?P=unit)?", squash(header))
+        unit = found and unit_for(units.PLAIN_ROLE if role == RAIN_PROBABILITY else role, unit_of(found["unit"] or ""))
         if found and (unit or not found["unit"]):
             return Name(role, unit, penalty=-1)  # So `precipitation` is preferred to `rain`, which is only part of it.
     name = recognise(header)

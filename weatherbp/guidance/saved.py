@@ -19,6 +19,8 @@ from weatherbp.stations.readers import RawTable
 from weatherbp.stations.readers.frame import as_table
 from weatherbp.stations.sources import File, NoTableError
 
+_BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # White space and a byte order mark, in UTF-8 or UTF-16.
+
 
 class SavedTable(NamedTuple):
     """A table of runs, and the provider whose reply it is, if any."""
@@ -55,7 +57,7 @@ def saved_tables(source: Any, settings: Settings) -> list[SavedTable]:
 
 def _tables(item: File | pd.DataFrame, settings: Settings) -> Iterator[SavedTable]:
     """The item's table. JSON in a folder that is no reply, such as a forecast that was written there, has none."""
-    if isinstance(item, File) and item.data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+    if isinstance(item, File) and item.data[:100].lstrip(_BEFORE_JSON).startswith(b"{"):
         reply = _reply(item)
         if reply:
             yield _reply_table(item.name, *reply, settings)

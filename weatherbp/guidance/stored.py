@@ -39,7 +39,8 @@ def stored_guidance(record: Record, settings: Settings, live_horizon: int | None
     """The stored runs that bear on `record`, or None if there are none. `live_horizon` is as in `on_steps`."""
     first, last = span(record)
     first = max(first - LONGEST_RUN, last - (LIVE_DAYS + 2) * DAY if live_horizon else 0)
-    runs = Store(settings).runs(first, last + (live_horizon or 0))
+    store = Store(settings)
+    runs = store.runs(first, last + (live_horizon or 0))
     if live_horizon and len(runs) > _MOST_LIVE_RUNS:
         stride = math.ceil(len(runs) / _MOST_LIVE_RUNS)
         runs = runs[:-_NEWEST_RUNS:stride] + runs[-_NEWEST_RUNS:]
@@ -60,9 +61,7 @@ def stored_guidance(record: Record, settings: Settings, live_horizon: int | None
         return None
     provider = PROVIDERS[str(settings.provider)]
     units = {column: VARIABLES[column].metric for column in points if column in VARIABLES}
-    return Guidance(
-        f"the runs of {provider.TITLE}", on_record, GuidanceOrigin(units, None, None), credit=provider.CREDIT
-    )
+    return Guidance(store.path.name, on_record, GuidanceOrigin(units, None, None), credit=provider.CREDIT)
 
 
 def _on_clock(instants: np.ndarray, record: Record, settings: Settings) -> np.ndarray:

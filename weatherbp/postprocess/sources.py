@@ -50,7 +50,7 @@ def extend(
     extended = replace(ExtendedRecord.of(record), guidance=runs, nearby=tuple(neighbours), fetch_failed=fetch_failed)
     if model is None and not too_little_data(record):
         if runs and guidance is None and not _can_learn_from(runs, record, settings):
-            notices.append(f"There are too few of {runs.name} to train on. {_more_runs(settings)}")
+            notices.append(f"{runs.name} has too few runs to train on. {_more_runs(settings)}")
             extended = replace(extended, guidance=None)
         notices += _coverage(extended, settings)
     return replace(extended, notices=tuple(notices))
