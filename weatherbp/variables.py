@@ -3,7 +3,7 @@
 Inside weatherbp every value is in the unit that its column name carries. Conversion happens at the edges.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -115,7 +115,8 @@ class Variable:
     `typical_change` is a target's mean absolute change in an hour and in a day at a mid-latitude station, in round
     figures. It stands in until a record shows its own.
 
-    `limits` serve quality control. A variable that `accumulates` is summed over a step, and any other is sampled.
+    `limits` serve quality control. A variable that `accumulates` is summed over a step, one that `peaks` takes the
+    step's greatest, and any other is sampled.
     """
 
     name: str
@@ -129,6 +130,7 @@ class Variable:
     typical_change: tuple[float, float] = (0.5, 2.0)
     limits: Limits = Limits()
     accumulates: bool = False
+    peaks: bool = False
 
     @property
     def column(self) -> str:
@@ -215,6 +217,7 @@ VARIABLES = _Table(
             transform="sqrt",
             typical_change=(1.0, 2.5),
             limits=Limits((0, 115)),
+            peaks=True,
         ),
         Variable(
             "wind_direction",
@@ -331,6 +334,11 @@ def columns_named(names: Iterable[str]) -> list[str]:
     for column, variable in VARIABLES.items():
         known |= {name: [column] for name in (column, variable.name, variable.label)}
     columns = dict.fromkeys(column for name in names for column in known.get(name.strip().lower(), [name]))
+    return in_order(columns)
+
+
+def in_order(columns: Collection[str]) -> list[str]:
+    """Columns in the table's order, with the user's own last."""
     return [column for column in VARIABLES if column in columns] + [one for one in columns if one not in VARIABLES]
 
 
@@ -370,4 +378,4 @@ def with_derived(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
             with np.errstate(all="ignore"):
                 filled[gaps] = derive(found[TEMPERATURE][gaps], values[source][gaps])
             found[column] = filled
-    return {column: found[column] for column in VARIABLES if column in found}
+    return {column: found[column] for column in in_order(found)}

@@ -6,7 +6,8 @@ import pandas as pd
 from weatherbp.reports.tables import Table
 from weatherbp.settings import Duration, Units
 from weatherbp.stations import Record, iso, too_little_data
-from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, TEMPERATURE, UNITS, VARIABLES
+from weatherbp.text import inert
+from weatherbp.variables import HUMIDITY, PRESSURE, RAIN, TEMPERATURE, UNITS, VARIABLES, in_order
 
 
 def describe(record: Record) -> list[str]:
@@ -39,7 +40,7 @@ def details(record: Record, units: Units) -> list[str]:
         unit = VARIABLES[column].unit_in(units)
         decimals = max(unit.decimals, 1)
         low, high = unit.from_metric(values.min()), unit.from_metric(values.max())
-        extent = f"{low:.{decimals}f} to {high:.{decimals}f} {unit.symbol}"
+        extent = f"{low:.{decimals}f} to {high:.{decimals}f} {unit.symbol}".rstrip()
         present = np.floor(1000 * values.notna().mean()) / 10  # rounded down, so that 100% means no gap
         rows.append((_label(record, column), _source(record, column), f"{present:g}%", extent, _masked(record, column)))
     header = ("Variable", "Read from", "Present", "Range", "Masked")
@@ -49,8 +50,9 @@ def details(record: Record, units: Units) -> list[str]:
 
 def observations_csv(table: pd.DataFrame) -> str:
     """Observations as CSV, blank where missing. Temperature, humidity and pressure always have a column."""
-    columns = [column for column in VARIABLES if column in table or column in (TEMPERATURE, HUMIDITY, PRESSURE)]
-    written = table.reindex(columns=columns).round(4).set_axis(iso(table.index))
+    columns = in_order(dict.fromkeys([TEMPERATURE, HUMIDITY, PRESSURE, *table.columns]))
+    columns.sort(key=lambda column: VARIABLES[column].use in ("optional", "own"))
+    written = table.reindex(columns=columns).round(4).set_axis(iso(table.index)).rename(columns=inert)
     written += 0.0  # turns −0 into 0
     return str(written.to_csv(index_label="time", lineterminator="\n"))
 
@@ -84,6 +86,8 @@ def _source(record: Record, column: str) -> str:
     origin = record.origin
     if column not in origin.columns:
         return "derived"
+    if column not in origin.units:
+        return "as written"
     total = ", a running total" if column == RAIN and origin.rain == "total" else ""
     return f"{origin.columns[column][:48]!r} in {UNITS[origin.units[column]].symbol}{total}"
 

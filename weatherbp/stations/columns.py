@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from weatherbp import variables
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.settings import Reading
+from weatherbp.settings import Reading, Settings
 from weatherbp.stations import identity
 from weatherbp.stations.formats import positions
 from weatherbp.stations.names import COLUMNS, TIME_PARTS, Name, recognise, role_of, squash, unit_for, unit_of, units_for
@@ -18,16 +18,19 @@ from weatherbp.stations.readers import Layout, RawTable
 from weatherbp.stations.record import Origin
 from weatherbp.stations.sources import NoTableError, first_few
 from weatherbp.stations.times import has_date, shape_of
-from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES, Variable
+from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES, Variable, columns_named
 
 TARGET_ROLES = tuple(VARIABLES[column].name for column in variables.TARGETS)
+OWN = "own"  # The role of a column that `targets` or `inputs` name by its header.
 _TEMPERATURES = ("temperature", "temperature_min", "temperature_max")
 _KINDS = (*PRESSURE_KINDS, "amount", "hourly", "total")
 
 # Penalties that rank the user's column first, then the model's, then a known format's, ahead of any found by name.
 _USERS, _MODELS, _FORMATS = -200, -100, -50
+_ALSO_OWN = 0.05  # A user's own column loses a tie for a known variable.
 _PER_POSITION = 1e-4  # Among the user's or a format's columns, this lets the leftmost win.
 
+_NUMERIC = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?\D{0,6}", re.I)
 _CLOCK = re.compile(r"\d\d?[:h]\d\d\b.*|\d\d?(:\d\d)+[ap]m?|\d{4} UTC|\d\d? ?[AP]M")
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$")
 _COUNT = re.compile(r"\d{5}([.,]\d+)?|\d{16,19}")  # A spreadsheet's days, or Unix microseconds and finer.
@@ -54,15 +57,18 @@ class Column(Struct, frozen=True):
 
     @property
     def variable(self) -> Variable:
-        return VARIABLES[COLUMNS[self.role]]
+        return VARIABLES[self.header if self.role == OWN else COLUMNS[self.role]]
 
 
-def _find_layout(table: RawTable, reading: Reading) -> Layout:
+def _find_layout(table: RawTable, settings: Settings) -> Layout:
     """The layout of a table of observations, by its header and sample."""
+    reading = settings.read
     labels = {role: labelled(table, role) for role in ("variable", "value", "unit")}
     if labels["variable"] is None or labels["value"] is None:
         labels = {}
-        if not variable_columns(table, table.header, reading):
+        if not variable_columns(table, table.header, settings):
+            if own := own_names(settings):
+                raise no_own_column(table.name, own[0], numeric_names([table]))
             raise no_weather(table.name, table.header)
     labels["issued"] = labelled(table, "issued")
     labels["station"] = _station_column(table, reading)
@@ -73,16 +79,16 @@ def _find_layout(table: RawTable, reading: Reading) -> Layout:
     return Layout(time, _local_time_columns(table, reading, time), present)
 
 
-def load_observations(table: RawTable, reading: Reading, *, member: bool) -> RawTable:
+def load_observations(table: RawTable, settings: Settings, *, member: bool) -> RawTable:
     """Load the columns that may be needed. Forecasts are refused, but for a single one that is no folder's `member`."""
-    layout = _find_layout(table, reading)
+    layout = _find_layout(table, settings)
     time, local_time, labels = layout
     if "value" in labels:
         numbers = {labels["value"]}
     else:
-        numbers = {column.index for column in variable_columns(table, table.header, reading)}
+        numbers = {column.index for column in variable_columns(table, table.header, settings)}
         numbers -= {*time, *labels.values()}
-    may_hide_ids = table.format.name == "generic" and not labels and "station" not in reading.columns
+    may_hide_ids = table.format.name == "generic" and not labels and "station" not in settings.read.columns
     ids = identity.possible_id_columns(table, {*time, *local_time, *numbers}) if may_hide_ids else []
     table = table.load(numbers, time + local_time, {*labels.values(), *ids} - numbers)
     for index in ids:
@@ -154,7 +160,34 @@ def _locate(name: str, header: list[str]) -> list[int]:
     return found[:1]
 
 
-def variable_columns(table: RawTable, header: list[str], reading: Reading, like: Origin | None = None) -> list[Column]:
+def own_names(settings: Settings) -> list[str]:
+    """The names in `targets` and `inputs` that are no known variable, and so are headers."""
+    return [name for name in columns_named([*settings.targets, *settings.inputs]) if name not in VARIABLES]
+
+
+def numeric_names(tables: list[RawTable]) -> list[str]:
+    """The names that `targets` and `inputs` could take from these tables, by their first rows."""
+    names = []
+    for table in tables:
+        if "variable" in table.layout.labels:
+            names += value_names(table)
+            continue
+        for index, header in enumerate(table.header):
+            if index not in table.layout.time and any(_NUMERIC.fullmatch(row[index]) for row in table.sample):
+                names.append(header)
+    return list(dict.fromkeys(names))
+
+
+def no_own_column(name: str, header: str, choices: list[str]) -> NoTableError:
+    return NoTableError(
+        f"{name} has no column of numbers named {header!r}; in targets and inputs, name a known variable or one of "
+        f"{first_few(choices, 40) or 'its columns'}."
+    )
+
+
+def variable_columns(
+    table: RawTable, header: list[str], settings: Settings, like: Origin | None = None
+) -> list[Column]:
     """The candidates for each variable among the names `header`, best first."""
     found = []
     claimed = set()
@@ -173,7 +206,20 @@ def variable_columns(table: RawTable, header: list[str], reading: Reading, like:
     for place, column in enumerate(found):
         if like and like.columns.get(column.variable.column) == column.header:
             found[place] = replace(column, penalty=_MODELS)
-    return sorted(_with_settings(found, header, reading), key=lambda column: column.penalty)
+    found = _with_settings(_with_own(found, header, settings), header, settings.read)
+    return sorted(found, key=lambda column: column.penalty)
+
+
+def _with_own(found: list[Column], header: list[str], settings: Settings) -> list[Column]:
+    """The candidates and the user's own columns. One of those also serves a known variable only if that is wanted."""
+    own = {index: name for name in own_names(settings) for index in _locate(name, header)}
+    wanted = columns_named([*settings.targets, *settings.inputs]) if settings.targets else VARIABLES
+    known = [
+        replace(column, penalty=column.penalty + _ALSO_OWN) if column.index in own else column
+        for column in found
+        if column.index not in own or column.variable.column in wanted
+    ]
+    return known + [Column(index, name, OWN) for index, name in own.items()]
 
 
 def _from_spec(index: int, header: str, spec: str) -> Column:
@@ -195,7 +241,9 @@ def _with_settings(found: list[Column], header: list[str], reading: Reading) -> 
     for role in settings_by_role(reading.columns, "columns"):
         if role in COLUMNS:
             chosen = _chosen_by_user(role, header, reading)
-            others = [column for column in found if column.role != role and column.index not in chosen]
+            others = [
+                column for column in found if column.role == OWN or (column.role != role and column.index not in chosen)
+            ]
             found = others + [_users_column(index, header[index], role, found) for index in chosen]
     for role, text in settings_by_role(reading.units, "units").items():
         scale, name = re.fullmatch(r"(\d*\.?\d+(?= ))?(.*)", text.strip(), re.S).groups()  # type: ignore[union-attr]
@@ -230,8 +278,8 @@ def refuse_tie(name: str, column: Column, rival: Column) -> None:
 
 def no_weather(name: str, headers: list[str]) -> NoTableError:
     return NoTableError(
-        f"{name} has no readings of outdoor temperature, humidity or pressure among {first_few(headers, 12)}; "
-        "name the column with --set read.columns.temperature=NAME."
+        f"{name} has no readings of outdoor temperature or other weather among {first_few(headers, 12)}; "
+        "name the column with --set read.columns.temperature=NAME, or forecast it as it is with --set targets=[NAME]."
     )
 
 

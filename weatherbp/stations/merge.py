@@ -16,15 +16,16 @@ from weatherbp.stations.sources import n_rows, together
 from weatherbp.stations.units import Series
 from weatherbp.variables import (
     DAY,
+    DEWPOINT,
     HOUR,
     MAXIMUM,
     MINIMUM,
     PRESSURE,
     PRESSURE_KINDS,
     RAIN,
-    TARGETS,
     TEMPERATURE,
     VARIABLES,
+    in_order,
 )
 
 _DAILY_CADENCE = 0.8 * DAY  # Readings at least this far apart are a row a day, with room for an uneven observer.
@@ -52,7 +53,7 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
     notices = [notice for part in parts for notice in part.notices]
     zone, all_seconds = _on_one_clock(parts)
     stacked = _stack(parts, _pressure_kind(parts, settings, like, notices), notices)
-    values = {column: stacked[column].values for column in VARIABLES if column in stacked}
+    values = {column: stacked[column].values for column in in_order(stacked)}
 
     has_reading = np.logical_or.reduce([~np.isnan(series) for series in values.values()])
     seconds, values = _take(all_seconds, values, has_reading)
@@ -64,9 +65,9 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
     if not cadence:
         cadence = like.step_seconds if like else (DAY if parts[0].dates_only else HOUR)
     for column, series in list(values.items()):
-        if np.isnan(series).all() or (cadence < _DAILY_CADENCE and VARIABLES[column].use == "daily_target"):
+        if np.isnan(series).all() or (cadence < _DAILY_CADENCE and VARIABLES[column].use == "daily"):
             del values[column]
-    if not values.keys() & set(TARGETS):
+    if not values.keys() - {DEWPOINT}:
         raise no_weather(name, [series.column.header for series in stacked.values()])
     if settings.read.checks:
         for column, series in values.items():
@@ -92,7 +93,7 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
             rain_kind = None
     if {MINIMUM, MAXIMUM} <= values.keys() and TEMPERATURE not in values:
         notices.append("Each day's temperature is taken as the middle of its minimum and maximum.")
-    elif not values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM}:
+    elif not values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM} and not settings.targets:
         notices.append(f"{name} has no outdoor temperature; if it should, set read.columns.temperature.")
     merged = [replace(stacked[column], values=series) for column, series in values.items()]
     date_order = next((part.date_order for part in parts if part.date_order), None)

@@ -55,7 +55,7 @@ def clock_notice(neighbour: Neighbour, record: Record) -> str | None:
 
 def _own_settings(settings: Settings) -> Settings:
     """The `read` settings describe the station's own files, so they do not apply."""
-    return replace(defaults(), timezone=settings.timezone)
+    return replace(defaults(), timezone=settings.timezone, longitude=settings.longitude)
 
 
 def _read(bundle: StationSource, settings: Settings, likes: dict[str, Origin]) -> Record:

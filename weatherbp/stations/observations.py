@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading, Settings
 from weatherbp.stations import columns, rain, zones
-from weatherbp.stations.columns import TARGET_ROLES, Column
+from weatherbp.stations.columns import Column
 from weatherbp.stations.names import role_of
 from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.record import Origin
@@ -64,7 +64,7 @@ def read_observations(
     `date_order` settles dates that could be read in two ways.
     """
     names = columns.value_names(table)
-    candidates = columns.variable_columns(table, names, settings.read, like)
+    candidates = columns.variable_columns(table, names, settings, like)
     if "variable" not in table.layout.labels:
         taken = {*table.layout.time, *table.layout.local_time, *table.layout.labels.values()}
         candidates = [column for column in candidates if column.index not in taken]
@@ -75,14 +75,14 @@ def read_observations(
     parts = []
     for column in candidates:
         rows = entries == column.index
-        if (column.role, column.kind) not in chosen:
+        if (column.variable.column, column.kind) not in chosen:
             with suppress(NoTableError):
                 values = replace(column, index=table.layout.labels["value"])
                 parts.append(_read(table.take(rows), [values], settings, like, date_order))
-                chosen[column.role, column.kind] = column
+                chosen[column.variable.column, column.kind] = column
         elif rows.any():
-            columns.refuse_tie(table.name, chosen[column.role, column.kind], column)
-    if not any(role in TARGET_ROLES for role, _ in chosen):
+            columns.refuse_tie(table.name, chosen[column.variable.column, column.kind], column)
+    if not chosen:
         raise columns.no_weather(table.name, names)
     end = max(part.seconds.max() for part in parts)
     return [_forward_filled(part, end) if table.format.holds and not part.dates_only else part for part in parts]

@@ -1,20 +1,21 @@
 """From a source to a record: the steps of reading, in order."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from weatherbp.errors import DataError
+from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Settings
-from weatherbp.stations import columns, quality, resample
+from weatherbp.stations import columns, quality, resample, zones
 from weatherbp.stations.merge import merge
 from weatherbp.stations.observations import Observations, read_observations
 from weatherbp.stations.readers import RawTable
 from weatherbp.stations.record import Origin, Record
 from weatherbp.stations.selection import input_paths, one_station
-from weatherbp.stations.sources import NoTableError
+from weatherbp.stations.sources import NoTableError, together
 from weatherbp.stations.times import AmbiguousDatesError
 from weatherbp.variables import DAY, HUMIDITY, PRESSURE, TEMPERATURE, with_derived
 
@@ -33,7 +34,7 @@ def read_merged(source: Any, settings: Settings, like: Origin | None = None) -> 
     notices: list[str] = []
     title, station, tables = one_station(source, settings, like.station if like else None, notices)
     columns.refuse_absent(tables, settings.read)
-    merged = merge(_read_each(tables, settings, like, notices), settings, like)
+    merged = merge(_read_with_own(tables, settings, like, notices), settings, like)
     notices = list(dict.fromkeys(merged.notices + notices))
     return replace(merged, notices=notices, title=title, station=station, paths=tuple(input_paths(source)))
 
@@ -44,6 +45,8 @@ def to_record(
     """Observations checked and on regular steps. `unfinished` keeps a last step whose readings are still coming."""
     notices = list(rows.notices)
     step = resample.choose_step(rows, settings, like)
+    if step == DAY and resample.natural_step(rows.cadence) < DAY:
+        rows = _on_local_days(rows, settings)
     delay = resample.choose_delay(rows, step, like)
     values = rows.values()
     faults: dict[str, dict[str, int]] = {}
@@ -66,7 +69,7 @@ def to_record(
         timezone=rows.zone,
         pressure=(sources[PRESSURE].column.kind or settings.read.pressure) if PRESSURE in sources else None,
         columns={column: series.column.header for column, series in sources.items()},
-        units={column: series.unit for column, series in sources.items()},
+        units={column: series.unit for column, series in sources.items() if series.unit},
         date_order=rows.date_order,
         rain=rows.rain,
         summarised=step == DAY and resample.natural_step(rows.cadence) < DAY,
@@ -84,6 +87,36 @@ def to_record(
         reported=regular.reported,
         between=resample.extremes_between(rows, values.get(TEMPERATURE), regular.times, step),
     )
+
+
+def _on_local_days(rows: Observations, settings: Settings) -> Observations:
+    """Readings in a zone whose midnight is the station's. For times in UTC, that is mean solar time to the hour."""
+    if rows.zone != "UTC" or settings.timezone:
+        return rows
+    if settings.longitude is None:
+        raise ConfigError(
+            f"The times of {rows.name} are in UTC, which does not say when its days begin. For a step of a day, "
+            "set timezone, as in --set timezone=America/New_York, or longitude."
+        )
+    return replace(rows, zone=zones.solar(settings.longitude))
+
+
+def _read_with_own(
+    tables: list[RawTable], settings: Settings, like: Origin | None, notices: list[str]
+) -> list[Observations]:
+    """Each table's observations, which must hold the user's own columns. A model can do without an input."""
+    needed = [header for header in columns.own_names(settings) if like is None or header in settings.targets]
+    if not needed:
+        return _read_each(tables, settings, like, notices)
+    name = together([table.name for table in tables])
+    choices = columns.numeric_names(tables)
+    parts = []
+    with suppress(NoTableError):
+        parts = _read_each(tables, settings, like, notices)
+    for header in needed:
+        if not any(header in part.values() for part in parts):
+            raise columns.no_own_column(name, header, choices)
+    return parts
 
 
 def _read_each(

@@ -11,7 +11,7 @@ from msgspec import Struct
 from weatherbp.errors import DataError
 from weatherbp.settings import Settings
 from weatherbp.stations.zones import parse_time
-from weatherbp.variables import DAY, TARGETS
+from weatherbp.variables import DAY
 
 # Training needs two weeks of readings, or three months of daily ones. The shortest three months have 89 days.
 MIN_DAYS = 14
@@ -39,11 +39,11 @@ class Record:
     """One station's checked observations.
 
     `table` has a row for every step from the first observation to the last, in an index named `time` that
-    carries the zone where it is known. Its columns are keys of `variables.VARIABLES`, as float64 with NaN
-    for what is missing or masked. No value depends on a reading later than its row. Steps are evenly
-    spaced, so days are dated in the zone's standard offset all year. `reported` says of each step whether
-    it had a reading, even one that was masked. Where readings are finer than steps, `between` (step, 2) holds the
-    lowest and highest temperature read after the step before and ahead of this one.
+    carries the zone where it is known. Its columns are keys of `variables.VARIABLES`, then the user's own
+    headers, as float64 with NaN for what is missing or masked. No value depends on a reading later than its row.
+    Steps are evenly spaced, so days are dated in the zone's standard offset all year. `reported` says of each step
+    whether it had a reading, even one that was masked. Where readings are finer than steps, `between` (step, 2) holds
+    the lowest and highest temperature read after the step before and ahead of this one.
     """
 
     table: pd.DataFrame
@@ -94,12 +94,11 @@ def zone_notices(record: Record, settings: Settings) -> list[str]:
 def too_little_data(record: Record) -> str | None:
     """A sentence saying how much data is needed, if the record has too little to train on.
 
-    Only observed values count, of the most complete variable that is forecast. A few of them may be missing.
+    Only observed values count, of the most complete variable. A few of them may be missing.
     """
     per_day = DAY / record.origin.step_seconds
     needed = MIN_DAYS if per_day > 1 else MIN_DAILY_DAYS
-    counts = record.table.count()
-    days = max(counts.get(column, 0) for column in TARGETS) / per_day
+    days = record.table.count().max() / per_day
     if days >= 0.9 * needed and len(record.table) / per_day >= needed - 0.25:
         return None
     return (

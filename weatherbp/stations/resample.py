@@ -119,7 +119,7 @@ def _standard_offset(observed: Observations) -> int:
 def _to_steps(
     observed: Observations, values: dict[str, np.ndarray], step: int, delay: int, unfinished: bool
 ) -> Resampled:
-    """Each step takes the last reading at or shortly before it, and the sum of the rain since the step before."""
+    """Each step takes the last reading at or shortly before it, and the rain and top gust since the step before."""
     seconds = observed.seconds
     phase = delay - _standard_offset(observed)
     if step > HOUR and not step % HOUR and observed.cadence > step / _FINER:
@@ -141,6 +141,8 @@ def _to_steps(
     for column, series in values.items():
         if VARIABLES[column].accumulates:
             table[column] = _sums(series, starts)
+        elif VARIABLES[column].peaks:
+            table[column] = _greatest(series, starts)
         else:
             rows = _latest_rows(series, ends)
             table[column] = np.where(is_current(rows), series[rows], np.nan)
@@ -190,6 +192,8 @@ def _to_days(observed: Observations, values: dict[str, np.ndarray], unfinished: 
 def _daily_summary(column: str, values: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
     if VARIABLES[column].accumulates:
         return {column: _sums(values, starts)}
+    if VARIABLES[column].peaks:
+        return {column: _greatest(values, starts)}
     if VARIABLES[column].distribution == "circular":
         return {column: np.angle(_sums(np.exp(1j * np.radians(values)), starts), deg=True) % 360}
     summary = {column: _sums(values, starts) / _sums(values * 0 + 1, starts)}
@@ -212,6 +216,11 @@ def _sums(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     present = ~np.isnan(values)
     has_any = np.logical_or.reduceat(present, starts) & (np.diff(starts, append=len(values)) > 0)
     return np.where(has_any, np.add.reduceat(np.where(present, values, 0), starts), np.nan)
+
+
+def _greatest(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The greatest of the values from each of `starts` to the next, or NaN where there is none."""
+    return np.where(np.diff(starts, append=len(values)) > 0, np.fmax.reduceat(values, starts), np.nan)
 
 
 def ceil_divide(seconds: np.ndarray, step: int) -> np.ndarray:

@@ -192,7 +192,7 @@ def _tables(items: Iterable[Any], settings: Settings, notices: list[str]) -> lis
             member = isinstance(content, File) and content.member
             try:
                 table = readers.read_table(content, settings.read)
-                tables.append(columns.load_observations(table, settings.read, member=member))
+                tables.append(columns.load_observations(table, settings, member=member))
             except NoTableError as error:
                 if not member:
                     raise

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from weatherbp.errors import DataError
 from weatherbp.settings import Reading
-from weatherbp.stations.columns import TARGET_ROLES, Column, refuse_tie
+from weatherbp.stations.columns import OWN, TARGET_ROLES, Column, refuse_tie
 from weatherbp.stations.formats import positions
 from weatherbp.stations.names import quantity, unit_for, unit_of, units_for
 from weatherbp.stations.readers import LINE, RawTable
@@ -24,6 +24,7 @@ PLAIN_ROLE = "humidity"  # Numbers that are no variable are parsed as this one, 
 # Each marks a missing value only where it is no possible reading: 999.9 is a legal pressure, and 99.9 a legal humidity.
 _MARKERS = [0, 99, 99.9, 99.99, 990, 999, 999.9, 6999, 7999, 9999, 9999.9, 99999, 999999]
 _MARKERS += [-99, -99.9, -999, -999.9, -6999, -9999, -9999.9, -99999]
+_OWN_MARKERS = [marker for marker in _MARKERS if not -99 <= marker < 9999]
 _POWER_ON_VALUE = 85  # A DS18B20 probe reads this when it has just started.
 _LOWEST_SEA_LEVEL_PRESSURE = 850  # hPa, just under the world's record.
 # A logger that mishandles the sign of a 16-bit register writes frost as a distance from one of these values. Each has
@@ -80,7 +81,8 @@ def read_series(
     A unit comes from the header, the cells or the format; else from the size of the values; else from the other
     columns or the model; and is otherwise metric.
     """
-    found = _best_series(table, candidates, reading)
+    own = [_read_own(table, column, reading) for column in candidates if column.role == OWN]
+    found = _best_series(table, [column for column in candidates if column.role != OWN], reading)
     possible = [_convert_by_row(table, series) or _possible_units(table, series, notices) for series in found]
     certain = {units[0] for units in possible if len(units) == 1}
     degrees = certain & {"c", "f"} or _degrees_by_humidity(found)
@@ -94,13 +96,21 @@ def read_series(
         unit = next((unit for unit in preferred if unit in units), units[0])
         series.values = to_metric(series.values, series.column, unit, series.counts)
         series.unit = series.unit or unit
-        is_implied = unit == remembered.get(variable.column) or (variable.use == "daily_target" and has_temperature)
+        is_implied = unit == remembered.get(variable.column) or (variable.use == "daily" and has_temperature)
         if len(units) > 1 and not series.column.units and not is_implied:
             series.is_assumed = not degrees
             guesses.append(f"{series.column.header} as {UNITS[unit].symbol}")
     if guesses:
         notices.append(f"No unit is stated, so took {', '.join(guesses)}; if that is wrong, set read.units.")
-    return [series for series in found if not np.isnan(series.values).all()]
+    return [series for series in found + own if not np.isnan(series.values).all()]
+
+
+def _read_own(table: RawTable, column: Column, reading: Reading) -> Series:
+    """A user's own column, unconverted. Its range is unknown, so only the most unlikely markers count as missing."""
+    values, _, counts = parse_numbers(table.cells[column.index], column, table.decimal, reading.missing)
+    is_marker = np.isin(values, _OWN_MARKERS) | np.isinf(values)
+    is_text = counts["suspect"] > np.count_nonzero(~np.isnan(values))
+    return Series(column, _mark_missing(values, is_marker | is_text, counts), counts)
 
 
 def _best_series(table: RawTable, candidates: list[Column], reading: Reading) -> list[Series]:
@@ -117,7 +127,7 @@ def _best_series(table: RawTable, candidates: list[Column], reading: Reading) ->
         if key not in best:
             best[key] = series
             continue
-        is_spare = has_temperature and column.variable.use == "daily_target"
+        is_spare = has_temperature and column.variable.use == "daily"
         if not is_spare and not np.array_equal(series.values, best[key].values, equal_nan=True):
             refuse_tie(table.name, best[key].column, series.column)
     if ("temperature", None) in best and ("humidity", None) in best:
@@ -217,13 +227,14 @@ def _parse_cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | N
         if column.role == "pressure":  # So can those of 1,002 beside decimal points, and 1.002 beside decimal commas.
             digits = re.sub(r",(?=\d{3}$)" if decimal == "." else r"(?<=^1)\.(?=\d{3}$)", "", digits)
         written = unit_of(re.sub("RH|°(?=[^CFcf])", "", found["unit"]))
-        unit = unit_for(column.role, written)
-        if unit or written == "deg" or not found["unit"]:
+        unit = None if column.role == OWN else unit_for(column.role, written)
+        if unit or written == "deg" or (written and column.role == OWN) or not found["unit"]:
             with suppress(ValueError):
                 return float(digits.replace(",", ".")), unit, None
     word = re.sub("ORTH|OUTH|AST|EST|[ -]", "", text.upper())  # North-east becomes NE.
-    if word in _WORDS.get(quantity(column.role), ()):
-        value, reason = _WORDS[quantity(column.role)][word]
+    words = _WORDS.get(column.variable.unit.quantity, {})
+    if word in words:
+        value, reason = words[word]
         return value, None, reason
     if re.search(r"\d", text):
         return np.nan, None, "suspect"

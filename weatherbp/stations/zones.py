@@ -80,6 +80,11 @@ def fixed(offset: int) -> str:
     return f"UTC{_offset_text(offset)}" if offset else "UTC"
 
 
+def solar(longitude: float) -> str:
+    """The name of the fixed offset, in whole hours, that is nearest to mean solar time."""
+    return fixed(round(longitude / 360 * 24) * HOUR)
+
+
 def stated_offset(text: str) -> int | None:
     """The seconds east of UTC that a header such as `Time (UTC)` or `Date Time, GMT+02:00` states."""
     found = re.search(r"(?<![a-z])(?:utc|gmt)(?![a-z]) ?(?:([+-])(\d\d?):?(\d\d)?)?", text.lower())
