@@ -19,6 +19,7 @@ from jinja2 import Environment
 from tests.backyard import fit, save, set_clock, weather
 from weatherbp.models.storage import save_model
 from weatherbp.reports.outputs import frames
+from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.reports.outputs.wording import Words, phrases
 from weatherbp.variables import dewpoint
 
@@ -100,7 +101,9 @@ def test_imperial_units_rename_and_convert(cli, table):
 )
 def test_json_holds_the_rows_of_the_csv(cli, table, words):
     document = json.loads(out(cli, "json", words))
-    pd.testing.assert_frame_equal(pd.DataFrame(document["forecast"]), rows(cli, words), check_dtype=False)
+    pd.testing.assert_frame_equal(
+        pd.DataFrame(document["forecast"]).fillna(np.nan), rows(cli, words), check_dtype=False
+    )
     assert document["issued"] == document["forecast"][-1]["issued"]
 
 
@@ -181,7 +184,7 @@ def test_the_coming_night(cli, table, time, date):
     ],
 )
 def test_a_chance_in_words(probability, sentence):
-    assert Words("en", "metric").chance("frost", probability) == f"Frost is {sentence}."
+    assert Words("en", OutputUnits("metric")).chance("frost", probability) == f"Frost is {sentence}."
 
 
 def test_every_language_has_the_same_phrases():

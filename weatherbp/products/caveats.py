@@ -27,7 +27,7 @@ class Caveat:
     @property
     def code(self) -> str:
         """Such as `old_data` or `silent:humidity`."""
-        name = VARIABLES[self.subject].name if self.subject in VARIABLES else self.subject
+        name = "_".join(VARIABLES[self.subject].name.split())  # A CSV has spaces between its codes.
         return f"{self.kind}:{name}" if name else self.kind
 
     def holds(self, times: pd.DatetimeIndex) -> np.ndarray:

@@ -1,15 +1,18 @@
 """Whether a record suits a model. Data that is provably not its own is refused, and the unusual is noted."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from weatherbp.errors import DataError
 from weatherbp.features.calendar import harmonics, standard_seconds
+from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
 from weatherbp.products.caveats import Caveat
 from weatherbp.settings import Duration, Settings, Units
 from weatherbp.stations import Record, recognise, settings_by_role, station_key
-from weatherbp.variables import TEMPERATURE, UNITS, VARIABLES
+from weatherbp.variables import RAIN, TEMPERATURE, UNITS, VARIABLES, WIND_DIRECTION
 
 DAY = pd.Timedelta(days=1)
 RECENT_DAYS = 30  # No forecast depends on older readings.
@@ -54,12 +57,10 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
         _require_own_degrees(model, record)
 
 
-def forecastable(model: Model, record: Record, silent: list[str], *, live: bool) -> list[str]:
-    """The model's variables that the station has, less the `silent` ones."""
-    wanted = model.forecaster.spec.variables
-    counts = record.table.count()
-    variables = [column for column in wanted if counts.get(column, 0) and column not in silent]
-    if not variables:
+def require_readings(model: Model, record: Record, silent: list[str], *, live: bool) -> None:
+    """Raise if the station gives nothing that the model forecasts, or too little of it."""
+    wanted = model.forecaster.spec.targets
+    if not _usable(record, wanted, silent):
         labels = " or ".join(VARIABLES[column].label for column in wanted)
         raise DataError(f"{source(record)} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
     days = len(record.table) * record.step / DAY
@@ -68,14 +69,27 @@ def forecastable(model: Model, record: Record, silent: list[str], *, live: bool)
             f"{source(record)} has {days:.2g} days of readings, and forecasting untrained needs {LEAST_DAYS} days; "
             "try again when the station has logged more."
         )
-    return variables
+
+
+def without_unobserved(forecast: Forecast, record: Record, silent: list[str]) -> Forecast:
+    """Only what the guidance gives alone, and what the station has a sensor for that is not `silent`."""
+    kept = {*_usable(record, [*forecast.variables, RAIN, WIND_DIRECTION], silent), *forecast.from_guidance}
+    forecast = forecast.only([column for column in forecast.variables if column in kept])
+    if RAIN not in kept:
+        forecast = replace(forecast, rain=None, rain_step_chance=None, rain_amount=None)
+    return forecast if WIND_DIRECTION in kept else replace(forecast, direction=None)
+
+
+def _usable(record: Record, columns: list[str], silent: list[str]) -> list[str]:
+    counts = record.table.count()
+    return [column for column in columns if counts.get(column, 0) and column not in silent]
 
 
 def unusual(model: Model, record: Record, variables: list[str], units: Units) -> list[Caveat]:
     """A caveat for each variable that has been far outside the model's experience in the last day."""
     caveats = []
     last_day = _recent(record, 1)
-    for column in (column for column in variables if column in model.ranges):
+    for column in (column for column in variables if column in model.ranges and column in last_day):
         low, high = model.ranges[column]
         variable = VARIABLES[column]
         readings = last_day[column].dropna()
@@ -94,7 +108,7 @@ def unusual(model: Model, record: Record, variables: list[str], units: Units) ->
 
 
 def thin_history(record: Record, variables: list[str]) -> list[Caveat]:
-    hours = _recent(record, RECENT_DAYS)[variables].count().max() * record.step / DAY * 24
+    hours = _recent(record, RECENT_DAYS).filter(variables or [RAIN]).count().max() * record.step / DAY * 24
     notice = f"The last {RECENT_DAYS} days hold only {hours:.0f} hours of readings, which is little to go on."
     return [Caveat("thin_history", notice=notice)] if hours < THIN_HOURS else []
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from weatherbp.variables import UNITS
+from weatherbp.variables import UNITS, VARIABLES, Variable
 
+FEELS_LIKE = "feels_like_c"
 FAHRENHEIT = UNITS["f"]
 # Rothfusz's regression: the coefficient of temperature (°F) to the row's power times humidity (%) to the column's.
 _ROTHFUSZ = np.array(
@@ -16,19 +17,40 @@ _ROTHFUSZ = np.array(
 # Between these two temperatures (°C) the heat index is blended in, so that feels-like has no jump.
 MILD = 20.0
 WARM = 24.0
+# Between these two, wind chill is blended out. It is defined up to the first.
+COLD = 10.0
+COOL = 14.0
+LEAST_CHILL_WIND = 4.8  # km/h. Wind chill is defined from here up, and is taken to fall evenly to none in a calm.
 
 
-def feels_like(temperature: np.ndarray, humidity: np.ndarray) -> np.ndarray:
-    """°C in still air and shade, from °C and %: the heat index when it is warm, and otherwise the temperature.
+def variable_of(column: str) -> Variable:
+    return Variable("feels_like", "feels like", "c", "f", "derived") if column == FEELS_LIKE else VARIABLES[column]
 
-    The heat index is that of the US National Weather Service. Wind is not forecast, so there is no wind chill.
+
+def feels_like(temperature: np.ndarray, humidity: np.ndarray | None, wind: np.ndarray | None = None) -> np.ndarray:
+    """°C in the shade, from °C, % and m/s: the heat index when it is warm, and the wind chill when it is cold.
+
+    Both are those of the US National Weather Service. Without humidity there is no heat index, and without wind no
+    wind chill, so the air feels as it is.
     """
     felt = temperature.astype(float)
-    warm = temperature > MILD
-    air = felt[warm]
-    index = FAHRENHEIT.to_metric(_heat_index(FAHRENHEIT.from_metric(air), humidity[warm].astype(float)))
-    felt[warm] += (index - air) * np.minimum((air - MILD) / (WARM - MILD), 1)
+    if wind is not None:
+        cold = (temperature < COOL) & ~np.isnan(wind)
+        air = felt[cold]
+        felt[cold] += _chill(air, UNITS["kmh"].from_metric(wind[cold])) * np.minimum((COOL - air) / (COOL - COLD), 1)
+    if humidity is not None:
+        warm = temperature > MILD
+        air = felt[warm]
+        index = FAHRENHEIT.to_metric(_heat_index(FAHRENHEIT.from_metric(air), humidity[warm].astype(float)))
+        felt[warm] += (index - air) * np.minimum((air - MILD) / (WARM - MILD), 1)
     return felt
+
+
+def _chill(t: np.ndarray, wind: np.ndarray) -> np.ndarray:
+    """What the wind adds to the temperature, which is never above zero, from °C and km/h."""
+    power = np.maximum(wind, LEAST_CHILL_WIND) ** 0.16
+    index = 13.12 + 0.6215 * t + (0.3965 * t - 11.37) * power
+    return np.minimum(index - t, 0) * np.minimum(wind / LEAST_CHILL_WIND, 1)
 
 
 def _heat_index(t: np.ndarray, rh: np.ndarray) -> np.ndarray:

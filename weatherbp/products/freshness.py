@@ -14,10 +14,12 @@ from weatherbp.products.checks import source
 from weatherbp.products.windows import is_daily, observed
 from weatherbp.settings import Duration
 from weatherbp.stations import Record
-from weatherbp.variables import RAIN, TEMPERATURE, VARIABLES, WIND_SPEED
+from weatherbp.variables import RAIN, TARGETS, TEMPERATURE, VARIABLES, WIND_SPEED
 
 LARGEST_LAG_BEHIND_UTC = pd.Timedelta(hours=12)
 USUAL_GAPS = 100  # A sensor's usual interval is judged from this many of its last readings.
+# Any other sensor may be blank for up to a day, as a vane is in a calm or a pyranometer at night.
+STEADY_SENSORS = (*TARGETS, WIND_SPEED, RAIN)
 TIME_UNITS = {
     "years": pd.Timedelta(days=365.25),
     "days": pd.Timedelta(days=1),
@@ -53,7 +55,7 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
     Masked readings do not count, so a logger that repeats its last values grows old like one that has stopped.
     """
     table = record.table
-    variables = model.forecaster.spec.variables
+    variables = model.forecaster.spec.targets
     latest = table.filter(variables).last_valid_index()
     now = pd.Timestamp(clock(), unit="s", tz="UTC")
     delay = pd.Timedelta(days=1 if is_daily(record.step) else 0)  # A daily row is complete when its day ends.
@@ -82,14 +84,14 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
 def silent_sensors(record: Record, model: Model, rows: np.ndarray) -> list[Caveat]:
     """A caveat for each variable that the model uses and that has had no usable reading of late, at any of `rows`."""
     index = record.table.index
-    spec = model.forecaster.spec
-    covariates = [column for column in spec.covariates if column in (WIND_SPEED, RAIN)]
     caveats = []
-    for column in dict.fromkeys([*spec.variables, *covariates]):
+    for column in model.forecaster.spec.columns:
+        if VARIABLES[column].use == "derived":
+            continue
         seen = np.flatnonzero(~np.isnan(observed(record, column)))
         counts = seen.searchsorted(rows, side="right")
         # A pooled model has no origin, and does not expect a sensor that it has not yet seen.
-        silent = np.where(counts > 0, _overdue(record, seen, counts, rows), model.origin is not None)
+        silent = np.where(counts > 0, _overdue(record, column, seen, counts, rows), model.origin is not None)
         if not silent.any():
             continue
         label = VARIABLES[column].label
@@ -107,10 +109,11 @@ def silent_sensors(record: Record, model: Model, rows: np.ndarray) -> list[Cavea
     return caveats
 
 
-def _overdue(record: Record, seen: np.ndarray, counts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _overdue(record: Record, column: str, seen: np.ndarray, counts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Whether a sensor's next reading is overdue at each row, by which it has given `counts` of those at `seen`."""
     waits = rows - np.append(0, seen)[counts]
-    overdue = waits > longest_wait(record) / record.step
+    patience = longest_wait(record) if column in STEADY_SENSORS else max(longest_wait(record), pd.Timedelta(days=1))
+    overdue = waits > patience / record.step
     for count in np.unique(counts[overdue & (counts > 1)]):  # Some sensors report only every few hours.
         usual = np.quantile(np.diff(seen[:count][-USUAL_GAPS:]), 0.9)
         overdue[(counts == count) & (waits <= 2 * usual)] = False

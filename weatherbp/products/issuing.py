@@ -20,7 +20,6 @@ from weatherbp.products.checks import source
 from weatherbp.products.windows import on_local_clock
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record, parse_time, zone_notices
-from weatherbp.variables import RAIN
 
 MAX_ROWS = 10_000_000  # Issue times × leads. This is 15 years of hourly forecasts.
 
@@ -114,6 +113,7 @@ def issue(
         notice = f"The model learnt the chance of {model.wet_from:g} mm of rain; train again to change rain_at_least."
         caveats.append(Caveat("rain_threshold", notice=notice))
         forecast = replace(forecast, rain=None)
+    caveats += [Caveat("from_guidance", column) for column in forecast.from_guidance]
     caveats += thresholds.left_out(forecast, settings)
 
     in_sample = _in_sample(model, forecast.issued) & ~unsuited
@@ -165,9 +165,8 @@ def check_request(at: object, start: object, end: object, every: str | timedelta
 
 def _forecast(model: Model, record: Record, rows: np.ndarray, leads: int, silent: list[str], *, live: bool) -> Forecast:
     """The model's forecasts of what the station has, up to so many leads and without the `silent` columns."""
-    variables = checks.forecastable(model, record, silent, live=live)
-    forecast = pipeline.forecast(model, record, rows).up_to(leads).only(variables)
-    return replace(forecast, rain=None) if RAIN in silent else forecast
+    checks.require_readings(model, record, silent, live=live)
+    return checks.without_unobserved(pipeline.forecast(model, record, rows).up_to(leads), record, silent)
 
 
 def _step_back(record: Record, rows: np.ndarray, finding: str) -> Caveat:

@@ -8,19 +8,16 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from weatherbp.products.comfort import FEELS_LIKE
 from weatherbp.products.issuing import Issued
 from weatherbp.products.thresholds import NIGHT
 from weatherbp.reports.outputs.frames import (
-    FEELS_LIKE,
     by_day,
     forecast_frame,
     forecast_parts,
-    in_units,
-    name_of,
-    unit_of,
 )
+from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.reports.outputs.view import ForecastView
-from weatherbp.settings import Units
 from weatherbp.stations import iso
 from weatherbp.variables import DEWPOINT, HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE
 
@@ -49,7 +46,7 @@ def forecast_json(issued: Issued, daily: bool) -> Iterable[bytes]:
     content["forecast"] = msgspec.Raw(_json_rows(forecast_frame(issued, daily=daily)))
     if not daily:
         days = by_day(issued) if view.has_days else view.days
-        content["days"] = msgspec.Raw(_json_rows(in_units(days, issued.settings.units)))
+        content["days"] = msgspec.Raw(_json_rows(view.units.convert(days)))
     content["night"] = _night(view)
     content["skill"] = _skill(view)
     return [_indented(content)]
@@ -70,12 +67,12 @@ def _status(view: ForecastView) -> dict[str, Any]:
 
 
 def _skill(view: ForecastView) -> dict[str, list[dict[str, float]]]:
-    units = view.settings.units
+    units = view.units
     skill = {}
     for column, scores in view.held_out_scores.items():
-        factor = unit_of(column, units).factor
+        factor = units.unit(column).factor
         by_lead = zip(view.forecast.lead_hours.tolist(), scores["mae"].tolist(), scores["q2"].tolist(), strict=True)
-        skill[name_of(column, units)] = [
+        skill[units.name(column)] = [
             {"lead_hours": hours, "mae": round(mae / factor, 3), "q2": round(q2, 3)} for hours, mae, q2 in by_lead
         ]
     return skill
@@ -86,7 +83,7 @@ def _night(view: ForecastView) -> dict[str, Any] | None:
         return None
     row = dict(zip(view.with_band(MINIMUM), view.night.minimum, strict=True))
     row["frost_probability"] = view.night.frost_probability
-    (values,) = in_units(pd.DataFrame([row]), view.settings.units).to_dict("records")
+    (values,) = view.units.convert(pd.DataFrame([row])).to_dict("records")
     return {"date": view.night.date, "start": NIGHT[0], "end": NIGHT[1], **values}
 
 
@@ -110,7 +107,7 @@ def _json_rows(frame: pd.DataFrame) -> bytes:
 
 def home_assistant_json(view: ForecastView) -> bytes:
     """The top-level keys are the entity's options. A station sees no clouds, so `condition` is often null."""
-    units = view.settings.units
+    units = view.units
     steps = [] if view.outlook.daily else view.steps.to_dict("records")
     raining = view.latest.get(RAIN, 0) > 0
     content = _status(view) | {
@@ -133,7 +130,7 @@ def _entity_day(view: ForecastView, day: dict[str, Any]) -> dict[str, Any]:
     """A day is dated at noon, which is the same day on most viewers' clocks."""
     noon = pd.Timestamp(datetime.combine(day["date"], time(12)), tz=view.time.tz)
     keys = DAY_KEYS if MAXIMUM in day else DAY_KEYS | {"temperature": TEMPERATURE}
-    entry = {"datetime": noon.isoformat(), **_entity_values(day, keys, view.settings.units)}
+    entry = {"datetime": noon.isoformat(), **_entity_values(day, keys, view.units)}
     if "rain_probability" in day:
         entry["precipitation_probability"] = round(100 * day["rain_probability"])
         if day["rain_probability"] >= WET_CHANCE:
@@ -141,12 +138,12 @@ def _entity_day(view: ForecastView, day: dict[str, Any]) -> dict[str, Any]:
     return entry
 
 
-def _entity_values(row: Mapping[str, Any], keys: dict[str, str], units: Units) -> dict[str, Any]:
+def _entity_values(row: Mapping[str, Any], keys: dict[str, str], units: OutputUnits) -> dict[str, Any]:
     """Those of the columns in `keys` that the row has a value for, converted and rounded."""
     values = {}
     for key, column in keys.items():
         if np.isfinite(row.get(column, np.nan)):
-            unit = unit_of(column, units)
+            unit = units.unit(column)
             rounded = round(unit.from_metric(float(row[column])), unit.decimals or None)
             values[key] = rounded + 0  # turns −0.0 into 0.0
     return values

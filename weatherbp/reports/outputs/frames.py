@@ -1,24 +1,44 @@
 """The rows behind every output, as data frames and as CSV, in the units that the settings ask for."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.products.comfort import feels_like
+from weatherbp.models.forecast import quantile_suffix
+from weatherbp.products.comfort import FEELS_LIKE, feels_like
+from weatherbp.products.condition import CONDITION, POURING, condition, daylight
 from weatherbp.products.days import daily_frame
 from weatherbp.products.issuing import Issued
-from weatherbp.products.windows import require_local_days
-from weatherbp.settings import Duration, Units
+from weatherbp.products.windows import has_local_days, is_daily, require_local_days
+from weatherbp.reports.outputs.units import OutputUnits
+from weatherbp.settings import Duration
 from weatherbp.stations import iso
-from weatherbp.variables import DEWPOINT, HUMIDITY, TEMPERATURE, VARIABLES, Unit, Variable, dewpoint
+from weatherbp.text import inert
+from weatherbp.variables import (
+    CLOUD,
+    DEWPOINT,
+    HUMIDITY,
+    RAIN,
+    TARGETS,
+    TEMPERATURE,
+    WIND_DIRECTION,
+    WIND_GUST,
+    WIND_SPEED,
+    dewpoint,
+)
 
 ROWS_PER_PART = 65_536  # A hindcast is written in parts, since all its rows would fill a small computer's memory.
-FEELS_LIKE = "feels_like_c"
-OUTPUT_VARIABLES = VARIABLES | {FEELS_LIKE: Variable("feels_like", "feels like", "c", "f", "derived")}
+DAY_CHANCE = "rain_24h_probability"
+STEP_CHANCE = "rain_step_probability"
+# The order of a step's columns. Each has its quantiles after it, and any other variable follows the last.
+STEP_COLUMNS = (
+    *("issued", "time", "lead_hours", *TARGETS, DEWPOINT, FEELS_LIKE),
+    *(WIND_SPEED, WIND_GUST, WIND_DIRECTION, RAIN, DAY_CHANCE, CLOUD, CONDITION, STEP_CHANCE),
+)
 
 
 def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
@@ -28,7 +48,7 @@ def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
         require_days(issued, frame)
     if issued.fallback:
         frame = _with_fallback(frame, replace(issued, forecast=issued.fallback), daily)
-    frame = in_units(frame, issued.settings.units)
+    frame = OutputUnits.of(issued).convert(frame)
     if issued.hindcast or issued.in_sample.any():
         frame["in_sample"] = frame["issued"].isin(issued.forecast.issued[issued.in_sample])
     if issued.credit:
@@ -71,10 +91,35 @@ def forecast_parts(issued: Issued, daily: bool) -> Iterator[pd.DataFrame]:
 
 def by_step(issued: Issued) -> pd.DataFrame:
     """A row for each issue time and lead, in metric units."""
-    frame = with_comfort(issued.forecast.frame(issued.settings.quantiles))
-    if issued.forecast.rain is not None:
-        frame["rain_24h_probability"] = issued.forecast.rain.ravel()
-    return frame
+    forecast = issued.forecast
+    frame = with_comfort(forecast.frame(issued.settings.quantiles))
+    others = {
+        WIND_DIRECTION: forecast.direction,
+        RAIN: forecast.rain_amount,
+        DAY_CHANCE: forecast.rain,
+        STEP_CHANCE: None if forecast.rain is None else forecast.rain_step_chance,  # They share one threshold.
+        CLOUD: forecast.cloud,
+    }
+    for column, values in others.items():
+        if values is not None and column not in frame:
+            frame[column] = values.ravel()
+    if CONDITION not in frame and {STEP_CHANCE, CLOUD, WIND_SPEED} & set(frame):
+        frame[CONDITION] = conditions(issued, frame)
+    suffixes = ["", *map(quantile_suffix, sorted(issued.settings.quantiles))]
+    ordered = [column + suffix for column in STEP_COLUMNS for suffix in suffixes if column + suffix in frame]
+    return frame[list(dict.fromkeys([*ordered, *frame]))]
+
+
+def conditions(issued: Issued, steps: pd.DataFrame) -> pd.Categorical:
+    """The condition of each of these metric rows, which have a `time`."""
+    light: np.ndarray | int = 1
+    if CLOUD in steps and not is_daily(issued.forecast.step):
+        local_clock = has_local_days(issued.record, issued.settings)
+        light = daylight(pd.DatetimeIndex(steps["time"]), issued.settings, local_clock=local_clock)
+    chance = np.asarray(steps.get(STEP_CHANCE, np.nan))
+    hours = issued.forecast.step / pd.Timedelta(hours=1)
+    pouring = np.asarray(steps.get(RAIN, np.nan)) >= POURING * hours * chance  # The rate is that if it does rain.
+    return condition(steps, chance, pouring, light)
 
 
 def by_day(issued: Issued) -> pd.DataFrame:
@@ -93,50 +138,26 @@ def require_days(issued: Issued, days: pd.DataFrame) -> None:
 
 
 def with_comfort(frame: pd.DataFrame) -> pd.DataFrame:
-    """Add dew point and feels-like, worked out from the temperature and humidity beside them so that all four agree."""
-    if TEMPERATURE in frame and HUMIDITY in frame:
-        temperature = frame[TEMPERATURE].to_numpy()
-        humidity = frame[HUMIDITY].to_numpy()
+    """Add dew point and feels-like, worked out from the columns beside them so that they all agree."""
+    temperature, humidity, wind = (
+        frame[column].to_numpy() if column in frame else None for column in (TEMPERATURE, HUMIDITY, WIND_SPEED)
+    )
+    if temperature is not None and humidity is not None and DEWPOINT not in frame:
         frame[DEWPOINT] = dewpoint(temperature, humidity)
-        frame[FEELS_LIKE] = feels_like(temperature, humidity)
+    if temperature is not None and (humidity is not None or wind is not None):
+        frame[FEELS_LIKE] = feels_like(temperature, humidity, wind)
     return frame
-
-
-def unit_of(column: str, units: Units) -> Unit:
-    return OUTPUT_VARIABLES[column].unit_in(units)
-
-
-def name_of(column: str, units: Units) -> str:
-    """What a metric column is called in these units, such as `temperature_f`."""
-    variable = OUTPUT_VARIABLES[column]
-    return f"{variable.name}_{getattr(variable, units)}"
-
-
-def in_units(frame: pd.DataFrame, units: Units) -> pd.DataFrame:
-    """A metric table in these units, renamed to match and rounded."""
-    columns: dict[str, Any] = {}
-    for name, values in frame.items():
-        column = name.partition("_q")[0]  # A quantile's name is its median's with a suffix such as _q10.
-        if name.endswith("_probability"):
-            columns[name] = values.to_numpy(float).round(3)
-        elif column in OUTPUT_VARIABLES:
-            unit = unit_of(column, units)
-            rounded = np.round(unit.from_metric(values.to_numpy(float)), unit.decimals + 1)
-            columns[name_of(column, units) + name.removeprefix(column)] = rounded + 0.0  # turns −0 into 0
-        else:
-            columns[name] = values
-    return pd.DataFrame(columns, copy=False)
 
 
 def forecast_csv(issued: Issued, daily: bool) -> Iterator[bytes]:
     for index, frame in enumerate(forecast_parts(issued, daily)):
         if index == 0:
-            yield ",".join(frame).encode() + b"\n"
+            yield ",".join(map(_text_cell, frame)).encode("utf-8", "replace") + b"\n"
         yield csv_rows(frame)
 
 
 def csv_rows(frame: pd.DataFrame) -> bytes:
-    """Rows with ISO 8601 times, and a blank for what is missing. No cell is a user's text or needs quotes.
+    """Rows with ISO 8601 times, and a blank for what is missing.
 
     DataFrame.to_csv would take longer than all the rest of a hindcast. A column holds few distinct values, so each is
     formatted once here, and the rows are gathered from those bytes.
@@ -146,7 +167,7 @@ def csv_rows(frame: pd.DataFrame) -> bytes:
         separator = "\n" if name == frame.columns[-1] else ","
         codes, distinct = pd.factorize(frame[name])
         cells = [*_csv_cells(distinct), ""]  # A missing value has the code −1, which selects the blank.
-        columns.append(np.array([cell + separator for cell in cells], bytes)[codes])
+        columns.append(np.array([(cell + separator).encode("utf-8", "replace") for cell in cells], bytes)[codes])
     return np.rec.fromarrays(columns).tobytes().translate(None, b"\0")  # NumPy pads each cell with NULs.
 
 
@@ -157,4 +178,10 @@ def _csv_cells(values: pd.Index) -> list[str]:
         return [str(value).lower() for value in values]
     if values.dtype.kind in "iuf":
         return [f"{value:z.10g}" for value in values.tolist()]
-    return values.tolist()  # Dates, credits and caveats are text already.
+    return [_text_cell(text) for text in values]
+
+
+def _text_cell(text: str) -> str:
+    """Text as a cell that a spreadsheet leaves as text. A header or a caveat may hold the user's own words."""
+    text = inert(text) if re.search(r"^\s*[=+\-@]|[\r\n\t]", text) else text
+    return '"' + text.replace('"', '""') + '"' if re.search('[,"]', text) else text

@@ -9,7 +9,6 @@ import pandas as pd
 from weatherbp.products.windows import Windows, local_dates, observed, steps_per_day
 from weatherbp.reports.charts import EDGE_TO_EDGE, GRID, Axis, Chart, Figure, Font, Style, Text
 from weatherbp.reports.outputs.bulletin import LEAST_MENTIONED
-from weatherbp.reports.outputs.frames import unit_of
 from weatherbp.reports.outputs.view import ForecastView
 from weatherbp.reports.painters import picture
 from weatherbp.text import capitalised, percent
@@ -115,7 +114,7 @@ def _panel(
     view: ForecastView, timeline: _Timeline, columns: list[str], label: str, *, height: float, most_steps: int
 ) -> Chart:
     """The observations and forecasts of some variables that share a unit."""
-    unit = unit_of(columns[0], view.settings.units)
+    unit = view.units.unit(columns[0])
     past = {}
     future = {}  # (step, 3): the median and the band's ends, which all start from the last observation
     for column in columns:
@@ -146,7 +145,7 @@ def _temperature_panel(view: ForecastView, timeline: _Timeline, columns: list[st
     """A panel with the frost threshold, each day's high and low along the top, and its chances along the bottom."""
     words = view.words
     panel = _panel(view, timeline, columns, words.label(TEMPERATURE), height=290, most_steps=7)
-    frost = unit_of(TEMPERATURE, view.settings.units).from_metric(view.settings.frost_below)
+    frost = view.units.unit(TEMPERATURE).from_metric(view.settings.frost_below)
     if panel.y.low < frost < panel.y.high:
         panel.horizontal(frost, FROST_LINE)
     if len(view.days) > MOST_LABELLED_DAYS:

@@ -37,6 +37,7 @@ en:
   builtin: The station's model does not fit the recent readings, so this forecast is the built-in model's, which gives only temperature, humidity and pressure.
   unusual: "The {subject} is far outside what the model was trained on, so expect larger errors."
   fetch_failed: No new run could be fetched from the provider. This forecast goes on from the last one, or else from the station's history alone.
+  from_guidance: "The forecast of {subject} is the provider's own, since the station has no readings to correct it with."
   thin_history: There are few recent readings to go on, so expect larger errors.
   rain_threshold: The chance of rain is left out, since the model learnt it for another amount.
   no_event: "The event {subject} is left out, since the readings that it needs are missing."
@@ -107,6 +108,7 @@ vi:
   builtin: Mô hình của trạm không khớp với các số đo gần đây, nên bản tin này dùng mô hình có sẵn, chỉ dự báo nhiệt độ, độ ẩm và khí áp.
   unusual: "Số đo {subject} nằm xa ngoài phạm vi mô hình đã học, nên sai số có thể lớn hơn."
   fetch_failed: Không tải được dự báo mới từ nhà cung cấp. Bản tin này dựa vào lần tải gần nhất, nếu không có thì chỉ dựa vào số đo của trạm.
+  from_guidance: "Dự báo {subject} lấy nguyên từ nhà cung cấp, vì trạm không có số đo để hiệu chỉnh."
   thin_history: Có quá ít số đo gần đây, nên sai số có thể lớn hơn.
   rain_threshold: Không có xác suất mưa vì mô hình đã học với một ngưỡng mưa khác.
   no_event: "Không có dự báo cho sự kiện {subject} vì thiếu số đo cần thiết."

@@ -1,13 +1,15 @@
 """The forecast as tables of plain text, which read the same in a terminal, in a file or in cron's mail."""
 
+import csv
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from weatherbp.products.comfort import FEELS_LIKE
 from weatherbp.products.issuing import Issued
 from weatherbp.products.thresholds import FROST, WET
 from weatherbp.reports.outputs.bulletin import night_sentence
-from weatherbp.reports.outputs.frames import FEELS_LIKE, forecast_csv, require_days
+from weatherbp.reports.outputs.frames import forecast_csv, require_days
 from weatherbp.reports.outputs.view import ForecastView
 from weatherbp.reports.tables import Column, Rows, Table, long_table
 from weatherbp.text import capitalised, percent
@@ -46,7 +48,7 @@ def terminal_page(issued: Issued, daily: bool) -> Iterable[bytes]:
 def _hindcast_rows(issued: Issued, daily: bool) -> Iterator[Rows]:
     """A hindcast is too long to read forecast by forecast, so it is shown as the cells of its CSV."""
     for piece in forecast_csv(issued, daily):
-        yield [line.split(",") for line in piece.decode().splitlines()]
+        yield list(csv.reader(piece.decode().splitlines()))
 
 
 def _step_table(view: ForecastView) -> Table | None:

@@ -16,6 +16,7 @@ from weatherbp.products.days import Outlook
 from weatherbp.products.issuing import Issued
 from weatherbp.products.windows import has_local_days, require_local_days
 from weatherbp.reports.outputs.frames import by_step, with_comfort
+from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.reports.outputs.wording import Words
 from weatherbp.settings import Language
 from weatherbp.text import printable
@@ -46,7 +47,8 @@ class ForecastView:
         self.record = issued.record
         self.time = issued.forecast.issued[-1]
         self.outlook = Outlook(self.forecast[-1:], self.record)
-        self.words = Words(language or self.settings.language, self.settings.units)
+        self.units = OutputUnits.of(issued)
+        self.words = Words(language or self.settings.language, self.units)
         self.station = printable(self.record.name)
         self.title = self.words("title", station=self.station)
         self.dateline = self.words("issued", moment=self.words.moment(self.time, self.record.step))
@@ -111,12 +113,14 @@ class ForecastView:
         model = self.issued.model
         if model.origin is None or "mae" not in model.skill:
             return {}
-        leads = len(self.forecast.leads)
-        scores = {}
-        for column in self.forecast.variables:
-            index = model.forecaster.spec.variables.index(column)
-            scores[column] = {name: model.skill[name][:leads, index] for name in ("mae", "q2")}
-        return scores
+        scored = model.forecaster.spec.variables
+        by_lead = {name: pd.DataFrame(model.skill[name], columns=scored) for name in ("mae", "q2")}
+        leads = range(len(self.forecast.leads))  # Guidance may add leads and variables that the model has no score for.
+        return {
+            column: {name: table[column].reindex(leads).to_numpy() for name, table in by_lead.items()}
+            for column in self.forecast.variables
+            if column in scored
+        }
 
     @cached_property
     def warnings(self) -> list[str]:

@@ -11,8 +11,8 @@ import pandas as pd
 from weatherbp.config import parse_yaml
 from weatherbp.products import thresholds
 from weatherbp.products.windows import is_daily
-from weatherbp.reports.outputs.frames import OUTPUT_VARIABLES, unit_of
-from weatherbp.settings import Event, Language, Units
+from weatherbp.reports.outputs.units import OutputUnits
+from weatherbp.settings import Event, Language
 from weatherbp.text import capitalised, number, percent, with_symbol
 
 NEGLIGIBLE = 0.05  # Chances are rounded to 5%, so a smaller one has no figure of its own.
@@ -27,7 +27,7 @@ def phrases() -> dict[str, dict[str, Any]]:
 class Words:
     """Calling it fills in a phrase of phrases.yaml. Its methods take values in metric units."""
 
-    def __init__(self, language: Language, units: Units) -> None:
+    def __init__(self, language: Language, units: OutputUnits) -> None:
         self.phrases = phrases()[language]
         self.units = units
 
@@ -35,11 +35,11 @@ class Words:
         return str(self.phrases[key].format(**fields))
 
     def label(self, column: str) -> str:
-        variable = OUTPUT_VARIABLES[column]
+        variable = self.units.variable(column)
         return str(self.phrases["labels"].get(variable.name, variable.label))
 
     def symbol(self, column: str) -> str:
-        return unit_of(column, self.units).symbol
+        return self.units.unit(column).symbol
 
     def day(self, day: date) -> str:
         weekday = self.phrases["weekdays"][day.weekday()]
@@ -59,7 +59,7 @@ class Words:
 
     def number(self, column: str, value: float, *, whole: bool = False, difference: bool = False) -> str:
         """`whole` drops the decimal, unless the unit is as coarse as inHg. A `difference` is scaled but not shifted."""
-        unit = unit_of(column, self.units)
+        unit = self.units.unit(column)
         converted = value / unit.factor if difference else unit.from_metric(value)
         return self.decimal(converted, 0 if whole and unit.decimals < 2 else unit.decimals)
 
