@@ -6,6 +6,7 @@ python benchmarks/guidance.py station.csv --split 2014-01-01 --to 2014-12-31 --n
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from msgspec import structs
@@ -14,6 +15,7 @@ from weatherbp import pipeline
 from weatherbp.config import load_settings
 from weatherbp.features.history import values_at
 from weatherbp.models.forecast import Forecast
+from weatherbp.postprocess import ExtendedRecord
 from weatherbp.splits import subsample
 from weatherbp.stations import parse_time
 
@@ -58,8 +60,9 @@ def main() -> None:
 
     model = pipeline.train(record.until(table.index[first - 1]), settings).model
     rows = subsample(first + np.flatnonzero(record.reported[first:]), MOST_ISSUES)
-    alone = structs.replace(model, synoptic=None, numerical=None)
-    history, ours = (pipeline.forecast(one, record, rows) for one in (alone, model))
+    alone = structs.replace(model, neighbour_correction=None, guidance_fit=None)
+    history = pipeline.forecast(alone, replace(ExtendedRecord.of(record), guidance=None, nearby=()), rows)
+    ours = pipeline.forecast(model, record, rows)
     body = list(lines(history, ours, values_at(table[ours.variables].to_numpy(), rows, ours.leads)))
     for cells in (HEADER, ["---", *["---:"] * (len(HEADER) - 1)], *body):
         print(f"| {' | '.join(cells)} |")

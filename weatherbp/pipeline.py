@@ -107,15 +107,25 @@ def train(
     return Trained(model, held_out, crossfit)
 
 
-def forecast(model: Model, record: Record, rows: np.ndarray) -> Forecast:
-    """Forecasts issued at these positions in the record's table, each from nothing later than its own row."""
+def forecast(model: Model, record: Record, rows: np.ndarray, leads: int | None = None) -> Forecast:
+    """Forecasts issued at these positions in the record's table, each from nothing later than its own row.
+
+    They have the model's variables and leads. Given `leads`, they have that many, and all that guidance can add.
+    """
     forecaster = model.forecaster
-    result = forecaster.forecast(forecaster.cases(record.table, rows))
-    if model.mos or model.neighbour_correction or isinstance(record, ExtendedRecord):
+    if forecaster.spec.step_seconds == record.origin.step_seconds:
+        result = forecaster.forecast(forecaster.cases(record.table, rows))
+    else:
+        # Guidance serves a record of any step, even where the built-in model has nothing to say.
+        median = np.zeros((len(rows), forecaster.spec.horizon, len(forecaster.spec.variables)))
+        issued = record.table.index[rows]
+        shape = forecaster.spread.shape
+        result = Forecast(issued, rows, record.step, forecaster.spec.variables, median, median, median, shape).only([])
+    if model.guidance_origin or model.neighbour_correction or isinstance(record, ExtendedRecord):
         from weatherbp.postprocess.corrections import correct
 
-        result = correct(model, ExtendedRecord.of(record), result)
-    return result
+        result = correct(model, ExtendedRecord.of(record), result, leads)
+    return result.up_to(leads) if leads else result
 
 
 def _pretrained(spec: FeatureSpec, settings: Settings) -> Forecaster | None:

@@ -91,9 +91,9 @@ def test_a_failed_download_does_not_stop_the_forecast(cli, text):
     assert len(pd.read_csv("made.csv")) == 24
 
 
-def test_a_model_without_guidance_says_that_it_cannot_use_any(cli):
+def test_a_model_without_nearby_stations_says_that_it_cannot_use_any(cli):
     said = cli("forecast station.csv -m builtin -o made.csv", *BOTH).stderr
-    assert "train it with --guidance" in said
+    assert "train it with --guidance" not in said
     assert "train it with --nearby" in said
 
 

@@ -15,12 +15,12 @@ LEADS = np.arange(1, 25)
 
 
 def ages(guidance, row=ROW, variable="temperature_c", table=TABLE):
-    """The ages of the runs that serve a day's leads, and the notices."""
+    """The ages of the runs that serve a day's leads, and whether the newest was passed over."""
     record = gather(table, guidance=guidance)
     screened = screening.screen(record.guidance, record.table, 3600, row, {})
     issued = step_numbers(record.table.index, 3600)[[row]]
     found = screened[variable].at(issued[:, None], LEADS)
-    return set(found.age[~np.isnan(found.value)].tolist()), screening.notices("runs", screened, issued, LEADS)
+    return set(found.age[~np.isnan(found.value)].tolist()), screening.passed_over(screened, issued, LEADS)[0]
 
 
 def spoilt(which, values):
@@ -34,15 +34,15 @@ def spoilt(which, values):
     ids=["Fahrenheit", "another place", "zeros", "one value"],
 )
 def test_a_wrong_run_gives_way_to_the_one_before(values, hours):
-    found, said = ages(spoilt(NEWEST, values), ROW - 3 + hours)
+    found, rejected = ages(spoilt(NEWEST, values), ROW - 3 + hours)
     assert found == {12 + hours}
-    assert "passed over" in said[0]
+    assert rejected
 
 
 def test_ten_days_for_another_place_leave_no_run():
-    found, said = ages(spoilt(RUNS["issued"] > NOW - pd.Timedelta(days=10), RUNS["temperature"] + 9))
+    found, rejected = ages(spoilt(RUNS["issued"] > NOW - pd.Timedelta(days=10), RUNS["temperature"] + 9))
     assert not found
-    assert "temperature does not fit" in said[0]
+    assert rejected
 
 
 def test_runs_that_were_always_far_off_are_not_believed():
@@ -51,7 +51,7 @@ def test_runs_that_were_always_far_off_are_not_believed():
 
 def test_a_cold_front_passes():
     front = spoilt(NEWEST & (RUNS["time"] > NOW + pd.Timedelta(hours=1)), RUNS["temperature"] - 22)
-    assert ages(front) == ({3}, [])
+    assert ages(front) == ({3}, False)
 
 
 @pytest.mark.parametrize("row", [0, 3, 27, ROW])
@@ -59,4 +59,4 @@ def test_steady_offsets_pass_from_the_first_hour(row):
     sea_level = TABLE["pressure_hpa"][RUNS["time"]].to_numpy()
     valley = TABLE.assign(temperature_c=TABLE["temperature_c"] - 5, pressure_hpa=TABLE["pressure_hpa"] - 180)
     for variable in ("temperature_c", "pressure_hpa"):
-        assert ages(RUNS.assign(pressure=sea_level), row, variable, valley) == ({row % 12}, [])
+        assert ages(RUNS.assign(pressure=sea_level), row, variable, valley) == ({row % 12}, False)

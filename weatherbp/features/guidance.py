@@ -1,165 +1,123 @@
-"""The inputs with which guidance corrects a forecast from history: the run, its shape, and its recent errors."""
+"""A stretch of a station's record beside the runs of a numerical model, and what each run said from each time."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from weatherbp.features.calendar import YEAR, standard_seconds, waves
-from weatherbp.features.history import lagged, trailing_mean
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.guidance.runs import Runs, RunValues, step_numbers
-from weatherbp.variables import DAY
+from weatherbp.variables import DAY, HOUR, RAIN, WIND_DIRECTION
 
-_NO_RUNS = Runs(np.array([np.iinfo(np.int64).min // 2]), np.zeros((4, 1), np.float32))
-_FAR = 10**6  # A lead beyond any horizon, which stands for "there is none".
-
-
-@dataclass(frozen=True)
-class GuidanceInputs:
-    """Lists of arrays that broadcast to (case, lead), with NaN for what is unknown.
-
-    - `run` needs only the latest run, and starts with its departure from the forecast from history.
-    - `errors` needs earlier runs too, and `has_errors` (case, 1) says where there were some.
-    - `indirect` comes from other variables and leads, for where no run has this one.
-    - `width` predicts the size of the error.
-    """
-
-    run: list[np.ndarray]
-    errors: list[np.ndarray]
-    indirect: list[np.ndarray]
-    width: list[np.ndarray]
-    has_errors: np.ndarray
+YEAR_DAYS = 365.2425
+AHEAD = 3  # The steps past a valid time over which a run's slope is taken.
 
 
-class _RecentErrors(NamedTuple):
-    """The errors of one variable's shortest forecasts, by row.
+class Window:
+    """Consecutive steps of a record. A position counts them from a blank one that stands before the first."""
 
-    `means` (row, span) are trailing means, the last of them a week's. `same_hour` (2, period + row) holds the error and
-    its recent mean at the row's hour, after a day of NaN. `size` (row,) is their mean absolute deviation.
-    """
-
-    means: np.ndarray
-    same_hour: np.ndarray
-    size: np.ndarray
-
-
-class GuidedHistory:
-    """A station's table beside the runs, for forecasts issued at positions `rows` of the table.
-
-    `offsets` is what to add to each guided variable to bring it to the station's level on average. `seasonal` allows
-    an annual cycle.
-    """
-
-    def __init__(
-        self,
-        table: pd.DataFrame,
-        rows: np.ndarray,
-        runs: dict[str, Runs],
-        spec: FeatureSpec,
-        offsets: dict[str, float],
-        seasonal: bool,
-    ) -> None:
-        self.spec = spec
+    def __init__(self, table: pd.DataFrame, steps: np.ndarray, runs: Mapping[str, Runs], step_seconds: int) -> None:
+        self.table = table
         self.runs = runs
-        self.offsets = offsets
-        self.seasonal = seasonal
-        self.start = spec.first_row(rows)
-        table = table.iloc[self.start : rows.max() + 1]
-        self.steps = step_numbers(table.index, spec.step_seconds)
-        self.seconds = standard_seconds(table.index, spec)
-        self.observed = table.reindex(columns=spec.variables).to_numpy(np.float32)
-        self._week_mean = trailing_mean(self.observed, spec.days("guidance_week_days")).astype(np.float32)
-        self._errors = {variable: self._recent_errors(variable) for variable in offsets}
+        self.steps = np.append(steps[0] - 1, steps)
+        self.hours = step_seconds / HOUR
+        self.period = max(DAY // step_seconds, 1)
+        self._latest: dict[str, np.ndarray] = {}
 
-    def lookup(self, variable: str, rows: np.ndarray, steps_before: int = 0) -> RunValues:
-        """What the runs said of each lead (case, lead), as they stood so many steps before the issue time."""
-        issued = self.steps[rows - self.start, None] - steps_before
-        return self.runs.get(variable, _NO_RUNS).at(issued, self.spec.leads + steps_before)
+    def __len__(self) -> int:
+        return len(self.steps)
 
-    def inputs(
-        self, variable: str, rows: np.ndarray, median: np.ndarray, found: dict[str, RunValues]
-    ) -> GuidanceInputs:
-        """`median` (case, lead, variable) is the forecast from history, and `found` is `lookup` by variable."""
-        spec = self.spec
-        period = spec.period
-        index = spec.variables.index(variable)
-        places = rows - self.start
-        year, day = self._waves(places)
-        departures = {
-            name: found[name].value + np.float32(offset) - median[..., spec.variables.index(name)]
-            for name, offset in self.offsets.items()
-        }
-        others = [departure for name, departure in departures.items() if name != variable]
-        indirect = others + [part for departure in departures.values() for part in _extrapolated(departure, spec)]
-        first_waves = [*year[:2], *day[:2]]
-        if variable not in self.offsets:
-            return GuidanceInputs([], [], indirect, first_waves, np.zeros((len(rows), 1), bool))
+    def observed(self, variable: str) -> np.ndarray:
+        """The readings by position, all NaN if the station has no such sensor."""
+        if variable not in self.table:
+            return np.full(len(self), np.nan)
+        return np.append(np.nan, self.table[variable].to_numpy(float))
 
-        floor = spec.constants["guidance_spread_floor"]
-        short = spec.hours("guidance_short_hours")
-        departure = departures[variable]
-        value = found[variable].value
-        log_spread = np.log(found[variable].spread + np.float32(floor))
-        debiased = value + np.float32(self.offsets[variable])
-        change = debiased - self.observed[places, index, None]
-        anomaly = debiased - self._week_mean[places, index, None]
-        # For the first leads, the last reading stands in for the run's earlier values.
-        last_reading = np.repeat(debiased[:, :1] - change[:, :1], short, 1)
-        tendency = np.hstack([last_reading, debiased])[:, : spec.horizon] - debiased
+    def latest(self, variable: str) -> np.ndarray:
+        """By position, the last forecast that was made for it.
 
-        run = [departure, change, anomaly, log_spread, *year, *day, *others]
-        run += [_shifted(value, steps * sign) - value for steps in sorted({1, short}) for sign in (-1, 1)]
-        run += [departure * wave for wave in first_waves]
-        run += [annual * daily for annual in year[:2] for daily in day[:2]]
-        run += [part * wave for part in (tendency, anomaly) for wave in year[:2]]
-        if self.seasonal:
-            run.append(value)
-        if period > 1:
-            lost = _interpolation_error(median[..., index], found[variable], period)
-            run += [lost, departure[:, :1], _day_mean(departure, period)]
+        Where no earlier run covers a position, a run that has just come is extended back to it, so that the very first
+        forecast knows the run's present error.
+        """
+        if variable not in self._latest:
+            runs = self.runs[variable]
+            values = runs.at(self.steps - 1, 1).value
+            if self.hours <= 1 and variable not in (RAIN, WIND_DIRECTION):
+                gaps = np.isnan(values)
+                first, second = runs.at(self.steps[gaps, None], np.array([1, 2])).value.T
+                values[gaps] = 2 * first - second
+            self._latest[variable] = values
+        return self._latest[variable]
 
-        recent = self._errors[variable]
-        revision = self.lookup(variable, rows, period).value - value
-        errors = [*recent.means[places].T[..., None], revision]
-        if period > 1:
-            errors += list(recent.same_hour[:, places[:, None] + period - (-spec.leads) % period])
-        width = [*first_waves, log_spread, np.log(recent.size[places, None] + floor)]
-        return GuidanceInputs(run, errors, indirect, width, ~np.isnan(recent.means[places, -1:]))
+    def same_hour(self, values: np.ndarray, origins: np.ndarray, leads: np.ndarray) -> np.ndarray:
+        """`values` at the last position up to each origin that has the lead's time of day, as (origin, lead)."""
+        return values[np.maximum(origins[:, None] - -leads % self.period, 0)]
 
-    def _waves(self, places: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """The annual and the daily harmonics of the valid times, each (case, lead)."""
-        spec = self.spec
-        valid = self.seconds[places, None] + spec.leads * spec.step_seconds
-        annual_order = spec.constants["guidance_annual_harmonics"] if self.seasonal else 0
-        daily_order = min(spec.period // 3, spec.constants["guidance_daily_harmonics"])
-        year = waves(valid.ravel(), YEAR, annual_order).T.reshape(2 * annual_order, *valid.shape)
-        day = waves(valid.ravel(), DAY, daily_order).T.reshape(2 * daily_order, *valid.shape)
-        return list(year), list(day)
+    def hourly_mean(self, values: np.ndarray, half_life_days: float) -> np.ndarray:
+        """By position, the decaying mean of `values` at its time of day."""
+        days = np.append(values, np.full(-len(values) % self.period, np.nan)).reshape(-1, self.period)
+        return decaying_mean(days, half_life_days).ravel()[: len(values)]
 
-    def _recent_errors(self, variable: str) -> _RecentErrors:
-        spec = self.spec
-        period = spec.period
-        forecast = self.runs.get(variable, _NO_RUNS).at(self.steps - 1, 1).value
-        error = self.observed[:, spec.variables.index(variable)] - forecast - self.offsets[variable]
+    def harmonics(self, positions: np.ndarray, order: int) -> list[np.ndarray]:
+        """The sine and cosine of each harmonic of the day, or of the year where the step shows no daily cycle."""
+        cycle_hours = 24 if self.period > 1 else 24 * YEAR_DAYS
+        angle = ((self.steps[0] + positions) * self.hours / cycle_hours % 1 * 2 * np.pi).astype(np.float32)
+        return [wave(harmonic * angle) for harmonic in range(1, order + 1) for wave in (np.sin, np.cos)]
 
-        week = spec.days("guidance_week_days")
-        long_spans = [days * period for days in spec.constants["guidance_error_days"]]
-        spans = [*sorted({1, spec.hours("guidance_short_hours"), *long_spans}), week]
-        means = np.hstack([trailing_mean(error, span) for span in spans])
-        # The last day's errors alone make no weekly mean.
-        before_last_day = trailing_mean(lagged(error, period), week - period)[:, 0]
-        means[np.isnan(before_last_day), -1] = np.nan
 
-        days = spec.constants["guidance_same_hour_days"] if period > 1 else 1
-        by_day = np.array([lagged(error, day * period) for day in range(days)])
-        hour_mean = np.nansum(by_day, 0) / ((~np.isnan(by_day)).sum(0) + 1)
-        same_hour = np.pad([error, hour_mean], ((0, 0), (period, 0)), constant_values=np.nan)
+class Outlook:
+    """What the runs said of `leads`, which ascend, as they stood at the positions `origins` of a window."""
 
-        window = spec.days("guidance_error_size_days")
-        size = trailing_mean(np.abs(error - trailing_mean(error, window)[:, 0]), window)[:, 0]
-        return _RecentErrors(means.astype(np.float32), same_hour.astype(np.float32), size.astype(np.float32))
+    def __init__(self, window: Window, origins: np.ndarray, leads: np.ndarray) -> None:
+        self.window = window
+        self.origins = origins
+        self.leads = leads
+        self.valid = origins[:, None] + leads
+        self.columns = window.period + leads - 1  # where the leads lie in a course
+        self._found: dict[str, RunValues] = {}
+
+    def course(self, variable: str) -> np.ndarray:
+        """The values (origin, step) from a day before the origin until AHEAD steps after the last lead."""
+        past = np.maximum(self.origins[:, None] + np.arange(1 - self.window.period, 1), 0)
+        return np.hstack([self.window.latest(variable)[past], self._every_step(variable).value])
+
+    def found(self, variable: str) -> RunValues:
+        """The newest run's values (origin, lead)."""
+        return RunValues(*(part[:, self.leads - 1] for part in self._every_step(variable)))
+
+    def run_before(self, variable: str) -> np.ndarray:
+        """The values (origin, lead) of the run before the newest."""
+        back = self.found(variable).age + 1
+        return self.window.runs[variable].at(self.window.steps[self.origins, None] - back, self.leads + back).value
+
+    def mean_over(self, course: np.ndarray, first: int, last: int) -> np.ndarray:
+        """The mean (origin, lead) of what `course` has from `first` to `last` steps after each lead."""
+        offsets = np.arange(course.shape[1])[:, None] - self.columns
+        inside = ((offsets >= first) & (offsets <= last)).astype(np.float32)
+        known = ~np.isnan(course)
+        counts = known.astype(np.float32) @ inside
+        return np.where(known, course, 0) @ inside / np.where(counts > 0, counts, np.nan)
+
+    def observed(self, values: np.ndarray) -> np.ndarray:
+        """`values`, which are by position, at each origin and lead, with NaN after the window."""
+        return np.append(values, np.nan)[np.minimum(self.valid, len(values))]
+
+    @cached_property
+    def waves(self) -> list[np.ndarray]:
+        """The first five harmonics at the valid times."""
+        return self.window.harmonics(self.valid, 5)
+
+    def _every_step(self, variable: str) -> RunValues:
+        if variable not in self._found:
+            leads = np.arange(1, self.leads[-1] + AHEAD + 1)
+            self._found[variable] = self.window.runs[variable].at(self.window.steps[self.origins, None], leads)
+        return self._found[variable]
+
+
+def decaying_mean(values: np.ndarray, half_life: float) -> np.ndarray:
+    """Along the first axis, the exponentially weighted mean of what is not NaN."""
+    return pd.DataFrame(values).ewm(halflife=half_life).mean().to_numpy().reshape(values.shape)
 
 
 def has_run(runs: dict[str, Runs], table: pd.DataFrame, spec: FeatureSpec) -> np.ndarray:
@@ -170,49 +128,3 @@ def has_run(runs: dict[str, Runs], table: pd.DataFrame, spec: FeatureSpec) -> np
         for lead in spec.knots:
             found |= ~np.isnan(runs[variable].at(steps, lead).value)
     return found
-
-
-def _shifted(values: np.ndarray, steps: int) -> np.ndarray:
-    """The value (case, lead) so many leads on, or that at the nearest end."""
-    return values[:, np.clip(np.arange(values.shape[1]) + steps, 0, values.shape[1] - 1)]
-
-
-def _day_mean(values: np.ndarray, period: int) -> np.ndarray:
-    """The mean (case, lead) of what is known within half a day of each lead."""
-    known = ~np.isnan(values)
-    leads = np.arange(values.shape[1])
-    first = np.maximum(leads - period // 2, 0)
-    stop = np.minimum(leads + period // 2 + 1, len(leads))
-
-    def window_sum(terms: np.ndarray) -> np.ndarray:
-        running = np.pad(np.cumsum(terms, 1), ((0, 0), (1, 0)))
-        return running[:, stop] - running[:, first]
-
-    return (window_sum(np.where(known, values, 0)) / np.maximum(window_sum(known), 1)).astype(values.dtype)
-
-
-def _extrapolated(departure: np.ndarray, spec: FeatureSpec) -> list[np.ndarray]:
-    """The departure around the nearest leads that have one, before and after each lead, fading with distance."""
-    leads = np.arange(departure.shape[1])
-    known = ~np.isnan(departure)
-    mean = _day_mean(departure, spec.period)
-    previous = np.maximum.accumulate(np.where(known, leads, -_FAR), 1)
-    following = np.minimum.accumulate(np.where(known, leads, _FAR)[:, ::-1], 1)[:, ::-1]
-    parts = []
-    for nearest in (previous, following):
-        fade = np.exp(-np.abs(nearest - leads) / spec.days("guidance_fade_days"), dtype=np.float32)
-        parts.append(np.take_along_axis(mean, nearest.clip(0, len(leads) - 1), 1) * fade)
-    return parts
-
-
-def _interpolation_error(median: np.ndarray, found: RunValues, period: int) -> np.ndarray:
-    """What interpolating between a coarse run's times loses of the daily cycle, as `median` has that cycle."""
-    leads = np.arange(median.shape[1])
-
-    def at(places: np.ndarray) -> np.ndarray:
-        """Beyond either end of the horizon, the same hour of the nearest day stands in."""
-        places = np.where(places < 0, places + period, np.where(places >= len(leads), places - period, places))
-        return np.take_along_axis(median, places.clip(0, len(leads) - 1), 1)
-
-    share = (found.before / np.maximum(found.before + found.after, 1)).astype(median.dtype)
-    return median - at(leads - found.before) * (1 - share) - at(leads + found.after) * share

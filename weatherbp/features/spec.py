@@ -303,8 +303,12 @@ def _typical_change(table: pd.DataFrame, column: str, step_seconds: int) -> tupl
     return float(step) if step > 0 else 1.0, float(day) if day > 0 else 1.0
 
 
+def default_horizon(step_seconds: int) -> Duration:
+    return Duration(days=7 if step_seconds >= DAY else 3)
+
+
 def _horizon(step_seconds: int, settings: Settings) -> int:
-    span = settings.horizon or Duration(days=7 if step_seconds >= DAY else 3)
+    span = settings.horizon or default_horizon(step_seconds)
     horizon = steps_in(span, step_seconds)
     if horizon > MAX_LEADS:
         raise ConfigError(

@@ -9,11 +9,17 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct, field, structs
 
-from weatherbp.variables import MAXIMUM, MINIMUM, RAIN, VARIABLES, WIND_GUST, WIND_SPEED
+from weatherbp.variables import CLOUD, MAXIMUM, MINIMUM, RAIN, VARIABLES, WIND_DIRECTION, WIND_GUST, WIND_SPEED
 
 # The probabilities at which a new model keeps the shape of its errors. They are closest in the tails, where it bends.
 _LOWER_LEVELS = np.array([0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4])
 LEVELS = np.concatenate([_LOWER_LEVELS, [0.5], 1 - _LOWER_LEVELS[::-1]])
+# The fields of a Forecast that hold the columns which have no quantiles. The first is there whenever the column is.
+FIELDS_BY_COLUMN = {
+    RAIN: ("rain", "rain_step_chance", "rain_amount"),
+    WIND_DIRECTION: ("direction",),
+    CLOUD: ("cloud",),
+}
 
 
 class RainShape(Struct, frozen=True):
@@ -80,7 +86,8 @@ class Forecast:
       two are given, so is `shape.rain`.
     - `direction` (issue, lead) is that of the wind in degrees, and `cloud` the guidance's cloud cover in %.
     - `from_guidance` lists the columns that come from the guidance alone, since the station has no sensor for them.
-    - `guidance` is the raw guidance that was used, with NaN where there was none.
+    - `guidance` is the raw guidance that was used, with NaN where there was none. `run_rejected` (issue,) says
+      where a newer run was passed over, since it did not fit the station.
     """
 
     issued: pd.DatetimeIndex
@@ -97,6 +104,7 @@ class Forecast:
     direction: np.ndarray | None = None
     cloud: np.ndarray | None = None
     guidance: np.ndarray | None = None
+    run_rejected: np.ndarray | None = None
     from_guidance: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 
@@ -150,6 +158,19 @@ class Forecast:
             self.shape, quantiles=self.shape.quantiles[..., kept], ranks=self.shape.ranks[..., kept]
         )
         return replace(self, variables=variables, shape=shape, **arrays)
+
+    @property
+    def columns(self) -> list[str]:
+        """The variables, and then whichever of rain, direction and cloud it has."""
+        others = [column for column, fields in FIELDS_BY_COLUMN.items() if getattr(self, fields[0]) is not None]
+        return list(dict.fromkeys([*self.variables, *others]))
+
+    def without(self, columns: Sequence[str]) -> "Forecast":
+        """All but some of the `columns`."""
+        blank: dict[str, Any] = {name: None for column in columns for name in FIELDS_BY_COLUMN.get(column, ())}
+        marked = tuple(column for column in self.from_guidance if column not in columns)
+        kept = self.only([variable for variable in self.variables if variable not in columns])
+        return replace(kept, from_guidance=marked, **blank)
 
     def with_notices(self, notices: Sequence[str]) -> "Forecast":
         return replace(self, notices=(*self.notices, *notices))

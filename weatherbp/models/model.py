@@ -112,12 +112,35 @@ class RunStatistics(Struct, frozen=True):
 
 
 class Mos(Struct, frozen=True):
-    """Model output statistics: the correction by guidance. `equations` are by variable, then by the inputs at hand."""
+    """The correction by guidance of a model of format 1. `equations` are by variable, then by the inputs at hand."""
 
     origin: GuidanceOrigin
     seasonal: bool
     runs: dict[str, RunStatistics]
     equations: dict[str, dict[str, MosEquations]]
+
+
+class StationBias(Struct, frozen=True):
+    """How one variable of the station differed from the runs over the whole of training.
+
+    - `coefficients` are the bias filter's means, by the variable of the runs that their inputs come from.
+    - `size` is the mean absolute error that was left, as a multiple of its prior, and `days` how many were verified.
+    """
+
+    coefficients: dict[str, np.ndarray]
+    size: float
+    days: float
+
+
+class GuidanceFit(Struct, frozen=True):
+    """What training adds to the correction by guidance, by variable.
+
+    `shares` say by lead how much further than usual the forecast moves towards that from history.
+    """
+
+    origin: GuidanceOrigin
+    biases: dict[str, StationBias]
+    shares: dict[str, np.ndarray]
 
 
 class Model(Struct, frozen=True):
@@ -138,7 +161,14 @@ class Model(Struct, frozen=True):
     ranges: dict[str, tuple[float, float]] = {}
     skill: dict[str, np.ndarray] = {}
     neighbour_correction: NeighbourCorrection | None = None
+    guidance_fit: GuidanceFit | None = None
     mos: Mos | None = None
+
+    @property
+    def guidance_origin(self) -> GuidanceOrigin | None:
+        """How the guidance of its training was read, if there was any."""
+        fitted = self.guidance_fit or self.mos
+        return fitted.origin if fitted else None
 
     @property
     def wet_from(self) -> float:

@@ -221,6 +221,18 @@ class Mos(Record, frozen=True):
     equations: dict[str, dict[str, MosEquations]]
 
 
+class StationBias(Record, frozen=True):
+    coefficients: dict[str, ndarray]
+    size: float
+    days: float
+
+
+class GuidanceFit(Record, frozen=True):
+    origin: GuidanceOrigin
+    biases: dict[str, StationBias]
+    shares: dict[str, ndarray]
+
+
 class Model(Record, frozen=True):
     forecaster: Forecaster
     name: str
@@ -232,3 +244,4 @@ class Model(Record, frozen=True):
     skill: dict[str, ndarray]
     neighbour_correction: NeighbourCorrection | None
     mos: Mos | None
+    guidance_fit: GuidanceFit | None = None  # A model without the key was trained without guidance.

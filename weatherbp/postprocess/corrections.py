@@ -1,7 +1,5 @@
 """Fitting and applying the two corrections in turn."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from msgspec import structs
@@ -11,7 +9,7 @@ from weatherbp.features.neighbours import has_reading
 from weatherbp.models.fitting import CrossFit
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
-from weatherbp.postprocess import ExtendedRecord, mos, neighbours
+from weatherbp.postprocess import ExtendedRecord, guided
 from weatherbp.postprocess.crossfit import is_enough
 from weatherbp.splits import subsample
 
@@ -20,28 +18,31 @@ GUIDANCE_CASES = 2500
 NEIGHBOUR_CASES = 12_000
 
 
-def correct(model: Model, record: ExtendedRecord, forecast: Forecast) -> Forecast:
-    """`forecast` corrected as far as the model and `record` allow, with a notice of whatever either lacks."""
+def correct(model: Model, record: ExtendedRecord, forecast: Forecast, leads: int | None) -> Forecast:
+    """`forecast` corrected as far as the model and `record` allow, with a notice of whatever either lacks.
+
+    `leads` is as in `pipeline.forecast`.
+    """
     spec = model.forecaster.spec
     if model.neighbour_correction:
+        from weatherbp.postprocess import neighbours
+
         forecast = neighbours.correct(model.neighbour_correction, forecast, record.table, record.nearby, spec)
     elif record.nearby:
         notice = "The model was trained without nearby stations, so they are not used; train it with --nearby."
         forecast = forecast.with_notices([notice])
 
-    if model.mos and record.guidance:
-        return mos.correct(model.mos, forecast, record.table, record.guidance, spec)
-    if model.mos:
+    if model.guidance_origin and not record.guidance:
         notice = (
             "The model was trained with guidance and has none now, so the forecast falls back on history, with wider "
             "intervals; give it with --guidance."
         )
-        return forecast.with_notices([notice])
-    if record.guidance:
-        name = record.guidance.name
-        notice = f"The model was trained without guidance, so {name} is not used; train it with --guidance."
-        return replace(forecast, guidance=np.full_like(forecast.median, np.nan)).with_notices([notice])
-    return forecast
+        forecast = forecast.with_notices([notice])
+    if model.mos and record.guidance:
+        from weatherbp.postprocess import stored_mos
+
+        return stored_mos.correct(model.mos, forecast, record.table, record.guidance, spec)
+    return guided.correct(forecast, record.table, record.guidance, model.guidance_fit, model.wet_from, leads)
 
 
 def fit_corrections(
@@ -51,11 +52,13 @@ def fit_corrections(
 
     `rows` are all the issue times that may be learnt from.
     """
+    from weatherbp.postprocess import neighbours
+
     table = record.table
     spec = model.forecaster.spec
     reporting = [has_reading(neighbour.table, table, spec) for neighbour in record.nearby]
-    guided = has_run(record.guidance.runs if record.guidance else {}, table, spec)
-    needs = [*((covered, NEIGHBOUR_CASES) for covered in reporting), (guided, GUIDANCE_CASES)]
+    with_run = has_run(record.guidance.runs if record.guidance else {}, table, spec)
+    needs = [*((covered, NEIGHBOUR_CASES) for covered in reporting), (with_run, GUIDANCE_CASES)]
     forecast = _with_more_cases(crossfit, held_out, table, rows, needs)
 
     def is_learnable(covered: np.ndarray) -> bool:
@@ -71,11 +74,12 @@ def fit_corrections(
     if nearby:
         correction, forecast = neighbours.fit(forecast, table, nearby, spec)
         model = structs.replace(model, neighbour_correction=correction)
-    if record.guidance and is_learnable(guided):
-        statistics, forecast = mos.fit(forecast, table, record.guidance, spec)
-        model = structs.replace(model, mos=statistics)
-    if record.guidance and not model.mos:
-        unused.append(record.guidance.name)
+    if record.guidance:
+        # This correction learns only from the past, so it is out of sample as it is. What is fitted is not scored.
+        history = forecast
+        forecast = guided.correct(history, table, record.guidance, None, model.wet_from)
+        fit = guided.fit(history, forecast, table, record.guidance)
+        model = structs.replace(model, guidance_fit=fit)
     notices = [f"{name} is not used, since it covers too little of the training data." for name in unused]
     return model, forecast[np.searchsorted(forecast.rows, held_out.rows)].with_notices(notices)
 

@@ -4,6 +4,7 @@ A run is judged anew at each issue time, from what the station had observed by t
 the station, so a front further on is never held against it.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -185,16 +186,10 @@ def screen(
     }
 
 
-def notices(name: str, runs: dict[str, ScreenedRuns], issued: np.ndarray, leads: np.ndarray) -> list[str]:
-    """What to say of the runs that were passed over at the step numbers `issued`."""
-    rejected = {variable: some.passed_over(issued[:, None], leads).any(1) for variable, some in runs.items()}
-    variables = [variable for variable in TOLERANCES if variable in rejected and rejected[variable].any()]
-    if not variables:
-        return []
-    label = VARIABLES[variables[0]].label
-    count = np.any(list(rejected.values()), 0).sum()
-    extent = f" for {count:,} of {len(issued):,} forecasts" if len(issued) > 1 else ""
-    return [
-        f"A run of {name} is passed over{extent}, since its {label} does not fit this station. An older run or history "
-        "takes its place; check the guidance's units and its place."
-    ]
+def passed_over(runs: Mapping[str, Runs], issued: np.ndarray, leads: np.ndarray) -> np.ndarray:
+    """For each of the step numbers `issued`, whether the newest run for any variable and lead was rejected."""
+    rejected = np.zeros(len(issued), bool)
+    for variable, some in runs.items():
+        if variable in TOLERANCES and isinstance(some, ScreenedRuns):
+            rejected |= some.passed_over(issued[:, None], leads).any(1)
+    return rejected

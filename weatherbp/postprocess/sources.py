@@ -40,7 +40,7 @@ def extend(
         from weatherbp.guidance.reading import read_guidance
 
         try:
-            runs = read_guidance(guidance, record, settings, model.mos.origin if model and model.mos else None, horizon)
+            runs = read_guidance(guidance, record, settings, model.guidance_origin if model else None, horizon)
             notices += runs.notices
         except (NotFoundError, NoTableError) as error:
             if model is None:

@@ -1,7 +1,5 @@
 """Whether a record suits a model. Data that is provably not its own is refused, and the unusual is noted."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -9,10 +7,11 @@ from weatherbp.errors import DataError
 from weatherbp.features.calendar import harmonics, standard_seconds
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
+from weatherbp.postprocess import ExtendedRecord
 from weatherbp.products.caveats import Caveat
 from weatherbp.settings import Duration, Settings, Units
 from weatherbp.stations import Record, recognise, settings_by_role, station_key
-from weatherbp.variables import RAIN, TEMPERATURE, UNITS, VARIABLES, WIND_DIRECTION
+from weatherbp.variables import RAIN, TEMPERATURE, UNITS, VARIABLES
 
 DAY = pd.Timedelta(days=1)
 RECENT_DAYS = 30  # No forecast depends on older readings.
@@ -28,7 +27,7 @@ _KINDS = {"station": "station pressure", "sea_level": "sea-level pressure", "alt
 def require_own(model: Model, record: Record, settings: Settings) -> None:
     """Raise if the record is from another station than the model's, or is another kind of measurement."""
     step = Duration(seconds=model.forecaster.spec.step_seconds)
-    if record.step != step:
+    if record.step != step and (model.origin or not ExtendedRecord.of(record).guidance):
         whose = "a pooled model such as the built-in one" if model.origin is None else "the model"
         raise DataError(
             f"{source(record)} has a step of {Duration.parse(record.step)}, and {whose} has a step of {step}; "
@@ -59,8 +58,9 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
 
 def require_readings(model: Model, record: Record, silent: list[str], *, live: bool) -> None:
     """Raise if the station gives nothing that the model forecasts, or too little of it."""
-    wanted = model.forecaster.spec.targets
-    if not _usable(record, wanted, silent):
+    spec = model.forecaster.spec
+    wanted = spec.targets
+    if not _usable(record, wanted, silent) or record.origin.step_seconds != spec.step_seconds:
         labels = " or ".join(VARIABLES[column].label for column in wanted)
         raise DataError(f"{source(record)} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
     days = len(record.table) * record.step / DAY
@@ -71,13 +71,10 @@ def require_readings(model: Model, record: Record, silent: list[str], *, live: b
         )
 
 
-def without_unobserved(forecast: Forecast, record: Record, silent: list[str]) -> Forecast:
-    """Only what the guidance gives alone, and what the station has a sensor for that is not `silent`."""
-    kept = {*_usable(record, [*forecast.variables, RAIN, WIND_DIRECTION], silent), *forecast.from_guidance}
-    forecast = forecast.only([column for column in forecast.variables if column in kept])
-    if RAIN not in kept:
-        forecast = replace(forecast, rain=None, rain_step_chance=None, rain_amount=None)
-    return forecast if WIND_DIRECTION in kept else replace(forecast, direction=None)
+def without_unobserved(forecast: Forecast, record: Record, silent: list[str], guided: list[str]) -> Forecast:
+    """Only the `guided` columns, and those that the station has a sensor for that is not `silent`."""
+    kept = {*_usable(record, forecast.columns, silent), *guided}
+    return forecast.without([column for column in forecast.columns if column not in kept])
 
 
 def _usable(record: Record, columns: list[str], silent: list[str]) -> list[str]:

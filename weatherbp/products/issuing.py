@@ -5,23 +5,26 @@ from datetime import timedelta
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from weatherbp import pipeline
 from weatherbp.config import BUILTIN
 from weatherbp.errors import ConfigError, DataError, UsageError
-from weatherbp.features.spec import steps_in
+from weatherbp.features.spec import default_horizon, steps_in
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
 from weatherbp.postprocess import ExtendedRecord
-from weatherbp.products import checks, freshness, self_check, thresholds
+from weatherbp.products import checks, freshness, guidance_checks, self_check, thresholds
 from weatherbp.products.caveats import Caveat
 from weatherbp.products.checks import source
 from weatherbp.products.windows import on_local_clock
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record, parse_time, zone_notices
+from weatherbp.variables import columns_named
 
 MAX_ROWS = 10_000_000  # Issue times × leads. This is 15 years of hourly forecasts.
+LONGEST_GUIDED_HORIZON = Duration(days=16)  # GFS, the longest of the free models, goes this far.
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def issue(
     record = record.head(rows[-1] + 1)
     checks.require_own(model, record, settings)
     age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()
-    leads = _leads(model, settings)
+    leads = _leads(model, record, settings)
     if len(rows) * leads > MAX_ROWS:
         raise UsageError(
             f"This hindcast has {len(rows) * leads:,} rows, and the limit is {MAX_ROWS:,}; "
@@ -92,9 +95,6 @@ def issue(
         )
     silences = freshness.silent_sensors(record, model, rows)
     caveats = [Caveat("old_data", urgent=True)] if age.stale else []
-    caveats += silences
-    if ExtendedRecord.of(record).fetch_failed:
-        caveats.append(Caveat("fetch_failed"))
     # A hindcast keeps its columns, so its caveats mark the rows that one forecast would leave a variable out of.
     silent = [] if interval else [caveat.subject for caveat in silences]
 
@@ -104,12 +104,14 @@ def issue(
         builtin = load_model(BUILTIN)
         caveats.append(_step_back(record, rows[unsuited], finding))
         if interval:
-            fallback = _forecast(builtin, record, rows[unsuited], leads, silent, live=live)
+            fallback = _forecast(builtin, record, rows[unsuited], leads, settings, silent, live=live)
             fallback, _ = on_local_clock(fallback, record, settings)
         else:
             model = builtin
-    forecast = _forecast(model, record, rows, leads, silent, live=live)
-    if forecast.rain is not None and settings.rain_at_least != model.wet_from:
+    forecast = _forecast(model, record, rows, leads, settings, silent, live=live)
+    first = int(age.stale)
+    caveats[first:first] = guidance_checks.caveats(forecast, record, silences)
+    if model.forecaster.rain and forecast.rain is not None and settings.rain_at_least != model.wet_from:
         notice = f"The model learnt the chance of {model.wet_from:g} mm of rain; train again to change rain_at_least."
         caveats.append(Caveat("rain_threshold", notice=notice))
         forecast = replace(forecast, rain=None)
@@ -163,10 +165,21 @@ def check_request(at: object, start: object, end: object, every: str | timedelta
     raise UsageError(f"--every cannot be {str(every)!r}; give a duration such as 6h, 25h or 7d.")
 
 
-def _forecast(model: Model, record: Record, rows: np.ndarray, leads: int, silent: list[str], *, live: bool) -> Forecast:
-    """The model's forecasts of what the station has, up to so many leads and without the `silent` columns."""
-    checks.require_readings(model, record, silent, live=live)
-    return checks.without_unobserved(pipeline.forecast(model, record, rows).up_to(leads), record, silent)
+def _forecast(
+    model: Model, record: Record, rows: np.ndarray, leads: int, settings: Settings, silent: list[str], *, live: bool
+) -> Forecast:
+    """Forecasts up to so many leads of what the station or its guidance has. Only guidance serves a `silent` column."""
+    if not model.forecaster.rain:
+        # Any rain then comes from guidance, which serves any threshold.
+        model = structs.replace(model, settings=model.settings | {"rain_at_least": settings.rain_at_least})
+    forecast = pipeline.forecast(model, record, rows, leads)
+    if targets := columns_named(settings.targets or model.settings.get("targets") or ()):
+        kept = {*targets, *model.forecaster.spec.targets}
+        forecast = forecast.without([column for column in forecast.columns if column not in kept])
+    guided = guidance_checks.guided_columns(forecast, record)
+    if not guided:
+        checks.require_readings(model, record, silent, live=live)
+    return checks.without_unobserved(forecast, record, silent, guided)
 
 
 def _step_back(record: Record, rows: np.ndarray, finding: str) -> Caveat:
@@ -215,16 +228,25 @@ def _extent(record: Record) -> str:
     return f"{source(record)} runs from {first.isoformat()} to {last.isoformat()}"
 
 
-def _leads(model: Model, settings: Settings) -> int:
+def _leads(model: Model, record: Record, settings: Settings) -> int:
     spec = model.forecaster.spec
+    step = record.origin.step_seconds
     if settings.horizon is None:
-        return spec.horizon
-    leads = steps_in(settings.horizon, spec.step_seconds)
-    if leads > spec.horizon:
-        reach = Duration(seconds=spec.horizon * spec.step_seconds)
+        return spec.horizon if step == spec.step_seconds else steps_in(default_horizon(step), step)
+    leads = steps_in(settings.horizon, step)
+    reach = Duration(seconds=spec.horizon * spec.step_seconds)
+    if leads <= spec.horizon and step == spec.step_seconds:
+        return leads
+    # A provider that is down must not stop the forecast, so the limit does not depend on the runs that are at hand.
+    extended = ExtendedRecord.of(record)
+    if model.mos or not (extended.guidance or settings.guidance or settings.provider):
         raise ConfigError(
             f"The setting horizon cannot be {settings.horizon}, since the model forecasts {reach} ahead; "
             "set a shorter one, or train a model with this horizon."
+        )
+    if settings.horizon > LONGEST_GUIDED_HORIZON:
+        raise ConfigError(
+            f"The setting horizon cannot be {settings.horizon}; with guidance the limit is {LONGEST_GUIDED_HORIZON}."
         )
     return leads
 

@@ -60,7 +60,7 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
     medians = {OURS: cube("")} | with_fallback(
         {name: _select(v, spec.variables, variables) for name, v in others.items()}
     )
-    if model and model.mos and (settings.guidance or settings.provider):
+    if model and (settings.guidance or settings.provider):
         made = pipeline.forecast(model, record, rows).up_to(leads)
         if made.guidance is not None and len(made.leads) == leads and set(variables) <= set(made.variables):
             medians[GUIDANCE] = _select(made.guidance, made.variables, variables)

@@ -38,6 +38,11 @@ en:
   unusual: "The {subject} is far outside what the model was trained on, so expect larger errors."
   fetch_failed: No new run could be fetched from the provider. This forecast goes on from the last one, or else from the station's history alone.
   from_guidance: "The forecast of {subject} is the provider's own, since the station has no readings to correct it with."
+  run_rejected: The newest guidance does not fit this station, and is passed over. This forecast goes on from an older run, or else from the station's history alone.
+  no_run: No run of the guidance covers this forecast, so it is from the station's history alone.
+  late_run: The guidance is over a day old, so expect larger errors.
+  short_run: The guidance ends before this forecast does. The rest is from the station's history alone.
+  silent_guided: "The {subject} sensor is giving no usable readings. Its forecast rests on the guidance."
   thin_history: There are few recent readings to go on, so expect larger errors.
   rain_threshold: The chance of rain is left out, since the model learnt it for another amount.
   no_event: "The event {subject} is left out, since the readings that it needs are missing."
@@ -109,6 +114,11 @@ vi:
   unusual: "Số đo {subject} nằm xa ngoài phạm vi mô hình đã học, nên sai số có thể lớn hơn."
   fetch_failed: Không tải được dự báo mới từ nhà cung cấp. Bản tin này dựa vào lần tải gần nhất, nếu không có thì chỉ dựa vào số đo của trạm.
   from_guidance: "Dự báo {subject} lấy nguyên từ nhà cung cấp, vì trạm không có số đo để hiệu chỉnh."
+  run_rejected: Dự báo mới nhất của mô hình số trị không khớp với trạm này nên bị bỏ qua. Bản tin này dựa vào lần chạy trước, nếu không có thì chỉ dựa vào số đo của trạm.
+  no_run: Không có lần chạy nào của mô hình số trị cho thời gian này, nên bản tin chỉ dựa vào số đo của trạm.
+  late_run: Dự báo của mô hình số trị đã cũ hơn một ngày, nên sai số có thể lớn hơn.
+  short_run: Dự báo của mô hình số trị kết thúc sớm hơn bản tin này. Phần còn lại chỉ dựa vào số đo của trạm.
+  silent_guided: "Cảm biến {subject} không cho số đo hợp lệ. Yếu tố này được dự báo theo mô hình số trị."
   thin_history: Có quá ít số đo gần đây, nên sai số có thể lớn hơn.
   rain_threshold: Không có xác suất mưa vì mô hình đã học với một ngưỡng mưa khác.
   no_event: "Không có dự báo cho sự kiện {subject} vì thiếu số đo cần thiết."
