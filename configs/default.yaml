@@ -90,7 +90,8 @@ nearby: []              # records of other stations
 
 frost_below: 0.0        # °C, or with its unit, as in 34F; a day has frost if its minimum is below this
 rain_at_least: 0.2      # mm; a day is wet with this much. The model learns it in training
-events: []              # in °C, % or hPa, such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]
+heavy_rain_at_least: 10 # mm in a day, or with its unit, as in 0.5in
+events: []              # such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]; see docs/forecasts.md
 
 units: metric           # metric or imperial, for output
 language: en            # en or vi, for the bulletin, the meteogram and the page

@@ -11,7 +11,7 @@ import weatherbp
 
 # A package or top-level module imports only from its own layer and from those before it.
 LAYERS = [
-    {"variables", "errors", "settings", "config", "files", "parallel", "text"},
+    {"variables", "errors", "settings", "events", "config", "files", "parallel", "text"},
     {"nn"},
     {"stations"},
     {"guidance"},

@@ -7,7 +7,7 @@ scalars that YAML and JSON can hold.
 import os
 import re
 import zoneinfo
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -17,8 +17,8 @@ import msgspec
 import yaml
 
 from weatherbp.errors import ConfigError, NotFoundError
+from weatherbp.events import convert_thresholds
 from weatherbp.settings import Duration, Section, Settings
-from weatherbp.variables import UNITS
 
 BUILTIN = "builtin"  # the word that names the shipped model in place of a path
 NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
@@ -79,7 +79,7 @@ def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
         for parent in parents:
             branch = branch[parent]
         branch[name] = to_plain(value)
-    _convert_thresholds(tree, overrides)
+    convert_thresholds(tree, overrides)
     return from_plain(tree)
 
 
@@ -224,47 +224,6 @@ def _map_paths(value: Any, change: Callable[[str], str]) -> Any:
         return value | {"path": _map_paths(value["path"], change)}
     if isinstance(value, str) and value not in (BUILTIN, "-"):
         return change(value)
-    return value
-
-
-# Temperature thresholds, which may carry their unit, as in `36F`
-
-# A threshold with no unit is in °C. From these values up it was more likely meant in °F, and is refused.
-_MAX_BARE_FROST = 15  # no frost threshold is this warm in °C
-_MAX_BARE_IMPERIAL_COLD = 20  # an imperial user's `below: 28` is a cold night and not a warm day
-_MAX_BARE_EVENT = 60  # hotter than any air temperature on record
-
-
-def _convert_thresholds(tree: dict[str, Any], changed: Container[str]) -> None:
-    """Convert the `changed` thresholds to °C in place. Malformed values are left for `from_plain` to name."""
-    if "frost_below" in changed:
-        tree["frost_below"] = _celsius(tree["frost_below"], "frost_below", _MAX_BARE_FROST)
-    if "events" not in changed:
-        return
-    imperial = any(part.get("units") == "imperial" for part in (tree, *_mappings(tree["outputs"])))
-    limits = {"below": _MAX_BARE_IMPERIAL_COLD if imperial else _MAX_BARE_EVENT, "above": _MAX_BARE_EVENT}
-    for event in _mappings(tree["events"]):
-        for side, limit in limits.items():
-            if side in event and event.get("variable", "temperature") == "temperature":
-                event[side] = _celsius(event[side], f"{side} of the event {event.get('name')}", limit)
-
-
-def _mappings(items: Any) -> list[dict[str, Any]]:
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def _celsius(value: Any, name: str, bare_limit: float) -> Any:
-    match = re.fullmatch(r"(?P<number>[-+]?\d+(?:\.\d*)?) *°? *(?P<unit>[cf]?)", str(value).strip().lower())
-    if not match:
-        return value
-    number = float(match["number"])
-    if match["unit"]:
-        return round(UNITS[match["unit"]].to_metric(number), 6)
-    if number >= bare_limit:
-        raise ConfigError(
-            f"The setting {name} is {number:g}, which looks like °F but would be taken as °C; "
-            f"write {number:g}F or {number:g}C."
-        )
     return value
 
 

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 _SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
+_DAY = timedelta(days=1)
+LONGEST_SPELL = timedelta(days=14)  # This is about as far as any forecast reaches.
 
 
 class Duration(timedelta):
@@ -34,7 +36,7 @@ Folds = Annotated[int, Meta(ge=2, le=100)]
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
 NonNegative = Annotated[float, Meta(ge=0, le=1e9)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
-Threshold = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Threshold = Annotated[float, Meta(ge=-1e15, le=1e15)]
 Names = Annotated[list[str], Meta(max_length=50)]
 Choices = Annotated[list[Any], Meta(min_length=1)]
 ClockTime = Annotated[str, Meta(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
@@ -116,19 +118,51 @@ class Tune(Section, frozen=True):
     search: dict[str, Choices | dict[str, Choices]]
 
 
+class Criterion(Section, frozen=True):
+    """A variable below a threshold, above one, or between two. `events` has the names and the units."""
+
+    variable: str = "temperature"
+    below: Threshold | None = None
+    above: Threshold | None = None
+
+    def __post_init__(self) -> None:
+        if self.below is not None and self.above is not None and self.above >= self.below:
+            raise ValueError("Expected `above` to be less than `below`, since both must hold")
+
+
 class Event(Section, frozen=True):
-    """A threshold that a variable may cross between two local clock times, on each day."""
+    """Criteria that may all hold between two local clock times, on each day: its own, and those in `when`."""
 
     name: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
-    variable: Literal["temperature", "humidity", "pressure"] = "temperature"
+    variable: str = "temperature"
     below: Threshold | None = None
     above: Threshold | None = None
     start: ClockTime = "00:00"
     end: ClockTime = "24:00"
+    when: Annotated[list[Criterion], Meta(max_length=20)] = []
+    lasting: Duration | None = None
 
     def __post_init__(self) -> None:
-        if (self.below is None) == (self.above is None):
-            raise ValueError("Expected one of `below` and `above`")
+        own = Criterion(self.variable, self.below, self.above)
+        criteria = self.when if self.when and own == Criterion() else [own, *self.when]
+        if any(one.below is None and one.above is None for one in criteria):
+            raise ValueError("Expected `below` or `above` for each variable")
+        longest = LONGEST_SPELL if self.all_day else (_clock(self.end) - _clock(self.start)) % _DAY or _DAY
+        if self.lasting and self.lasting > longest:
+            raise ValueError(f"Expected `lasting` to be at most {Duration.parse(longest)}")
+
+    @property
+    def all_day(self) -> bool:
+        return not _clock(self.start) and not _clock(self.end) % _DAY
+
+    @property
+    def passes_midnight(self) -> bool:
+        return _clock(self.start) >= (_clock(self.end) or _DAY)
+
+
+def _clock(time: str) -> timedelta:
+    hours, minutes = time.split(":")
+    return timedelta(hours=int(hours), minutes=int(minutes))
 
 
 class Output(Section, frozen=True):
@@ -174,6 +208,7 @@ class Settings(Section, frozen=True):
     nearby: list[str]
     frost_below: Threshold
     rain_at_least: Positive
+    heavy_rain_at_least: Positive
     events: list[Event]
     units: Units
     language: Language

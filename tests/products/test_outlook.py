@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.made_forecasts import flat, made, record_of
 from weatherbp.config import load_settings
-from weatherbp.products import days, thresholds
+from weatherbp.products import days, outlook, thresholds
 from weatherbp.products.comfort import feels_like
 from weatherbp.products.windows import Windows
 from weatherbp.stations import read_record
@@ -121,7 +121,7 @@ def test_later_rows_change_nothing(row, shift):
 
 
 def test_many_issue_times_give_what_each_gives_alone(monkeypatch):
-    monkeypatch.setattr(days, "BATCH", 150)
+    monkeypatch.setattr(outlook, "BATCH", 150)
     record = record_of(temperature_c=np.random.default_rng(0).normal(size=200))
     forecast = made(record, rows=[3, 47, 48, 110, 199], median=0.5, persistent=False)
     alone = pd.concat([daily(forecast[i : i + 1], record) for i in range(5)])

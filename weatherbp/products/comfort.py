@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from weatherbp.variables import UNITS, VARIABLES, Variable
+from weatherbp.variables import UNITS
 
-FEELS_LIKE = "feels_like_c"
 FAHRENHEIT = UNITS["f"]
 # Rothfusz's regression: the coefficient of temperature (°F) to the row's power times humidity (%) to the column's.
 _ROTHFUSZ = np.array(
@@ -21,10 +20,6 @@ WARM = 24.0
 COLD = 10.0
 COOL = 14.0
 LEAST_CHILL_WIND = 4.8  # km/h. Wind chill is defined from here up, and is taken to fall evenly to none in a calm.
-
-
-def variable_of(column: str) -> Variable:
-    return Variable("feels_like", "feels like", "c", "f", "derived") if column == FEELS_LIKE else VARIABLES[column]
 
 
 def feels_like(temperature: np.ndarray, humidity: np.ndarray | None, wind: np.ndarray | None = None) -> np.ndarray:

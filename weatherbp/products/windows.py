@@ -56,10 +56,13 @@ class Windows:
     to_midnight: bool = False  # whether it also holds what is read between its last step and the next
 
     @classmethod
-    def on(cls, dates: np.ndarray, record: Record, hours: tuple[str, str] = WHOLE_DAY) -> "Windows":
+    def on(
+        cls, dates: np.ndarray, record: Record, hours: tuple[str, str] = WHOLE_DAY, *, summed: bool = False
+    ) -> "Windows":
         """From one clock time to another, both included, though 24:00 belongs to the next day.
 
         A window that passes midnight has the date on which it ends. One that falls between two steps takes both.
+        A `summed` step holds what came before it, so it is not in a window that starts at its time.
         """
         if is_daily(record.step):
             first = (dates - local_dates(record.table.index[:1])).astype(int)
@@ -69,7 +72,9 @@ class Windows:
         end = pd.Timedelta(f"{hours[1]}:00") or day  # An end at 00:00 means 24:00.
         if start >= end:
             start -= day
-        if end < day:
+        if summed:
+            start += pd.Timedelta(seconds=1)
+        if summed or end < day:
             end += pd.Timedelta(seconds=1)  # so that a step at that very time is included
         first = _first_step_from(pd.DatetimeIndex(dates) + start, record)
         stop = _first_step_from(pd.DatetimeIndex(dates) + end, record)
@@ -78,11 +83,8 @@ class Windows:
 
     @classmethod
     def of_rain(cls, dates: np.ndarray, record: Record) -> "Windows":
-        """Whole days of a gauge. A step holds what fell before it, so midnight's belongs to the day that it ends."""
-        if is_daily(record.step):
-            return cls.on(dates, record)
-        times = pd.DatetimeIndex(dates) + pd.Timedelta(seconds=1)
-        return cls(_first_step_from(times, record), _first_step_from(times + pd.Timedelta(days=1), record))
+        """Whole days of a gauge."""
+        return cls.on(dates, record, summed=True)
 
     def readings(self, values: np.ndarray, until: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Each window's values up to and including a row, padded with NaN, and whether few enough are missing."""
@@ -90,21 +92,31 @@ class Windows:
         rows = self.first[:, None] + np.arange((stop - self.first).max(initial=1))
         inside = (rows < stop[:, None]) & (rows >= 0) & (rows < len(values))
         found = np.where(inside, values.take(rows, mode="clip"), np.nan)
-        missing = np.maximum(stop - self.first, 0) - (~np.isnan(found)).sum(1)
-        return found, missing <= MOST_MISSING * (self.stop - self.first)
+        return found, self.has_enough(np.maximum(stop - self.first, 0) - (~np.isnan(found)).sum(1))
 
-    def extreme(
+    def has_enough(self, missing: np.ndarray) -> np.ndarray:
+        """Whether each window still tells its story with so many steps missing."""
+        return missing <= MOST_MISSING * (self.stop - self.first)
+
+    def step_extremes(
         self, record: Record, column: str, until: np.ndarray | None = None, *, lowest: bool
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The least or greatest of `readings`, with those between the steps, and whether few enough are missing."""
-        pick = np.fmin if lowest else np.fmax
+        """`readings` of a column, each the least or greatest from its step until the next."""
         values, enough = self.readings(observed(record, column), until)
         if column == TEMPERATURE and record.between is not None:
             # Each row of `between` holds the lowest and highest reading since the step before it.
             intervals = Windows(self.first + 1, self.stop + 1 if self.to_midnight else self.stop)
             between, _ = intervals.readings(record.between[:, 0 if lowest else 1], until)
-            values = np.hstack([values, between])
-        return pick.reduce(values, axis=1), enough
+            followed = values[:, : between.shape[1]]
+            (np.fmin if lowest else np.fmax)(followed, between, out=followed)
+        return values, enough
+
+    def extreme(
+        self, record: Record, column: str, until: np.ndarray | None = None, *, lowest: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The least or greatest of `step_extremes`, and whether few enough are missing."""
+        values, enough = self.step_extremes(record, column, until, lowest=lowest)
+        return (np.fmin if lowest else np.fmax).reduce(values, axis=1), enough
 
 
 def observed(record: Record, column: str) -> np.ndarray:

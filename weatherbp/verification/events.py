@@ -11,11 +11,10 @@ import pandas as pd
 
 from weatherbp.models.forecast import Forecast
 from weatherbp.products import thresholds
-from weatherbp.products.days import outlooks
-from weatherbp.products.windows import Windows, has_local_days, local_dates, observed, on_local_clock
+from weatherbp.products.outlook import outlooks
+from weatherbp.products.windows import has_local_days, local_dates, on_local_clock
 from weatherbp.settings import Event, Settings
 from weatherbp.stations import Record
-from weatherbp.variables import RAIN
 
 BINS = 10  # Reliability is given for each tenth of the probability scale, as is usual.
 LEAST_MONTH_DAYS = 10  # A month's frequency is not taken from fewer days.
@@ -90,9 +89,9 @@ def match(forecast: Forecast, record: Record, fitted: Record, settings: Settings
     found = []
     for name, event in events.items():
         probability = probabilities[name].to_numpy()
-        happened = outcomes(event, calendar, record, settings)
+        happened = thresholds.outcomes(event or settings.rain_at_least, calendar, record)
         outcome = happened[day]
-        seen = outcomes(event, calendar, fitted, settings)
+        seen = thresholds.outcomes(event or settings.rain_at_least, calendar, fitted)
         usual = _monthly(seen, months)[months[day]]
         recent = pd.Series(happened).shift().rolling(RECENT_DAYS, min_periods=1).mean().to_numpy()
         recent = np.where(np.isnan(recent), pd.Series(seen).mean(), recent)
@@ -113,17 +112,6 @@ def join(folds: Sequence[Sequence[EventPairs]]) -> list[EventPairs]:
         EventPairs(name, parts[0].event, *(np.concatenate([getattr(one, key) for one in parts]) for key in _ARRAYS))
         for name, parts in by_name.items()
     ]
-
-
-def outcomes(event: Event | None, dates: np.ndarray, record: Record, settings: Settings) -> np.ndarray:
-    """By date, 1 if it happened, 0 if not, and NaN if there are too few readings. None stands for rain."""
-    if event is None:
-        amounts, enough = Windows.of_rain(dates, record).readings(observed(record, RAIN))
-        return np.where(enough, thresholds.is_wet(amounts, settings.rain_at_least), np.nan)
-    windows = Windows.on(dates, record, (event.start, event.end))
-    column = thresholds.column_of(event, record.step)
-    extreme, enough = windows.extreme(record, str(column), lowest=event.below is not None)
-    return np.where(enough, thresholds.crosses(event, extreme), np.nan)
 
 
 def _monthly(happened: np.ndarray, months: np.ndarray) -> np.ndarray:

@@ -88,9 +88,8 @@ def _day_line(view: ForecastView, row: int, day: pd.Series) -> str:
     temperatures = [words.estimate(column, *day[view.with_band(column)]) for column in view.day_temperatures]
     sentences = [", ".join(temperatures) + "."] if temperatures else []
 
-    lowest_so_far, _ = outlook.days.extreme(view.record, TEMPERATURE, outlook.issue_rows, lowest=True)
     recorded = {
-        FROST: thresholds.crosses(thresholds.frost(view.settings), lowest_so_far[row]),
+        FROST: outlook.has_happened(thresholds.frost(view.settings))[row],
         WET: outlook.already_wet(view.issued.model.wet_from)[row],
     }
     for name, least in LEAST_MENTIONED.items():

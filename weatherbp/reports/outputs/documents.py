@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from weatherbp.products.comfort import FEELS_LIKE
+from weatherbp.events import FEELS_LIKE
 from weatherbp.products.issuing import Issued
 from weatherbp.products.thresholds import NIGHT
 from weatherbp.reports.outputs.frames import (
@@ -101,8 +101,14 @@ def _streamed(content: dict[str, Any], parts: Iterable[pd.DataFrame]) -> Iterato
 
 
 def _json_rows(frame: pd.DataFrame) -> bytes:
-    times = {name: iso(frame[name]) for name in ("issued", "time") if name in frame}
-    return frame.assign(**times).to_json(orient="records", double_precision=4).encode()
+    times = {}
+    for name in frame.select_dtypes(["datetime", "datetimetz"]):
+        codes, distinct = pd.factorize(frame[name])
+        times[name] = pd.Categorical.from_codes(codes, iso(distinct))
+    # pandas writes at most 15 decimals, and with so many it shows the binary error of a number such as 1013.2.
+    smallest = frame.select_dtypes("float").abs().max().where(lambda largest: largest > 0).min()
+    decimals = 15 if smallest < 1e-6 else 10
+    return frame.assign(**times).to_json(orient="records", double_precision=decimals).encode()
 
 
 def home_assistant_json(view: ForecastView) -> bytes:

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from weatherbp.errors import ConfigError, DataError
+from weatherbp.errors import ConfigError
+from weatherbp.events import FEELS_LIKE
 from weatherbp.models.forecast import quantile_suffix
-from weatherbp.products.comfort import FEELS_LIKE, feels_like
+from weatherbp.products.comfort import feels_like
 from weatherbp.products.condition import CONDITION, POURING, condition, daylight
 from weatherbp.products.days import daily_frame
 from weatherbp.products.issuing import Issued
@@ -130,8 +131,6 @@ def by_day(issued: Issued) -> pd.DataFrame:
 def require_days(issued: Issued, days: pd.DataFrame) -> None:
     """Raise if a table by day has nothing to show."""
     require_local_days(issued.record, issued.settings, "--daily")
-    if days.filter(regex="^temperature|_probability$").columns.empty:
-        raise DataError(f"{issued.record.name} has no temperature or rain to forecast by day; leave out --daily.")
     if days.empty:
         horizon = Duration.parse(len(issued.forecast.leads) * issued.forecast.step)
         raise ConfigError(f"A horizon of {horizon} reaches the end of no day; set a longer one, or leave out --daily.")

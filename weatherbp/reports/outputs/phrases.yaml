@@ -14,6 +14,7 @@ en:
   range: "{low} to {high}"
   under: "under {share}"
   over: "over {share}"
+  span: {days: day, hours: hour, minutes: minute, seconds: second}
   spans: {years: years, days: days, hours: hours, minutes: minutes, seconds: seconds}
   labels:
     temperature: temperature
@@ -67,6 +68,8 @@ en:
   incomplete: Some of this day's readings are missing.
   below: "{label} below {value}"
   above: "{label} above {value}"
+  and: "{first} and {last}"
+  lasting: "{event} for {span}"
   window: "{event} between {start} and {end}"
   overnight: "{event} between {start} the day before and {end}"
   band: "Readings should fall within the ranges {share} of the time."
@@ -90,6 +93,7 @@ vi:
   range: "{low} đến {high}"
   under: "dưới {share}"
   over: "trên {share}"
+  span: {days: ngày, hours: giờ, minutes: phút, seconds: giây}
   spans: {years: năm, days: ngày, hours: giờ, minutes: phút, seconds: giây}
   labels:
     temperature: nhiệt độ
@@ -143,6 +147,8 @@ vi:
   incomplete: Ngày này bị thiếu một số số đo.
   below: "{label} dưới {value}"
   above: "{label} trên {value}"
+  and: "{first} và {last}"
+  lasting: "{event} trong {span} liên tục"
   window: "{event} từ {start} đến {end}"
   overnight: "{event} từ {start} hôm trước đến {end}"
   band: "Xác suất số đo thực tế nằm trong khoảng đã nêu là {share}."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from weatherbp.products.comfort import FEELS_LIKE
+from weatherbp.events import FEELS_LIKE
 from weatherbp.products.issuing import Issued
 from weatherbp.products.thresholds import FROST, WET
 from weatherbp.reports.outputs.bulletin import night_sentence

@@ -12,8 +12,9 @@ from msgspec import structs
 from weatherbp.models.forecast import quantile_suffix
 from weatherbp.products import freshness, thresholds
 from weatherbp.products.caveats import Caveat
-from weatherbp.products.days import Outlook
+from weatherbp.products.days import day_rows
 from weatherbp.products.issuing import Issued
+from weatherbp.products.outlook import Outlook
 from weatherbp.products.windows import has_local_days, require_local_days
 from weatherbp.reports.outputs.frames import by_step, with_comfort
 from weatherbp.reports.outputs.units import OutputUnits
@@ -75,7 +76,7 @@ class ForecastView:
         """
         if self.settings.events:
             require_local_days(self.record, self.settings, "the setting events")
-        days = self.outlook.frame(self.settings, self.issued.model.wet_from)
+        days = day_rows(self.outlook, self.settings, self.issued.model.wet_from)
         days["date"] = [date.fromisoformat(day) for day in days["date"]]
         if not self.has_days:
             return days[:0]

@@ -1,7 +1,7 @@
 """Dates, amounts, chances and events as people read them, in one language and one system of units."""
 
 from bisect import bisect
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from weatherbp.config import parse_yaml
-from weatherbp.products import thresholds
+from weatherbp.events import Limit, limits
+from weatherbp.products.freshness import TIME_UNITS
 from weatherbp.products.windows import is_daily
 from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.settings import Event, Language
@@ -96,11 +97,25 @@ class Words:
         return self("chance", subject=capitalised(subject), likelihood=likelihood, share=share)
 
     def event(self, event: Event) -> str:
-        """Such as `temperature below 2.0 °C between 21:00 the day before and 08:00`."""
-        column = thresholds.COLUMNS[event.variable]
-        value = self.amount(column, thresholds.limit(event))
-        text = self("above" if event.below is None else "below", label=self.label(column), value=value)
-        if thresholds.all_day(event):
+        """Such as `temperature below 2.0 °C for 3 hours between 21:00 the day before and 08:00`."""
+        text = self.listed([self._limit(limit) for limit in limits(event)])
+        if event.lasting:
+            text = self("lasting", event=text, span=self._span(event.lasting))
+        if event.all_day:
             return text
-        phrase = "overnight" if thresholds.passes_midnight(event) else "window"
-        return self(phrase, event=text, start=event.start, end=event.end)
+        return self("overnight" if event.passes_midnight else "window", event=text, start=event.start, end=event.end)
+
+    def listed(self, items: list[str]) -> str:
+        return self("and", first=", ".join(items[:-1]), last=items[-1]) if len(items) > 1 else items[0]
+
+    def _limit(self, limit: Limit) -> str:
+        unit = self.units.unit(limit.column)
+        value = self.amount(limit.column, limit.value)
+        if not unit.symbol:  # The user's own threshold may have any number of digits.
+            value = f"{limit.value:.10g}".replace(".", self.phrases["decimal"])
+        return self("below" if limit.below else "above", label=self.label(limit.column), value=value)
+
+    def _span(self, span: timedelta) -> str:
+        unit = next((unit for unit in ("days", "hours", "minutes") if not span % TIME_UNITS[unit]), "seconds")
+        count = span // TIME_UNITS[unit]
+        return f"{count} {self.phrases['span' if count == 1 else 'spans'][unit]}"
