@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterable
+from typing import SupportsInt
 
 ABSENT = "–"
 
@@ -36,6 +37,24 @@ def printable(name: str) -> str:
 def inert(name: str) -> str:
     """A user's text on one line, in a form that no spreadsheet takes for a formula."""
     return re.sub(r"^(?=[=+\-@])", "'", " ".join(name.split()))
+
+
+def together(names: list[str]) -> str:
+    """What a message calls some files."""
+    others = len(set(names)) - 1
+    if not others:
+        return names[0]
+    return f"{names[0]} with {others} more {'file' if others == 1 else 'files'}"
+
+
+def first_few(names: list[str], most: int) -> str:
+    """The first few names, for a message."""
+    listed = ", ".join(name[:60] for name in names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
+
+
+def n_rows(count: SupportsInt) -> str:
+    return "1 row" if count == 1 else f"{int(count):,} rows"
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:

@@ -17,8 +17,7 @@ from weatherbp.models.storage import load_model
 from weatherbp.products.issuing import Issued
 from weatherbp.reports.stack import Stack
 from weatherbp.settings import Format, Output, Settings
-from weatherbp.stations import first_few
-from weatherbp.text import printable
+from weatherbp.text import first_few, printable
 from weatherbp.workflows import forecast
 from weatherbp.workflows.forecast import Request
 from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name

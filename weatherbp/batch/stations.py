@@ -22,14 +22,13 @@ from weatherbp.stations import (
     Record,
     StationSource,
     find_stations,
-    first_few,
     load_file,
     read_record,
     station_key,
     stem,
     zone_notices,
 )
-from weatherbp.text import printable
+from weatherbp.text import first_few, printable
 from weatherbp.workflows.run import Run
 
 

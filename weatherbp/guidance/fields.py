@@ -9,10 +9,11 @@ from weatherbp.errors import DataError
 from weatherbp.guidance.runs import (
     RAIN_PROBABILITY,
 )
-from weatherbp.stations import sources, units
+from weatherbp.stations import units
 from weatherbp.stations.columns import Column
 from weatherbp.stations.names import Name, recognise, role_of, squash, unit_for, unit_of
 from weatherbp.stations.readers import RawTable
+from weatherbp.text import first_few
 from weatherbp.variables import TEMPERATURE
 
 MAIN_ROLES = ("temperature", "temperature_min", "temperature_max", "humidity", "pressure", "dewpoint")
@@ -83,7 +84,7 @@ def find_fields(table: RawTable, has_issue_times: bool, pressure_kind: str | Non
         )
     raise DataError(
         f"{table.name} has no forecasts of temperature, humidity, pressure, wind or rain among "
-        f"{sources.first_few(table.header, 12)}; name its columns issued,time,temperature."
+        f"{first_few(table.header, 12)}; name its columns issued,time,temperature."
     )
 
 

@@ -16,7 +16,7 @@ from weatherbp.stations.names import recognise
 from weatherbp.stations.reading import read_merged, read_record, to_record
 from weatherbp.stations.record import Neighbour, Origin, Record, too_little_data, zone_notices
 from weatherbp.stations.selection import StationSource, find_stations, input_paths, split_stations, station_key
-from weatherbp.stations.sources import File, NoTableError, first_few, load_file, stem, would_list
+from weatherbp.stations.sources import File, NoTableError, load_file, stem, would_list
 from weatherbp.stations.zones import iso, parse_time
 
 __all__ = [
@@ -27,7 +27,6 @@ __all__ = [
     "Record",
     "StationSource",
     "find_stations",
-    "first_few",
     "input_paths",
     "iso",
     "load_file",

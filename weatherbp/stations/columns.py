@@ -16,8 +16,9 @@ from weatherbp.stations.formats import positions
 from weatherbp.stations.names import COLUMNS, TIME_PARTS, Name, recognise, role_of, squash, unit_for, unit_of, units_for
 from weatherbp.stations.readers import Layout, RawTable
 from weatherbp.stations.record import Origin
-from weatherbp.stations.sources import NoTableError, first_few
+from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import has_date, shape_of
+from weatherbp.text import first_few
 from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES, Variable, columns_named
 
 TARGET_ROLES = tuple(VARIABLES[column].name for column in variables.TARGETS)

@@ -12,8 +12,8 @@ from weatherbp.stations import degrees, identity, rain, zones
 from weatherbp.stations.columns import Column, no_weather
 from weatherbp.stations.observations import Observations
 from weatherbp.stations.record import Origin
-from weatherbp.stations.sources import n_rows, together
 from weatherbp.stations.units import Series
+from weatherbp.text import n_rows, together
 from weatherbp.variables import (
     DAY,
     DEWPOINT,

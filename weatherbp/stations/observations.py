@@ -16,9 +16,10 @@ from weatherbp.stations.columns import Column
 from weatherbp.stations.names import role_of
 from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.record import Origin
-from weatherbp.stations.sources import NoTableError, n_rows
+from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import NONE, AmbiguousDatesError, Times, as_floats, as_written, parse_times
 from weatherbp.stations.units import Series, read_series
+from weatherbp.text import n_rows
 from weatherbp.variables import DAY, HOUR, with_derived
 
 # In a log of changes, a value is repeated often enough to serve hourly steps, until the sensor is taken for dead.

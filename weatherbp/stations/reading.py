@@ -15,8 +15,9 @@ from weatherbp.stations.observations import Observations, read_observations
 from weatherbp.stations.readers import RawTable
 from weatherbp.stations.record import Origin, Record
 from weatherbp.stations.selection import input_paths, one_station
-from weatherbp.stations.sources import NoTableError, together
+from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import AmbiguousDatesError
+from weatherbp.text import together
 from weatherbp.variables import DAY, HUMIDITY, PRESSURE, TEMPERATURE, with_derived
 
 

@@ -15,8 +15,9 @@ from weatherbp.errors import DataError, NotFoundError, WeatherbpError
 from weatherbp.settings import Settings
 from weatherbp.stations import columns, readers, sources
 from weatherbp.stations.readers import RawTable
-from weatherbp.stations.sources import File, NoTableError, first_few, stem
+from weatherbp.stations.sources import File, NoTableError, stem
 from weatherbp.stations.times import as_written, has_date
+from weatherbp.text import first_few, together
 
 _UNNAMED = "station"  # What a DataFrame's station is called if it names none.
 
@@ -116,7 +117,7 @@ def one_station(
     key = next(iter(ids)) if len(ids) == 1 and not asked else station_key(asked or usual or "")
     if key not in ids:
         problem = f"has no station {asked!r}" if asked else f"holds {len(ids)} stations"
-        place = sources.together([table.name for table in tables])
+        place = together([table.name for table in tables])
         choices = first_few(sorted(ids.values()), 100) + (", or all" if len(ids) > 1 else "")
         raise DataError(f"{place} {problem}; choose with --station from {choices}.")
     own = []

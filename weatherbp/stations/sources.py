@@ -97,24 +97,6 @@ def stem(name: str | Path) -> str:
     return Path(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path.stem
 
 
-def together(names: list[str]) -> str:
-    """What a message calls some files."""
-    others = len(set(names)) - 1
-    if not others:
-        return names[0]
-    return f"{names[0]} with {others} more {'file' if others == 1 else 'files'}"
-
-
-def first_few(names: list[str], most: int) -> str:
-    """The first few names, for a message."""
-    listed = ", ".join(name[:60] for name in names[:most])
-    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
-
-
-def n_rows(count: Any) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
-
-
 def _glob(text: str) -> str:
     """A glob in which the folders that exist stand for themselves, even one named `a [1]`."""
     folder = text

@@ -18,7 +18,8 @@ from weatherbp.models.storage import load_model, save_model
 from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, first_few, input_paths, read_record, split_stations, station_key
+from weatherbp.stations import Record, input_paths, read_record, split_stations, station_key
+from weatherbp.text import first_few
 from weatherbp.verification import holdout
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.workflows import overwrite

@@ -15,8 +15,9 @@ from weatherbp.settings import Reading
 from weatherbp.stations.names import recognise
 from weatherbp.stations.readers.header import MAX_PREAMBLE, find_header, split
 from weatherbp.stations.readers.table import LINE, SAMPLE_ROWS, RawTable, as_cells
-from weatherbp.stations.sources import File, NoTableError, n_rows
+from weatherbp.stations.sources import File, NoTableError
 from weatherbp.stations.times import has_date
+from weatherbp.text import n_rows
 
 _HEAD_BYTES = 1 << 17  # The preamble, the header and the sample must lie within this.
 _ENCODING_BYTES = 1 << 14  # Only these tell the encoding, so that a byte damaged later cannot garble the header.
