@@ -47,7 +47,7 @@ def scores(model: Model | str | Path) -> pd.DataFrame:
     """The model's held-out MAE, RMSE, bias and Q², in metric units, with a row for each variable and lead."""
     model = _as_model(model)
     spec = model.forecaster.spec
-    levels = {"variable": spec.variables, "lead_hours": spec.leads * spec.step_seconds / 3600}
+    levels = {"variable": holdout.scored_targets(model), "lead_hours": spec.leads * spec.step_seconds / 3600}
     table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
     for name in ("mae", "rmse", "bias", "q2"):
         table[name] = model.skill[name].T.ravel() if model.skill else np.nan

@@ -49,7 +49,7 @@ def test_nothing_is_fitted_on_the_fold_being_scored(scheme):
     table.iloc[fold.scored[0] + 1 :] += 7
     trials = [crossval(record, settings).pairs for record in (RECORD, replace(RECORD, table=table))]
     first = np.flatnonzero(trials[0].rows == fold.scored[0])[0]
-    before, after = (pairs.medians | pairs.quantiles for pairs in trials)
+    before, after = (pairs.forecasts | pairs.quantiles for pairs in trials)
     assert len(before) == 9
     for name in before:
         np.testing.assert_array_equal(before[name][first], after[name][first], err_msg=str(name))
@@ -110,7 +110,7 @@ def test_a_fold_scores_the_forecast_that_users_would_get(gappy):
     fold = split(settings, record)[1]
     forecast = pipeline.forecast(train_and_score(fold.visible(record), settings).model, record, fold.scored)
     np.testing.assert_allclose(
-        evaluation.pairs.medians["weatherbp"][evaluation.pairs.folds == 2], forecast.median, 1e-6
+        evaluation.pairs.forecasts["weatherbp"][evaluation.pairs.folds == 2], forecast.median, 1e-6
     )
 
 

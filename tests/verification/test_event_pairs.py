@@ -10,7 +10,7 @@ from weatherbp.verification import events
 
 def pairs(probability, outcome, climatology=0.5):
     ones = np.ones(len(outcome), int)
-    return events.EventPairs("frost", None, ones, np.array(probability), np.array(outcome, float), ones * climatology)
+    return events.EventPairs("frost", ones, np.array(probability), np.array(outcome, float), ones * climatology)
 
 
 def test_the_brier_score_by_hand():

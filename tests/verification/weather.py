@@ -27,6 +27,19 @@ def weather(
     return pd.DataFrame({"time": time} | {column: np.round(values[column], 2) for column in columns})
 
 
+def farm(days, hours=3, seed=0):
+    """`weather` with wind that turns about north and is sometimes calm, spells of rain, and a column of one's own."""
+    frame = weather(days, hours, seed=seed, memory=0.9)
+    wind, turn, wet = (weather(days, hours, seed=seed + n, memory=0.9).pressure_hpa / 4 - 252.5 for n in (1, 2, 3))
+    return frame.assign(
+        wind_speed_ms=(2.5 + 1.5 * wind).clip(0).round(1),
+        wind_gust_ms=(4.5 + 2 * wind).clip(0).round(1),
+        wind_direction_deg=(40 * turn).round() % 360,
+        precipitation_mm=(3 * (wet - 0.8)).clip(0).round(1),
+        **{"Tank, level": (0.5 + 0.01 * frame.temperature_c).round(4)},
+    )
+
+
 def small(**changes):
     return load_settings(None, SMALL | {key.replace("__", "."): value for key, value in changes.items()})
 

@@ -1,20 +1,23 @@
 """The archive of issued forecasts: a CSV file that only grows, and keeps each forecast once.
 
 Every later release must open it, so its layout is fixed here and does not follow the outputs: `station` where the data
-has an id, `issued`, `time`, `lead_hours`, each variable's median and quantiles in metric units, and last `in_sample`.
+has an id, `issued`, `time`, `lead_hours`, `archive_format`, each variable in metric units, the probabilities, and last
+`in_sample`. A probability's header defines it, so one whose threshold has changed gets a new column. Format 1 had no
+`archive_format` and no probabilities. Its rows stay as they are when the file gains columns.
+
 Years of hourly forecasts are too many to rewrite every hour, so rows are appended. Since the last cell holds no
 reading, a line that a kill or a power cut has torn either lacks cells or lacks nothing that matters.
 
-`keep` writes it. `read_forecasts` reads it, or a hindcast's CSV or JSON, also once a spreadsheet has saved it.
+`append_forecast` writes it. `read_forecasts` reads it, or a hindcast's CSV or JSON, also as a spreadsheet saves it.
 """
 
 import csv
 import mmap
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,28 +27,52 @@ from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.files import PATIENCE, append, locked, replacing, writing
 from weatherbp.models.forecast import quantile_suffix
+from weatherbp.products import probabilities
 from weatherbp.products.issuing import Issued
+from weatherbp.products.probabilities import RAIN_24H, STEP_RAIN, Probability
+from weatherbp.products.windows import has_local_days, local_dates
 from weatherbp.stations import iso, readers, sources, units, zones
-from weatherbp.stations.columns import TARGET_ROLES, Column
-from weatherbp.stations.names import COLUMNS, quantity
+from weatherbp.stations.columns import Column
 from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.times import NONE, AmbiguousDatesError, parse_times
 from weatherbp.text import csv_lines, inert
-from weatherbp.variables import HOUR, UNITS
+from weatherbp.variables import HOUR, OWN_UNIT, RAIN, UNITS, VARIABLES, WIND_DIRECTION, Unit
 
+FORMAT = 2
 STATION = "station"
+_FORMAT = "archive_format"
 _IN_SAMPLE = "in_sample"
 LOOK_BACK = 1 << 22  # A repeat is sought this many bytes before a station's last row: weeks of hourly forecasts.
 _LONGEST_LINE = 1 << 16  # bytes
 _Row = dict[str, str]
 
-CHUNK_BYTES = 1 << 22  # A year of hourly forecasts is 80 MB, so an archive is read in chunks of this size.
+CHUNK_BYTES = 1 << 22  # A year of hourly forecasts is some 100 MB, so an archive is read in chunks of this size.
 _MAX_LEAD_HOURS = 1e5  # This is over eleven years, so a larger lead is a damaged cell.
 _AS_WRITTEN = re.compile(rb"(station,)?issued,time,lead_hours,.*\n.*\d{4}-\d\d-\d\dT")
-_VALUE = re.compile(rf"(?P<role>{'|'.join(TARGET_ROLES)})_(?P<unit>{'|'.join(UNITS)})(?:_q(?P<level>\d+(?:\.\d+)?))?")
+_QUANTILE = re.compile(r"(?P<median>.+)_q(?P<level>\d\d?(?:\.\d+)?)")
+# Each name that a known variable is forecast under, with its column and its unit.
+_KNOWN = {
+    f"{variable.name}_{suffix}": (column, unit)
+    for column, variable in VARIABLES.items()
+    for suffix, unit in UNITS.items()
+    if variable.use != "derived" and unit.quantity == variable.unit.quantity
+}
 _LABELS = ("issued", "time", "station", "in_sample")
 # A spreadsheet writes true in its own language.
 _TRUE = ("true", "1", "1.0", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda")
+
+
+class _Forecasted(NamedTuple):
+    """A variable's median, at the level 0, or one of its quantiles, at a `position` in a table."""
+
+    column: str
+    level: float
+    position: int
+    unit: Unit
+
+    @property
+    def name(self) -> str:
+        return self.column + (quantile_suffix(self.level / 100) if self.level else "")
 
 
 class _Document(msgspec.Struct):
@@ -86,15 +113,42 @@ def _addition(text: mmap.mmap, new: bytes, issued: str, width: int) -> tuple[int
 
 
 def _rows(issued: Issued, station: str | None) -> list[_Row]:
-    frame = issued.forecast.frame(issued.settings.quantiles)
+    forecast = issued.forecast
+    frame = forecast.frame(issued.settings.quantiles)
     columns = {STATION: [inert(station)] * len(frame)} if station else {}
     columns |= {name: iso(frame[name]).tolist() for name in ("issued", "time")}
     columns["lead_hours"] = [f"{hours:g}" for hours in frame["lead_hours"]]
-    columns |= {
-        name: ["" if np.isnan(value) else f"{value:.2f}" for value in frame[name]] for name in frame.columns[3:]
-    }
+    columns[_FORMAT] = [str(FORMAT)] * len(frame)
+    for variable in forecast.variables:
+        spec = ".2f" if variable in VARIABLES else ".6g"  # The scale of a user's own column is unknown.
+        for suffix in ("", *map(quantile_suffix, sorted(issued.settings.quantiles))):
+            columns[inert(variable) + suffix] = _cells(frame[variable + suffix].to_numpy(), spec)
+    if forecast.direction is not None:
+        columns[WIND_DIRECTION] = _cells(forecast.direction, ".0f")
+    if forecast.rain_amount is not None:
+        columns[RAIN] = _cells(forecast.rain_amount, ".3f")
+    columns |= {one.header: _cells(values, ".3f") for one, values in _probabilities(issued)}
     columns[_IN_SAMPLE] = [str(flag).lower() for flag in issued.in_sample.repeat(len(issued.forecast.leads))]
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def _cells(values: np.ndarray, spec: str) -> list[str]:
+    return ["" if np.isnan(value) else format(value, spec) for value in values.ravel()]
+
+
+def _probabilities(issued: Issued) -> Iterator[tuple[Probability, np.ndarray]]:
+    """Each probability of one forecast, by lead. That of a local day stands at the first lead on that date."""
+    forecast = issued.forecast
+    wet_from = issued.model.wet_from
+    for name, values in ((STEP_RAIN, forecast.rain_step_chance), (RAIN_24H, forecast.rain)):
+        if values is not None:
+            yield Probability(name, wet_from), values
+    if has_local_days(issued.record, issued.settings):
+        days = probabilities.of_days(forecast, issued.record, issued.settings, wet_from)
+        dates = pd.Index(local_dates(forecast.times()))
+        for probability, values in days.values:
+            by_lead = pd.Series(values, days.dates).reindex(dates).to_numpy()
+            yield probability, np.where(dates.duplicated(), np.nan, by_lead)
 
 
 def _encode(rows: Iterable[Iterable[str]]) -> bytes:
@@ -141,14 +195,17 @@ def _rewrite(path: Path, source: IO[str], separator: str, names: list[str], head
             raise DataError(f"The archive {path} is damaged ({error}); mend it or move it.") from None
 
 
-def read_forecasts(source: Any, timezone: str | None = None) -> pd.DataFrame:
+def read_forecasts(source: Any, timezone: str | None = None, own: Sequence[str] = ()) -> pd.DataFrame:
     """The forecasts in a file, folder or glob, in order, with the first of any that are repeated.
 
     The columns are `station` where the files have it, `issued`, `time`, `lead_hours`, each variable's median and
-    quantiles in metric units as float32, and `in_sample`. Times are in `timezone`, which is also the clock of those
-    with no offset. Without it they are in a zone that has the file's offsets, or in none if it has none.
+    quantiles in metric units as float32, the probabilities under their own headers, and `in_sample`. A user's column is
+    a variable if it has quantiles or is named in `own`.
+
+    Times are in `timezone`, which is also the clock of those with no offset. Without it they are in a zone that has the
+    file's offsets, or in none if it has none.
     """
-    frames = (_checked_rows(table) for path in sources.listing(source) for table in _tables(path))
+    frames = (_checked_rows(table, own) for path in sources.listing(source) for table in _tables(path))
     frame = pd.concat(frames, ignore_index=True)
     issued = _in_zone(frame.pop("wall").to_numpy(), frame.pop("offset").to_numpy(), timezone, str(source))
     frame.insert(0, "issued", issued)
@@ -197,28 +254,31 @@ def _table(file: sources.File) -> RawTable:
         raise _not_forecasts(file.name, "it has no CSV table with rows") from None
 
 
-def _checked_rows(table: RawTable) -> pd.DataFrame:
+def _checked_rows(table: RawTable, own: Sequence[str]) -> pd.DataFrame:
     """A table's forecasts, with the issue time as `wall` and `offset`. Empty rows and repeated headers are dropped."""
     names = [re.sub(r"[\s-]+", "_", name.partition("[")[0].strip().lower()) for name in table.header]
-    matches = filter(None, map(_VALUE.fullmatch, dict.fromkeys(names)))
-    forecast = [match for match in matches if UNITS[match["unit"]].quantity == quantity(match["role"])]
-    forecast.sort(key=lambda match: (TARGET_ROLES.index(match["role"]), float(match["level"] or 0)))
-    if not {"issued", "time", "lead_hours"} <= {*names} or all(match["level"] for match in forecast):
+    forecast = _forecast_columns(table.header, names, own)
+    chances = {header: index for index, header in enumerate(table.header) if Probability.of_header(header, np.nan)}
+    if not {"issued", "time", "lead_hours"} <= {*names} or not forecast:
         raise _not_forecasts(table.name, "it holds daily rows" if "date" in names else f"it has {', '.join(names[:5])}")
     lead = names.index("lead_hours")
-    labels = {
-        name: names.index(name) for name in _LABELS if name in names
-    }  # Times repeat, so they are small as labels.
-    table = table.load([lead, *(names.index(match[0]) for match in forecast)], labels=labels.values())
+    # Times repeat, so they are small as labels.
+    labels = {name: names.index(name) for name in _LABELS if name in names}
+    formats = [names.index(_FORMAT)] if _FORMAT in names else []
+    table = table.load([lead, *formats, *(one.position for one in forecast), *chances.values()], labels=labels.values())
+    if any((_numbers(table, index, units.PLAIN_ROLE) > FORMAT).any() for index in formats):
+        raise DataError(f"{table.name} has rows in a format after {FORMAT}, from a newer weatherbp; upgrade this one.")
 
     hours = _numbers(table, lead, units.PLAIN_ROLE)
     columns = {"lead_hours": hours}
     filled = np.zeros(len(hours), bool)
-    for match in forecast:
-        name = COLUMNS[match["role"]] + (quantile_suffix(float(match["level"]) / 100) if match["level"] else "")
-        written = _numbers(table, names.index(match[0]), match["role"])
-        columns[name] = UNITS[match["unit"]].to_metric(written).astype(np.float32)
-        filled |= ~np.isnan(columns[name])
+    for one in forecast:
+        role = VARIABLES[one.column].name if one.column in VARIABLES else units.PLAIN_ROLE
+        columns[one.name] = one.unit.to_metric(_numbers(table, one.position, role)).astype(np.float32)
+        filled |= ~np.isnan(columns[one.name])
+    for header, index in chances.items():
+        columns[header] = _numbers(table, index, units.PLAIN_ROLE).astype(np.float32)
+        _refuse_cells(table, index, (columns[header] < 0) | (columns[header] > 1), "a probability from 0 to 1")
     wall, offsets = _issue_times(table.name, table.cells[labels["issued"]], table.cells[labels["time"]])
     _refuse_cells(table, labels["issued"], filled & (wall == NONE), "a time such as 2024-03-01T06:00")
     _refuse_cells(table, lead, filled & ~((hours > 0) & (hours <= _MAX_LEAD_HOURS)), "a number of hours ahead")
@@ -233,6 +293,34 @@ def _checked_rows(table: RawTable) -> pd.DataFrame:
         ids = table.cells[labels["station"]].map(lambda cell: str(cell).strip().removeprefix("'"), na_action="ignore")
         frame["station"] = pd.Series(ids).astype("str")
     return frame[filled]
+
+
+def _forecast_columns(header: list[str], names: list[str], own: Sequence[str]) -> list[_Forecasted]:
+    """The variables that have a median, the known ones first. `names` are the header's cells in snake case."""
+    own_columns = {inert(column): column for column in own}
+    with_quantiles = {median for median, level in map(_without_quantile, header) if level}
+    found: dict[tuple[str, float], _Forecasted] = {}
+    for position, (cell, name) in enumerate(zip(header, names, strict=True)):
+        median, level = _without_quantile(cell)
+        known_median, known_level = _without_quantile(name)
+        if median not in own_columns and known_median in _KNOWN:
+            column, unit = _KNOWN[known_median]
+            level = known_level
+        elif median in own_columns or median in with_quantiles:
+            column = own_columns.get(median) or re.sub(r"^'(?=[=+\-@])", "", median)
+            unit = OWN_UNIT
+        else:
+            continue
+        found.setdefault((column, level), _Forecasted(column, level, position, unit))
+    order = list(dict.fromkeys([*VARIABLES, *(column for column, _ in found)]))
+    kept = [one for one in found.values() if (one.column, 0) in found]
+    return sorted(kept, key=lambda one: (order.index(one.column), one.level))
+
+
+def _without_quantile(name: str) -> tuple[str, float]:
+    """A column's name without its quantile's suffix, and the level in %, which is 0 where there is none."""
+    match = _QUANTILE.fullmatch(name)
+    return (match["median"], float(match["level"])) if match else (name, 0)
 
 
 def _numbers(table: RawTable, index: int, role: str) -> np.ndarray:

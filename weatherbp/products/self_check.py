@@ -51,7 +51,7 @@ def failures(model: Model, record: Record, rows: np.ndarray) -> tuple[np.ndarray
     first = max(rows[0] + 1 - max(windows), 0)
     recent = record.table.iloc[first:].reindex(columns=spec.variables)
     normals = harmonics(standard_seconds(recent.index, spec), spec) @ forecaster.climatology.weights
-    distances = np.abs(recent.to_numpy() - normals) / model.skill["mae"][-1]
+    distances = np.abs(recent.to_numpy() - normals) / model.skill["mae"][-1, : len(spec.variables)]
     suspects = []
     wanted = np.zeros(len(record.table), bool)  # the rows from which a hindcast would reach a suspect window
     for rule, window in zip(RULES, windows, strict=True):
@@ -109,7 +109,7 @@ def _add_errors(totals: np.ndarray, model: Model, record: Record, readings: np.n
     past = valid < len(readings)
     own_error = np.abs(own[past] - readings[valid[past]])
     reference_error = np.abs(reference[past] - readings[valid[past]])
-    expected = np.broadcast_to(model.skill["mae"][: len(leads)], own.shape)[past]
+    expected = np.broadcast_to(model.skill["mae"][: len(leads), : own.shape[2]], own.shape)[past]
     known = ~np.isnan(own_error + reference_error + expected)
     for total, values in zip(totals, (own_error, reference_error, expected, 1), strict=True):
         np.add.at(total, valid[past], np.where(known, values, 0))

@@ -39,12 +39,19 @@ def require_local_days(record: Record, settings: Settings, wanted: str) -> None:
 
 
 def on_local_clock(forecast: Forecast, record: Record, settings: Settings) -> tuple[Forecast, Record]:
-    """Both in mean solar time, to the nearest hour, where only the longitude tells the station's clock."""
-    if settings.longitude is None or settings.timezone or record.origin.timezone != "UTC" or is_daily(record.step):
+    """Both on the clock of `local_record`."""
+    local = local_record(record, settings)
+    if local is record:
         return forecast, record
+    return replace(forecast, issued=forecast.issued.tz_convert(local.table.index.tz)), local
+
+
+def local_record(record: Record, settings: Settings) -> Record:
+    """`record` in mean solar time, to the nearest hour, where only the longitude tells the station's clock."""
+    if settings.longitude is None or settings.timezone or record.origin.timezone != "UTC" or is_daily(record.step):
+        return record
     zone = timezone(timedelta(hours=round(settings.longitude / DEGREES_AN_HOUR)))
-    local_forecast = replace(forecast, issued=forecast.issued.tz_convert(zone))
-    return local_forecast, replace(record, table=record.table.tz_convert(zone))
+    return replace(record, table=record.table.tz_convert(zone))
 
 
 @dataclass(frozen=True)

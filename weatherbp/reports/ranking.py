@@ -19,7 +19,7 @@ from weatherbp.reports.tables import Column, Table
 from weatherbp.settings import Units
 from weatherbp.text import csv_lines, inert, percent
 from weatherbp.variables import VARIABLES
-from weatherbp.verification.pairs import OURS
+from weatherbp.verification.pairs import OURS, main_score
 
 TABLE = "ranking.csv"
 _UNITLESS_SCORES = ("skill_climatology", "skill_persistence", "coverage")  # These can be averaged over variables.
@@ -64,7 +64,8 @@ class Ranking:
 
     @classmethod
     def of(cls, name: str, entries: list[Entry], failures: Mapping[str, WeatherbpError], units: Units) -> Self:
-        columns = [column for column in VARIABLES if any(column in entry.scores for entry in entries)]
+        scored = {column for entry in entries for column in entry.scores}
+        columns = [column for column in VARIABLES if column in scored] + sorted(scored - VARIABLES.keys())
         ranked_on = [column for column in columns if all(column in entry.scores for entry in entries)] or columns
 
         def order(entry: Entry) -> tuple[float, str]:
@@ -95,7 +96,7 @@ class Ranking:
             "failed": failed,
         }
         return {
-            TABLE: csv_lines([header, *rows]),
+            TABLE: csv_lines([map(inert, header), *rows]),
             SUMMARY: json.dumps(summary, indent=2, ensure_ascii=False) + "\n",
             PAGE: self._page(),
         }
@@ -105,7 +106,7 @@ class Ranking:
 
     def _row(self, rank: int, entry: Entry) -> dict[str, Any]:
         scores = {name: entry.mean(self.ranked_on, name) for name in _UNITLESS_SCORES}
-        scores |= {f"{column}_mae": entry.mean([column], "mae") for column in self.columns}
+        scores |= {f"{one}_{main_score(one)}": entry.mean([one], main_score(one)) for one in self.columns}
         rounded = {name: None if math.isnan(value) else round(value, 6) for name, value in scores.items()}
         return {"station": entry.station, "rank": rank, **rounded, "forecasts": entry.forecasts, "report": entry.page}
 
@@ -118,8 +119,8 @@ class Ranking:
             Column("coverage", [percent(coverage) for coverage in self._means("coverage")]),
         ]
         for variable in scored_variables(self.columns, self.units):
-            maes = [entry.mean([variable.column], "mae") / variable.unit.factor for entry in self.entries]
-            columns.append(Column(variable.title, [variable.format(mae) for mae in maes]))
+            errors = [entry.mean([variable.column], variable.score) / variable.unit.factor for entry in self.entries]
+            columns.append(Column(variable.error_title, [variable.format(error) for error in errors]))
         return Table(columns)
 
     def _caption(self) -> str:
@@ -127,7 +128,7 @@ class Ranking:
         warning = " The folds are random, so every figure is optimistic." if self.entries[0].optimistic else ""
         return (
             f"Skill is the share of climatology's error that a station's model removes ({labels}). "
-            f"Errors are mean absolute errors. All are out of sample, and means over the leads.{warning}"
+            f"Errors are mean absolute errors unless marked. All are out of sample, and means over the leads.{warning}"
         )
 
     def _verdict(self) -> str:

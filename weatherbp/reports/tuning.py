@@ -1,6 +1,7 @@
 """What tuning found, as text and as a config."""
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import yaml
 
 from weatherbp.config import BUILTIN, PATHS, defaults, to_plain
-from weatherbp.reports.scorecard.tables import ScoredVariable, scored_variables
+from weatherbp.reports.scorecard.tables import ScoredVariable, brier_scores, scored_variables, varying_events
 from weatherbp.reports.tables import Column, Table
 from weatherbp.text import ABSENT, number, percent
 from weatherbp.verification import scores
@@ -19,11 +20,14 @@ def summary(tuning: Tuning) -> str:
     """Training against held-out error for all that was tried, then the winner's score on the test period."""
     variables = scored_variables(tuning.variables, tuning.settings.units)
     main = variables[0]
+    in_unit = f" in {main.unit.symbol}" if main.unit.symbol else ""
     lines = [
         f"Chosen by {tuning.settings.tune.folds} blocked folds of the record before {tuning.test_span[0]:%Y-%m-%d}. "
         "Scores are means over the leads;",
-        f"Q² is over all variables, and MAE is that of {main.label} in {main.unit.symbol}.",
+        f"Q² is over all variables, and {main.score.upper()} is that of {main.label}{in_unit}.",
     ]
+    if not any(variable.has_band for variable in variables):
+        lines.append("The networks for rain and direction have a fixed size, so only tune.search can change them.")
     if tuning.sizes:
         sizes = [(str(candidate.changes["network.hidden"]), candidate) for candidate in tuning.sizes]
         lines += ["", *_candidate_lines("Hidden layers", sizes, tuning.winner, main), _why_growth_ended(tuning)]
@@ -43,30 +47,37 @@ def _candidate_lines(
     for name, candidate in named:
         if candidate.training and candidate.held_out:
             both = (candidate.training, candidate.held_out)
-            maes = [variable.format(variable.errors(score.mae)) for score in both]
+            errors = [variable.format(variable.errors(score.error)) for score in both]
             q2s = [number(score.q2, "z.4f") for score in both]
-            rows.append([name, *maes, *q2s, "best" if candidate is winner else ""])
+            rows.append([name, *errors, *q2s, "best" if candidate is winner else ""])
         else:
             rows.append([name, *[ABSENT] * 4, "failed"])
             failures.append(f"{name} failed: {candidate.failure}")
-    header = [title, "training MAE", "held-out MAE", "training Q²", "held-out Q²", ""]
+    error_name = variable.score.upper()
+    header = [title, f"training {error_name}", f"held-out {error_name}", "training Q²", "held-out Q²", ""]
     return Table.from_rows(header, rows).lines() + failures
 
 
 def _test_lines(tuning: Tuning, variables: list[ScoredVariable]) -> list[str]:
     tested = {name: candidate.held_out for name, candidate in tuning.test.items() if candidate.held_out}
-    columns = [Column("", ["Q²", *(f"{variable.title} MAE" for variable in variables)])]
+    with_rain = not math.isnan(tested[WINNER].brier)
+    titles = ["Q²", *(f"{variable.title} {variable.score.upper()}" for variable in variables)]
+    columns = [Column("", [*titles, "Chance of a wet step, Brier"] if with_rain else titles)]
     for name, score in tested.items():
-        maes = [variable.format(variable.errors(score.mae)) for variable in variables]
-        columns.append(Column(name, [number(score.q2, "z.4f"), *maes]))
+        errors = [variable.format(variable.errors(score.error)) for variable in variables]
+        brier = [number(score.brier, ".4f")] if with_rain else []
+        columns.append(Column(name, [number(score.q2, "z.4f"), *errors, *brier]))
     skills = [
-        f"{percent(scores.skill(tested[WINNER].mae, tested[name].mae)[0])} against {name}" for name in tuning.baselines
+        f"{percent(scores.skill(tested[WINNER].error, tested[name].error)[0])} against {name}"
+        for name in tuning.baselines
     ]
+    events = varying_events(tuning.test[WINNER].events)
     start, end = tuning.test_span
     return [
         f"Best: {_label(tuning.winner.changes) or 'the ' + GIVEN}",
         f"Tested on {start:%Y-%m-%d} to {end:%Y-%m-%d}, which had no part in the choice:",
         *Table(columns).lines(),
+        *(["", *brier_scores(events).lines(), ""] if events else []),
         f"Its {variables[0].label} skill there is {' and '.join(skills)}.",
     ]
 

@@ -84,13 +84,18 @@ def _dependence_factor(residuals: np.ndarray, blocks: np.ndarray, least: float) 
 def skill_intervals(pairs: MatchedPairs, seed: int) -> tuple[dict[str, Interval], Interval]:
     """The skill of weatherbp against each other method over all leads, and against climatology by lead."""
     starts = block_starts(pairs.rows, len(pairs.lead_hours), pairs.steps_a_day)
-    ours = pairs.absolute_errors()
+    ours = pairs.losses()
+
+    def skill(gain: np.ndarray, loss: np.ndarray) -> Interval:
+        saved = ratio_interval(gain, loss, seed)
+        return Interval(*(1 - pairs.error_of(1 - share) for share in (saved.value, saved.low, saved.high)))
+
     overall = {}
-    for method in (method for method in pairs.medians if method != OURS):
-        theirs = pairs.absolute_errors(method)
+    for method in (method for method in pairs.forecasts if method != OURS):
+        theirs = pairs.losses(method)
         gain = by_block(theirs - ours, starts)
-        error = by_block(theirs, starts)
-        overall[method] = ratio_interval(gain.sum(1), error.sum(1), seed)
+        loss = by_block(theirs, starts)
+        overall[method] = skill(gain.sum(1), loss.sum(1))
         if method == "climatology":
-            by_lead = ratio_interval(gain, error, seed)
+            by_lead = skill(gain, loss)
     return overall, by_lead

@@ -12,7 +12,7 @@ from msgspec import structs
 from weatherbp import pipeline
 from weatherbp.features.cases import Cases
 from weatherbp.features.spec import FeatureSpec, plan
-from weatherbp.models.fitting import ONE_STATION, Progress
+from weatherbp.models.fitting import Progress
 from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.nn.trainer import Log
@@ -51,7 +51,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
     spec = plan(record.table, record.origin.step_seconds, settings)
     all_folds = folds.split(record, spec, settings)
     cores = settings.jobs or cpu_count()
-    affordable = MOST_VALUES // (spec.horizon * len(spec.variables))
+    affordable = MOST_VALUES // (spec.horizon * len(spec.targets))
     useful = MOST_ISSUES_A_DAY * len(record.table) // spec.period
     issues_a_fold = max(min(affordable, useful), LEAST_ISSUES) // len(all_folds)
     epochs = count(1)
@@ -68,7 +68,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
 
     with threads(cores) as mapper:
         results: list[_FoldResult] = list(mapper(score, all_folds))
-    pairs = MatchedPairs.join([result.pairs for result in results], spec.variables)
+    pairs = MatchedPairs.join([result.pairs for result in results], spec.targets)
     skill, skill_by_lead = bootstrap.skill_intervals(pairs, settings.seed)
     permuted = [result.permutation_errors for result in results if result.permutation_errors is not None]
     return Evaluation(
@@ -94,14 +94,13 @@ def _score(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
     forecast = pipeline.forecast(model, record, rows)
 
     visible = fold.visible(record)
-    fitted = Cases.at(visible.table, subsample(fold.fitted, ONE_STATION.member_cases), spec)
     scored = Cases.at(record.table, rows, spec)
-    others = references.forecasts(references.applicable(spec), fitted, scored, settings)
+    others = fold.references(references.applicable(spec), record, scored, settings)
     pairs = MatchedPairs.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
 
     positions = np.arange(len(rows))
     permutation_errors = None
-    if forecaster.method.capabilities.corrects_baseline:
+    if spec.variables and forecaster.method.capabilities.corrects_baseline:
         sample = scored[subsample(positions, IMPORTANCE_ISSUES // settings.crossval.folds)]
         permutation_errors = _permutation_errors(
             forecaster, sample, np.random.default_rng([settings.seed, fold.number])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from weatherbp.verification import scores
 from weatherbp.verification.bootstrap import block_starts, by_block, ratio_interval
-from weatherbp.verification.pairs import MatchedPairs
+from weatherbp.verification.pairs import MatchedPairs, main_score
 from weatherbp.verification.scores import Scores
 
 SEASONS = ("dec_feb", "mar_may", "jun_aug", "sep_nov")
@@ -45,7 +45,7 @@ def seasonal_mae(pairs: MatchedPairs) -> Scores:
     """The MAE (lead, variable) of each season that the pairs have enough of, since winter is harder than summer."""
     groups = scores.groups_of(season_of(pairs.issued), np.arange(len(SEASONS)))
     days = pairs.issued.day_of_year.to_numpy()
-    errors = scores.mean(pairs.absolute_errors(), groups)
+    errors = np.where(pairs.by_rmse, np.nan, scores.mean(pairs.losses(), groups))
     return {
         f"mae_{season}": error
         for season, error, cases in zip(SEASONS, errors, groups, strict=True)
@@ -54,12 +54,17 @@ def seasonal_mae(pairs: MatchedPairs) -> Scores:
 
 
 def measure(pairs: MatchedPairs, skill: Scores, variables: list[str], seed: int) -> list[Drift]:
-    """Errors beside a model's `skill` for its `variables`: over the whole period and, in a long one, lately."""
-    common = [variable for variable in pairs.variables if variable in variables]
+    """Errors beside a model's `skill` for its `variables`: over the whole period and, in a long one, lately.
+
+    Rain is left out, since its errors grow in any wet spell.
+    """
+    common = [variable for variable in pairs.variables if variable in variables and main_score(variable) == "mae"]
+    if not common:
+        return []
     leads = min(len(pairs.lead_hours), len(skill["mae"]))
     expected = np.stack([skill.get(f"mae_{season}", skill["mae"]) for season in SEASONS])
     expected = expected[:, :leads, [variables.index(variable) for variable in common]]
-    errors = pairs.absolute_errors()[:, :leads, [pairs.variables.index(variable) for variable in common]]
+    errors = pairs.losses()[:, :leads, [pairs.variables.index(variable) for variable in common]]
     relative = scores.ratio(errors, expected.astype(np.float32)[season_of(pairs.issued)])
 
     recent_days = max(RECENT_DAYS, round(RECENT_HORIZONS * leads / pairs.steps_a_day))

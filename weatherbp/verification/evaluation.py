@@ -46,25 +46,31 @@ class Evaluation:
 
     @cached_property
     def scores(self) -> dict[str, Scores]:
-        """By method and then by name, each (fold, lead, variable). Only weatherbp has `coverage` and `pinball`."""
+        """By method and then by name, each (fold, lead, variable). Only weatherbp has `coverage` and `pinball`.
+
+        Skill is in each variable's `main_score`.
+        """
         pairs = self.pairs
         groups = np.array([(pairs.folds.astype(str) == fold) | (fold == "all") for fold in self.folds])
-        found = {name: scores.point_scores(cube, pairs.observed, groups=groups) for name, cube in pairs.medians.items()}
+        found = {method: pairs.point_scores(method, groups) for method in pairs.forecasts}
         if pairs.band:
             low, high = (pairs.quantiles[level] for level in pairs.band)
             found[OURS]["coverage"] = scores.coverage(low, high, pairs.observed, groups=groups)
         losses = [scores.pinball(cube, pairs.observed, level=q, groups=groups) for q, cube in pairs.quantiles.items()]
         if losses:
             found[OURS]["pinball"] = np.mean(losses, axis=0)
+
+        def guided_error(method: str) -> np.ndarray:
+            return pairs.error_of(scores.mean(pairs.guided_losses(method), groups))
+
         for baseline in BASELINES:
             for name, own in found.items():
-                theirs = found[baseline]["mae"]
-                if name == GUIDANCE:
-                    theirs = scores.mean(pairs.guided_errors(baseline), groups)
-                own[f"skill_{baseline}"] = scores.skill(own["mae"], theirs)
+                theirs = guided_error(baseline) if name == GUIDANCE else pairs.main_error(found[baseline])
+                own[f"skill_{baseline}"] = scores.skill(pairs.main_error(own), theirs)
         if GUIDANCE in found:
-            guided = scores.mean(pairs.guided_errors(), groups)
-            found[OURS]["skill_guidance"] = scores.skill(guided, found[GUIDANCE]["mae"])
+            found[OURS]["skill_guidance"] = scores.skill(guided_error(OURS), pairs.main_error(found[GUIDANCE]))
+        if pairs.wet_chances:  # It goes last, so that no column of scores.csv moves with the presence of rain.
+            found[OURS]["brier"] = found[OURS].pop("brier")
         return found
 
     def pooled(self, score: str, method: str = OURS) -> np.ndarray:
@@ -94,9 +100,8 @@ class Evaluation:
 
 
 def error_by(pairs: MatchedPairs, labels: np.ndarray, count: int, method: str) -> np.ndarray:
-    """(label, variable): the MAE over the first leads, whose labels (case, lead) run from 0 to `count` − 1."""
-    first = slice(labels.shape[1])
-    errors = np.abs(pairs.medians[method][:, first] - pairs.observed[:, first]).reshape(labels.size, -1)
+    """(label, variable): the main error over the first leads, whose labels (case, lead) run from 0 to `count` − 1."""
+    errors = pairs.losses(method, slice(labels.shape[1])).reshape(labels.size, -1)
     sums = [np.bincount(labels.ravel(), np.nan_to_num(column), count) for column in errors.T]
     counts = [np.bincount(labels.ravel(), ~np.isnan(column), count) for column in errors.T]
-    return scores.ratio(np.transpose(sums), np.transpose(counts))
+    return pairs.error_of(scores.ratio(np.transpose(sums), np.transpose(counts)))

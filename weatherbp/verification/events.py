@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.models.forecast import Forecast
-from weatherbp.products import thresholds
-from weatherbp.products.outlook import outlooks
-from weatherbp.products.windows import has_local_days, local_dates, on_local_clock
-from weatherbp.settings import Event, Settings
+from weatherbp.products import probabilities, thresholds
+from weatherbp.products.probabilities import Probability
+from weatherbp.products.windows import has_local_days, local_dates, local_record, on_local_clock
+from weatherbp.settings import Settings
 from weatherbp.stations import Record
 
 BINS = 10  # Reliability is given for each tenth of the probability scale, as is usual.
@@ -24,7 +24,7 @@ _ARRAYS = ("days_ahead", "probability", "outcome", "climatology")
 
 @dataclass(frozen=True)
 class EventPairs:
-    """One event's forecasts, a value for each issue time and day. `event` is None for rain.
+    """One event's forecasts, a value for each issue time and day.
 
     `outcome` is 1 or 0. `climatology` is how often it happened in that month of the year, in the data fitted on.
     Where that has too little of the month, it is how often it happened in the days before the day of issue, since a
@@ -32,7 +32,6 @@ class EventPairs:
     """
 
     name: str
-    event: Event | None
     days_ahead: np.ndarray
     probability: np.ndarray
     outcome: np.ndarray
@@ -64,41 +63,51 @@ class EventPairs:
         return groups.mean().assign(n=groups.size()).reset_index(drop=True)
 
 
-def match(forecast: Forecast, record: Record, fitted: Record, settings: Settings) -> list[EventPairs]:
-    """Each event's pairs for forecasts from `record`. `fitted` is that record, blank where the model did not see it."""
+def match(
+    forecast: Forecast, record: Record, fitted: Record, settings: Settings, folds: np.ndarray | None = None
+) -> list[EventPairs]:
+    """Each event's pairs for forecasts from `record`. `fitted` is that record, blank where the model did not see it.
+
+    Where the forecasts have `folds`, each fold's climatology is also without the days that the fold is scored on.
+    """
     if not has_local_days(record, settings):
         return []
-    _, fitted = on_local_clock(forecast, fitted, settings)
+    fitted = local_record(fitted, settings)
     forecast, record = on_local_clock(forecast, record, settings)
-    events: dict[str, Event | None] = {event.name: event for event in thresholds.events(forecast, settings)}
-    if forecast.rain is not None:
-        events[thresholds.WET] = None
-    batches = []
-    for outlook in outlooks(forecast, record):
-        chances = outlook.chances(settings, settings.rain_at_least)
-        batches.append(pd.DataFrame(chances, [outlook.dates, outlook.days_ahead]))
-    probabilities = pd.concat(batches)
-    dates = probabilities.index.get_level_values(0).to_numpy().astype("M8[D]")
-    days_ahead = probabilities.index.get_level_values(1).to_numpy()
+    days = probabilities.of_days(forecast, record, settings, settings.rain_at_least)
+    day_folds = None if folds is None else folds[days.case]
+    return [pair(one, values, days.dates, days.days_ahead, record, fitted, day_folds) for one, values in days.values]
 
+
+def pair(
+    event: Probability,
+    probability: np.ndarray,
+    dates: np.ndarray,
+    days_ahead: np.ndarray,
+    record: Record,
+    fitted: Record,
+    folds: np.ndarray | None = None,
+) -> EventPairs:
+    """One event's probabilities for these dates, beside what happened. The records are on the local clock."""
     # The calendar runs one day past the record. That day has no readings, and stands for all later ones.
     first, last = local_dates(record.table.index[[0, -1]])
     calendar = np.arange(first, last + 2)
     months = calendar.astype("M8[M]").astype(int) % 12
     day = np.minimum((dates - first).astype(int), len(calendar) - 1)
-    found = []
-    for name, event in events.items():
-        probability = probabilities[name].to_numpy()
-        happened = thresholds.outcomes(event or settings.rain_at_least, calendar, record)
-        outcome = happened[day]
-        seen = thresholds.outcomes(event or settings.rain_at_least, calendar, fitted)
-        usual = _monthly(seen, months)[months[day]]
-        recent = pd.Series(happened).shift().rolling(RECENT_DAYS, min_periods=1).mean().to_numpy()
-        recent = np.where(np.isnan(recent), pd.Series(seen).mean(), recent)
-        usual = np.where(np.isnan(usual), recent[np.maximum(day - days_ahead, 0)], usual)
-        kept = (days_ahead > 0) & ~np.isnan(outcome + probability + usual)
-        found.append(EventPairs(name, event, days_ahead[kept], probability[kept], outcome[kept], usual[kept]))
-    return found
+    happened = thresholds.outcomes(event.definition, calendar, record)
+    seen = happened if fitted is record else thresholds.outcomes(event.definition, calendar, fitted)
+
+    usual = _monthly(seen, months)[months[day]]
+    for fold in () if folds is None else np.unique(folds):
+        scored = day[folds == fold]
+        elsewhere = np.where(np.isin(np.arange(len(calendar)), scored), np.nan, seen)
+        usual[folds == fold] = _monthly(elsewhere, months)[months[scored]]
+    recent = pd.Series(happened).shift().rolling(RECENT_DAYS, min_periods=1).mean().to_numpy()
+    recent = np.where(np.isnan(recent), pd.Series(seen).mean(), recent)
+    usual = np.where(np.isnan(usual), recent[np.maximum(day - days_ahead, 0)], usual)
+    outcome = happened[day]
+    kept = (days_ahead > 0) & ~np.isnan(outcome + probability + usual)
+    return EventPairs(event.name, days_ahead[kept], probability[kept], outcome[kept], usual[kept])
 
 
 def join(folds: Sequence[Sequence[EventPairs]]) -> list[EventPairs]:
@@ -109,7 +118,7 @@ def join(folds: Sequence[Sequence[EventPairs]]) -> list[EventPairs]:
             if len(pairs.outcome):
                 by_name.setdefault(pairs.name, []).append(pairs)
     return [
-        EventPairs(name, parts[0].event, *(np.concatenate([getattr(one, key) for one in parts]) for key in _ARRAYS))
+        EventPairs(name, *(np.concatenate([getattr(one, key) for one in parts]) for key in _ARRAYS))
         for name, parts in by_name.items()
     ]
 

@@ -6,13 +6,15 @@ import numpy as np
 
 from weatherbp import pipeline
 from weatherbp.errors import DataError
-from weatherbp.features.cases import issue_rows
+from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import LEAST_DAYS, FeatureSpec, steps_in
-from weatherbp.models.fitting import LEAST_CASES, Progress
+from weatherbp.models.fitting import LEAST_CASES, ONE_STATION, Progress
 from weatherbp.settings import Settings
-from weatherbp.splits import assign_folds, purge
+from weatherbp.splits import assign_folds, purge, subsample
 from weatherbp.stations import Record
 from weatherbp.variables import DAY
+from weatherbp.verification import references
+from weatherbp.verification.pairs import References
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,15 @@ class Fold:
                 f"Without fold {self.number} and its gap, {record.name} has only {self.days(record):.1f} days left "
                 "to fit on; use more folds, a shorter horizon or more data."
             ) from None
+
+    def references(self, names: list[str], record: Record, scored: Cases, settings: Settings) -> References:
+        """These methods' forecasts of the `scored` cases, having learnt from what this fold leaves of `record`."""
+        spec = scored.spec
+        fitted = Cases.at(self.visible(record).table, subsample(self.fitted, ONE_STATION.member_cases), spec)
+        medians = references.medians(names, fitted, scored, settings)
+        splits = [(self.fitted, slice(None))]
+        rows = scored.rows + scored.start
+        return references.of_all_targets(medians, record.table, spec, rows, splits, settings.rain_at_least)
 
 
 def gap_steps(spec: FeatureSpec, settings: Settings) -> int:

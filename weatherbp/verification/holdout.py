@@ -13,12 +13,14 @@ from weatherbp.models.methods.references import Persistence
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
 from weatherbp.settings import Settings
+from weatherbp.splits import subsample
 from weatherbp.stations import Record
-from weatherbp.verification import drift, scores
-from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.pairs import MatchedPairs
+from weatherbp.verification import drift, events, references, scores
+from weatherbp.verification.evaluation import BASELINES, Evaluation
+from weatherbp.verification.pairs import MatchedPairs, main_score
 
 TIE = 1.001  # Climatology as the method differs from climatology as the reference by rounding alone.
+EVENT_ISSUES = 400  # Drawing scenarios is slow, so events are scored on these many issue times. `crossval` takes more.
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,28 @@ def train_and_score(record: Record, settings: Settings, progress: Progress | Non
     trained = pipeline.train(record, settings, progress=progress)
     crossfit = trained.crossfit
     forecaster = crossfit.forecaster
-    references = {
+    spec = forecaster.spec
+    held_out = trained.held_out
+    folds = crossfit.sample.folds + 1
+    medians = {
         "climatology": crossfit.held_out_climatology(),
-        "persistence": Persistence().predict(crossfit.sample.cases, forecaster.spec.leads),
+        "persistence": Persistence().predict(crossfit.sample.cases, spec.leads),
     }
-    pairs = MatchedPairs.of(trained.held_out, record.table, references, settings.quantiles, crossfit.sample.folds + 1)
+    splits = (
+        (_unscored_rows(record, held_out.rows[folds == fold], spec.leads), folds == fold) for fold in np.unique(folds)
+    )
+    baselines = references.of_all_targets(medians, record.table, spec, held_out.rows, splits, settings.rain_at_least)
+    pairs = MatchedPairs.of(held_out, record.table, baselines, settings.quantiles, folds)
     notices = trained.held_out.notices
-    if settings.features.annual_harmonics and not forecaster.spec.annual_harmonics:
+    if settings.features.annual_harmonics and spec.variables and not spec.annual_harmonics:
         notices += ("With under a year of data, climatology is the last 30 days' mean and the usual daily cycle.",)
-    evaluation = Evaluation("train", pairs, notices=notices, logs=forecaster.logs)
+    sample = subsample(np.arange(len(held_out)), EVENT_ISSUES)
+    shape = structs.replace(held_out.shape, minimum_shift=trained.model.forecaster.spread.shape.minimum_shift)
+    event_pairs = events.match(replace(held_out[sample], shape=shape), record, record, settings, folds[sample])
+    evaluation = Evaluation("train", pairs, notices=notices, logs=forecaster.logs, events=events.join([event_pairs]))
 
     skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}
-    skill |= {f"{name}_mae": evaluation.pooled("mae", name) for name in references}
+    skill |= {f"{name}_{score}": evaluation.pooled(score, name) for name in BASELINES for score in ("mae", "rmse")}
     model = structs.replace(trained.model, skill=skill | drift.seasonal_mae(pairs))
     if _against_climatology(model) > TIE:
         notice = f"On held-out data this model's error is {_against_climatology(model) - 1:.1%} above climatology's."
@@ -67,8 +79,23 @@ def reason_not_to_save(model: Model, path: str | Path) -> str | None:
     )
 
 
+def scored_targets(model: Model) -> list[str]:
+    """The variables along the last axis of a model's `skill`. One of format 1 has no scores for its rain."""
+    spec = model.forecaster.spec
+    return spec.targets[: model.skill["mae"].shape[1]] if model.skill else spec.variables
+
+
+def _unscored_rows(record: Record, rows: np.ndarray, leads: np.ndarray) -> np.ndarray:
+    """The positions in the table that no forecast issued at `rows` is scored on."""
+    return np.flatnonzero(~np.isin(np.arange(len(record.table)), rows[:, None] + leads, kind="table"))
+
+
 def _against_climatology(model: Model) -> float:
-    """The model's held-out MAE over climatology's, averaged over leads and variables, or NaN if it has no scores."""
+    """The model's held-out error over climatology's, averaged over leads and variables, or NaN if it has no scores."""
     if "mae" not in model.skill:
         return np.nan
-    return float(scores.mean(scores.ratio(model.skill["mae"], model.skill["climatology_mae"]).ravel()))
+    ratios = [
+        scores.ratio(model.skill[score][:, index], model.skill[f"climatology_{score}"][:, index])
+        for index, score in enumerate(map(main_score, scored_targets(model)))
+    ]
+    return float(scores.mean(np.concatenate(ratios)))

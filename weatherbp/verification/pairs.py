@@ -1,28 +1,43 @@
 """Matched pairs: several methods' forecasts of the same cases, beside what was then observed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from weatherbp.features.history import values_at
 from weatherbp.models.forecast import Forecast
+from weatherbp.models.rain import is_wet
+from weatherbp.variables import RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
+from weatherbp.verification import scores
 
 # The names of two methods in reports.
 OURS = "weatherbp"
 GUIDANCE = "guidance"
 
 
+class References(NamedTuple):
+    """By method, forecasts (case, lead, variable) of `variables`, and the chances (case, lead) of a wet step."""
+
+    variables: list[str]
+    forecasts: dict[str, np.ndarray]
+    wet_chances: dict[str, np.ndarray]
+
+
 @dataclass(frozen=True)
 class MatchedPairs:
     """Cases are in order of issue. Arrays are (case, lead, variable) in metric units.
 
-    `observed` is NaN wherever nothing was observed or weatherbp gave no forecast, and only there is a reference
-    absent, so every method is scored on the same values. Raw guidance alone may cover fewer.
+    `observed` is NaN wherever nothing was observed or weatherbp gave no forecast, and only there is a baseline
+    absent, so methods are scored on the same values. Raw guidance may cover fewer, and the other references have no
+    rain or direction.
 
-    `rows` are the issue times' positions in the record's table, and `folds` their folds, from 1, or 0 where there are
-    none. `medians` are by method, weatherbp first. `quantiles` are weatherbp's, by rising level.
+    - `rows` are the issue times' positions in the record's table, and `folds` their folds, from 1, or 0 for none.
+    - `forecasts` are by method. They are medians, or for rain expected amounts.
+    - `quantiles` are weatherbp's, by rising level. They are NaN for rain and direction.
+    - `wet_chances` (case, lead) are by method, and are the chances that a step has at least `wet_from` mm.
     """
 
     issued: pd.DatetimeIndex
@@ -32,32 +47,41 @@ class MatchedPairs:
     lead_hours: np.ndarray
     variables: list[str]
     observed: np.ndarray
-    medians: dict[str, np.ndarray]
+    forecasts: dict[str, np.ndarray]
     quantiles: dict[float, np.ndarray]
+    wet_chances: dict[str, np.ndarray] = field(default_factory=dict)
+    wet_from: float = np.nan
 
     @classmethod
     def of(
-        cls,
-        forecast: Forecast,
-        table: pd.DataFrame,
-        references: dict[str, np.ndarray],
-        levels: Sequence[float],
-        folds: np.ndarray,
+        cls, forecast: Forecast, table: pd.DataFrame, references: References, levels: Sequence[float], folds: np.ndarray
     ) -> "MatchedPairs":
-        """`references` are for the cases of `forecast`, and include climatology."""
-        medians = {OURS: forecast.median} | with_fallback(references)
+        """The pairs of the references' variables. The references are for the cases and the leads of `forecast`."""
+        variables = references.variables
+
+        def cube(values: np.ndarray) -> np.ndarray:
+            return select(values, forecast.variables, variables)
+
+        ours = cube(forecast.median)
+        for column, values in ((WIND_DIRECTION, forecast.direction), (RAIN, forecast.rain_amount)):
+            if column in variables and values is not None:
+                ours[..., variables.index(column)] = values
+        forecasts = {OURS: ours} | references.forecasts
         if forecast.guidance is not None:
-            medians[GUIDANCE] = forecast.guidance
+            forecasts[GUIDANCE] = cube(forecast.guidance)
+        chance = forecast.rain_step_chance if RAIN in variables else None
         return cls(
             issued=forecast.issued,
             rows=forecast.rows,
             folds=folds,
             step=forecast.step,
             lead_hours=forecast.lead_hours,
-            variables=forecast.variables,
-            observed=outcomes(table, forecast.variables, forecast.rows, forecast.median),
-            medians={name: values.astype(np.float32, copy=False) for name, values in medians.items()},
-            quantiles={level: forecast.quantile(level).astype(np.float32, copy=False) for level in sorted(levels)},
+            variables=variables,
+            observed=outcomes(table, variables, forecast.rows, ours),
+            forecasts=forecasts,
+            quantiles={level: cube(forecast.quantile(level)) for level in sorted(levels)},
+            wet_chances={} if chance is None else {OURS: chance.astype(np.float32)} | references.wet_chances,
+            wet_from=forecast.shape.rain.threshold if forecast.shape.rain else np.nan,
         )
 
     @classmethod
@@ -68,15 +92,16 @@ class MatchedPairs:
         order = np.argsort(rows, kind="stable")
         places = np.split(np.argsort(order), np.cumsum([len(part.rows) for part in parts])[:-1])
 
-        def joined(cubes: list[np.ndarray | None]) -> np.ndarray:
-            whole = np.full((len(rows), len(first.lead_hours), len(variables)), np.nan, np.float32)
-            for part, place, cube in zip(parts, places, cubes, strict=True):
-                if cube is not None:
-                    for index, variable in enumerate(part.variables):
-                        whole[place, :, variables.index(variable)] = cube[..., index]
+        def joined(arrays: list[np.ndarray | None], *variable_axis: int) -> np.ndarray:
+            whole = np.full((len(rows), len(first.lead_hours), *variable_axis), np.nan, np.float32)
+            for part, place, array in zip(parts, places, arrays, strict=True):
+                if array is not None:
+                    whole[place] = select(array, part.variables, variables) if variable_axis else array
             return whole
 
-        methods = dict.fromkeys(method for part in parts for method in part.medians)
+        count = len(variables)
+        methods = dict.fromkeys(method for part in parts for method in part.forecasts)
+        rainy = next((part for part in parts if part.wet_chances), first)
         return cls(
             issued=first.issued.append([part.issued for part in parts[1:]])[order],
             rows=rows[order],
@@ -84,9 +109,11 @@ class MatchedPairs:
             step=first.step,
             lead_hours=first.lead_hours,
             variables=variables,
-            observed=joined([part.observed for part in parts]),
-            medians={method: joined([part.medians.get(method) for part in parts]) for method in methods},
-            quantiles={level: joined([part.quantiles[level] for part in parts]) for level in first.quantiles},
+            observed=joined([part.observed for part in parts], count),
+            forecasts={method: joined([part.forecasts.get(method) for part in parts], count) for method in methods},
+            quantiles={level: joined([part.quantiles[level] for part in parts], count) for level in first.quantiles},
+            wet_chances={name: joined([part.wet_chances.get(name) for part in parts]) for name in rainy.wet_chances},
+            wet_from=rainy.wet_from,
         )
 
     @property
@@ -108,25 +135,84 @@ class MatchedPairs:
         """The position of the lead nearest to 24 hours."""
         return int(np.abs(self.lead_hours - 24).argmin())
 
-    def absolute_errors(self, method: str = OURS) -> np.ndarray:
-        errors = self.medians[method] - self.observed
+    @property
+    def by_rmse(self) -> np.ndarray:
+        """Which variables are judged by their RMSE."""
+        return np.array([main_score(column) == "rmse" for column in self.variables])
+
+    @property
+    def circular(self) -> np.ndarray:
+        """Which variables are directions."""
+        return np.array([VARIABLES[column].distribution == "circular" for column in self.variables])
+
+    def point_scores(self, method: str = OURS, groups: np.ndarray | None = None) -> scores.Scores:
+        """`scores.point_scores`, or for a direction its circular ones. Only rain has a `brier`, that of a wet step."""
+        forecast = self.forecasts[method]
+        found = scores.point_scores(forecast, self.observed, groups=groups)
+        for index in np.flatnonzero(self.circular).tolist():
+            angular = scores.circular_scores(forecast[..., index], self.observed[..., index], groups=groups)
+            for name, values in angular.items():
+                found[name][..., index] = values
+        if method in self.wet_chances:
+            index = self.variables.index(RAIN)
+            amounts = np.where(np.isnan(self.wet_chances[OURS]), np.nan, self.observed[..., index])
+            found["brier"] = np.full_like(found["mae"], np.nan)
+            wet = wet_steps(amounts, self.wet_from)
+            found["brier"][..., index] = scores.brier(self.wet_chances[method], wet, groups=groups)
+        return found
+
+    def main_error(self, found: scores.Scores) -> np.ndarray:
+        """Of some `point_scores`, each variable's `main_score`."""
+        return np.where(self.by_rmse, found["rmse"], found["mae"])
+
+    def losses(self, method: str = OURS, leads: slice = slice(None)) -> np.ndarray:
+        """The absolute errors, which are squared for a variable that is judged by its RMSE."""
+        errors = self.forecasts[method][:, leads] - self.observed[:, leads]
+        errors[..., self.circular] = scores.turn(errors[..., self.circular])
+        errors[..., self.by_rmse] **= 2
         return np.abs(errors, out=errors)
 
-    def guided_errors(self, method: str = OURS) -> np.ndarray:
-        """Absolute errors where there was raw guidance to compare with, and NaN elsewhere."""
-        return np.where(np.isnan(self.medians[GUIDANCE]), np.nan, self.absolute_errors(method))
+    def error_of(self, mean_loss: np.ndarray) -> np.ndarray:
+        """Each variable's `main_score`, from a mean (..., variable) of its `losses`."""
+        return np.where(self.by_rmse, np.sqrt(np.maximum(mean_loss, 0)), mean_loss)
+
+    def guided_losses(self, method: str = OURS) -> np.ndarray:
+        """The losses where there was raw guidance to compare with, and NaN elsewhere."""
+        return np.where(np.isnan(self.forecasts[GUIDANCE]), np.nan, self.losses(method))
 
 
-def outcomes(table: pd.DataFrame, variables: list[str], rows: np.ndarray, median: np.ndarray) -> np.ndarray:
-    """What was observed at each of the leads that `median` has a value for."""
-    values = table.reindex(columns=variables).to_numpy(np.float32)
-    observed = values_at(values, rows, np.arange(1, median.shape[1] + 1))
-    observed[np.isnan(median)] = np.nan
+def main_score(column: str) -> str:
+    """The score that judges a variable. A median minimises the MAE, and a mean the RMSE.
+
+    Rain is forecast as a mean. Its MAE is least for a forecast that it never rains.
+    """
+    return "rmse" if VARIABLES[column].distribution == "mass_at_zero" else "mae"
+
+
+def readings(table: pd.DataFrame, variables: list[str]) -> np.ndarray:
+    """The values (row, variable) that can be scored. A calm has no direction, whatever the vane shows."""
+    values = table.reindex(columns=variables).to_numpy(np.float32, copy=True)
+    if WIND_DIRECTION in variables and WIND_SPEED in table:
+        values[table[WIND_SPEED].to_numpy() == 0, variables.index(WIND_DIRECTION)] = np.nan
+    return values
+
+
+def outcomes(table: pd.DataFrame, variables: list[str], rows: np.ndarray, forecast: np.ndarray) -> np.ndarray:
+    """What was observed at each of the leads that `forecast` has a value for."""
+    observed = values_at(readings(table, variables), rows, np.arange(1, forecast.shape[1] + 1))
+    observed[np.isnan(forecast)] = np.nan
     return observed
 
 
-def with_fallback(references: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Where a reference has nothing to go on, as after a sensor's long silence, it falls back on climatology."""
-    for values in references.values():
-        np.copyto(values, references["climatology"], where=np.isnan(values))
-    return references
+def wet_steps(amounts: np.ndarray, wet_from: float) -> np.ndarray:
+    """1 for a wet step, 0 for a dry one, and NaN for one that was not observed."""
+    return np.where(np.isnan(amounts), amounts, is_wet(amounts, wet_from))
+
+
+def select(cube: np.ndarray, variables: list[str], wanted: list[str]) -> np.ndarray:
+    """A float32 copy of `cube` (..., variable) with the `wanted` variables, which are NaN where it lacks them."""
+    chosen = np.full((*cube.shape[:-1], len(wanted)), np.nan, np.float32)
+    for index, column in enumerate(wanted):
+        if column in variables:
+            chosen[..., index] = cube[..., variables.index(column)]
+    return chosen

@@ -32,6 +32,30 @@ def point_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarr
     }
 
 
+def circular_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
+    """`point_scores` of directions in degrees. Errors go the shorter way round, and a positive bias is clockwise.
+
+    `q2` is 1 − Σ(1 − cos(y − ŷ)) / Σ(1 − cos(y − ȳ)), where ȳ is the mean direction of the scored observations.
+    """
+    error = turn(forecast - observed)
+    missing = np.isnan(error)
+    angle = np.deg2rad(observed)
+    resultant = np.hypot(*(mean(np.where(missing, np.nan, wave(angle)), groups) for wave in (np.sin, np.cos)))
+    variance = np.where(resultant < 1 - 1e-4, 1 - resultant, 0)  # The margin is for sums in float32.
+    found = point_scores(error, np.zeros_like(error), groups=groups)
+    return found | {"q2": 1 - ratio(mean(1 - np.cos(np.deg2rad(error)), groups), variance)}
+
+
+def turn(degrees: np.ndarray) -> np.ndarray:
+    """A difference of directions, from −180 to 180."""
+    return degrees - 360 * np.round(degrees / 360)
+
+
+def brier(probability: np.ndarray, outcome: np.ndarray, *, groups: np.ndarray | None = None) -> np.ndarray:
+    """The mean of (probability − outcome)², where an outcome is 1 or 0."""
+    return mean(np.square(probability - outcome), groups)
+
+
 def mae(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> np.ndarray:
     return mean(np.abs(forecast - observed), groups)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count, product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,43 +18,57 @@ from joblib import Parallel, cpu_count, delayed
 from weatherbp import pipeline
 from weatherbp.config import override, to_plain
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.features.cases import issue_rows
+from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import plan
 from weatherbp.models.fitting import Progress
+from weatherbp.models.forecast import in_hours
 from weatherbp.models.methods import method_named
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record
-from weatherbp.verification import scores
+from weatherbp.verification import events, scores
 from weatherbp.verification.evaluation import BASELINES
+from weatherbp.verification.events import EventPairs
 from weatherbp.verification.folds import Fold, gap_steps, split
-from weatherbp.verification.pairs import OURS, MatchedPairs
+from weatherbp.verification.pairs import OURS, MatchedPairs, References, outcomes
 
 TEST_SHARE = 0.2
 PATIENCE = 2  # So many sizes in a row without a gain end the growth, since one can be chance.
 # The most cases of each fold that are scored. More would add little but time.
 SCORED_CASES = 2000
 TRAINING_CASES = 1000
+EVENT_CASES = 1000
 MOST_COMBINATIONS = 1000  # That is hours of work on a small computer.
 SEARCHABLE = ("features.", "network.", "training.", "method")  # Any other setting would change what is scored.
 WINNER = "winner"
 GIVEN = "settings as given"
 
 Changes = dict[str, Any]  # Settings by dotted key.
-_Outcome = tuple[MatchedPairs, MatchedPairs] | str  # A fold's fitted and held-out pairs, or why it cannot be trained.
+TEST_FOLD = 0  # The folds that choose are numbered from 1.
+
+
+class _Outcome(NamedTuple):
+    """A fold's pairs of the cases that were fitted on and of its own. Only the test has `events`."""
+
+    training: MatchedPairs
+    held_out: MatchedPairs
+    events: Sequence[EventPairs] = ()
 
 
 @dataclass(frozen=True)
 class Score:
-    """The mean Q² over leads and variables, and each variable's mean MAE over leads."""
+    """Means over the leads: Q² over all variables, each variable's main error, and the Brier score of a wet step."""
 
     q2: float
-    mae: np.ndarray
+    error: np.ndarray
+    brier: float = np.nan
 
     @classmethod
     def of(cls, pairs: MatchedPairs) -> "Score":
-        found = scores.point_scores(pairs.medians[OURS], pairs.observed)
-        return cls(float(scores.mean(found["q2"].ravel())), scores.mean(found["mae"]))
+        found = pairs.point_scores()
+        q2 = float(scores.mean(found["q2"].ravel()))
+        brier = float(scores.mean(found["brier"].ravel())) if "brier" in found else np.nan
+        return cls(q2, scores.mean(pairs.main_error(found)), brier)
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,7 @@ class Candidate:
     training: Score | None = None
     held_out: Score | None = None
     failure: str | None = None
+    events: Sequence[EventPairs] = ()
 
     @property
     def q2(self) -> float:
@@ -100,9 +115,12 @@ class _Scorer:
         self.workers = workers
         self.on_fit = on_fit
 
-    def score(self, listed: list[Changes], record: Record, folds: list[Fold]) -> list[Candidate]:
+    def score(
+        self, listed: list[Changes], record: Record, folds: list[Fold], *, baselines: bool = False
+    ) -> list[Candidate]:
+        attempt = _try_baseline if baselines else _try
         tasks = (
-            delayed(_try)(record, fold, override(self.settings, changes | {"jobs": 1}))
+            delayed(attempt)(record, fold, override(self.settings, changes | {"jobs": 1}))
             for changes, fold in product(listed, folds)
         )
         candidates: list[Candidate] = []
@@ -124,9 +142,11 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
         raise ConfigError(f"The method {settings.method} has no hidden layer to grow; list settings in tune.search.")
     pipeline.require_enough(record)
     spec = plan(record.table, record.origin.step_seconds, settings)
+    if not spec.variables:  # The networks for rain and direction have a fixed size.
+        sizes = []
     rows = issue_rows(record.table, spec)
     last = rows[-max(round(TEST_SHARE * len(rows)), 2) :]
-    test = Fold.block(0, last, rows, len(record.table), gap_steps(spec, settings), past=True)
+    test = Fold.block(TEST_FOLD, last, rows, len(record.table), gap_steps(spec, settings), past=True)
     earlier = test.visible(record)
     blocked = override(settings, {"crossval.folds": settings.tune.folds, "crossval.scheme": "blocked"})
     folds = split(earlier, spec, blocked)
@@ -140,9 +160,10 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
             progress(next(fits), most_fits)
 
     workers = min(settings.jobs or cpu_count(), max(PATIENCE, len(grid)) * len(folds))
-    scorer = _Scorer(settings, spec.variables, workers, on_fit)
+    scorer = _Scorer(settings, spec.targets, workers, on_fit)
     validate = partial(scorer.score, record=earlier, folds=folds)
-    given, *baselines = validate([{}, *references])
+    (given,) = validate([{}])
+    baselines = validate(references, baselines=True)
     grown, best_size, levelled_off = _grow(sizes, validate, settings.tune.tolerance)
     best = _best([given, best_size or given])
     searched = validate([best.changes | changes for changes in grid])
@@ -155,12 +176,12 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     finalists: dict[str, Changes] = {WINNER: winner.changes}
     if winner.changes and not given.failure:
         finalists[GIVEN] = {}
-    finalists |= dict(zip(BASELINES, references, strict=True))
     tested = dict(zip(finalists, scorer.score(list(finalists.values()), record, [test]), strict=True))
+    tested |= dict(zip(BASELINES, scorer.score(references, record, [test], baselines=True), strict=True))
     if failure := tested[WINNER].failure:
         raise ConfigError(f"The best settings, {winner.changes}, failed on more data. {failure}")
     return Tuning(
-        variables=spec.variables,
+        variables=spec.targets,
         given=given,
         baselines=dict(zip(BASELINES, baselines, strict=True)),
         sizes=grown,
@@ -238,7 +259,7 @@ def _best(candidates: list[Candidate]) -> Candidate:
     return max(candidates, key=lambda candidate: candidate.q2)
 
 
-def _try(record: Record, fold: Fold, settings: Settings) -> _Outcome:
+def _try(record: Record, fold: Fold, settings: Settings) -> _Outcome | str:
     """Forecasts of cases that were fitted on and of the fold's own, or why the settings cannot be trained."""
     try:
         model = fold.train(record, settings).model
@@ -251,18 +272,53 @@ def _try(record: Record, fold: Fold, settings: Settings) -> _Outcome:
             "tune.folds."
         ) from None
 
+    spec = model.forecaster.spec
+
     def pairs(source: Record, rows: np.ndarray) -> MatchedPairs:
-        return MatchedPairs.of(
-            pipeline.forecast(model, source, rows), source.table, {}, (), np.full(len(rows), fold.number)
+        forecast = pipeline.forecast(model, source, rows)
+        no_references = References(spec.targets, {}, {})
+        return MatchedPairs.of(forecast, source.table, no_references, (), np.full(len(rows), fold.number))
+
+    outcome = _fitted_and_held_out(pairs, record, fold)
+    if fold.number != TEST_FOLD:
+        return outcome
+    forecast = pipeline.forecast(model, record, subsample(fold.scored, EVENT_CASES))
+    return outcome._replace(events=events.match(forecast, record, fold.visible(record), settings))
+
+
+def _try_baseline(record: Record, fold: Fold, settings: Settings) -> _Outcome:
+    """As `_try`, for the baseline that `settings.method` names. A model would forecast rain by its own network."""
+    spec = plan(fold.visible(record).table, record.origin.step_seconds, settings)
+
+    def pairs(source: Record, rows: np.ndarray) -> MatchedPairs:
+        found = fold.references(list(BASELINES), source, Cases.at(source.table, rows, spec), settings)
+        forecast = found.forecasts[settings.method]
+        return MatchedPairs(
+            issued=source.table.index[rows],
+            rows=rows,
+            folds=np.full(len(rows), fold.number),
+            step=source.step,
+            lead_hours=in_hours(spec.leads, source.step),
+            variables=spec.targets,
+            observed=outcomes(source.table, spec.targets, rows, forecast),
+            forecasts={OURS: forecast},
+            quantiles={},
+            wet_chances={OURS: found.wet_chances[settings.method]} if found.wet_chances else {},
+            wet_from=settings.rain_at_least,
         )
 
+    return _fitted_and_held_out(pairs, record, fold)
+
+
+def _fitted_and_held_out(pairs: Callable[[Record, np.ndarray], MatchedPairs], record: Record, fold: Fold) -> _Outcome:
     training = pairs(fold.visible(record), subsample(fold.fitted, TRAINING_CASES))
-    return training, pairs(record, subsample(fold.scored, SCORED_CASES))
+    return _Outcome(training, pairs(record, subsample(fold.scored, SCORED_CASES)))
 
 
 def _pooled(changes: Changes, results: Sequence[Any], variables: list[str]) -> Candidate:
     """One candidate from what `_try` gave for each fold."""
     if failure := next((result for result in results if isinstance(result, str)), None):
         return Candidate(changes, failure=failure)
-    training, held_out = (Score.of(MatchedPairs.join(parts, variables)) for parts in zip(*results, strict=True))
-    return Candidate(changes, training, held_out)
+    training, held_out, event_pairs = zip(*results, strict=True)
+    training_score, held_out_score = (Score.of(MatchedPairs.join(parts, variables)) for parts in (training, held_out))
+    return Candidate(changes, training_score, held_out_score, events=events.join(event_pairs))

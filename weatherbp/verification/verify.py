@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,19 @@ from msgspec import structs
 from weatherbp import pipeline
 from weatherbp.errors import DataError
 from weatherbp.features.cases import Cases, issue_rows
-from weatherbp.features.spec import MAX_LEADS, FeatureSpec, plan
+from weatherbp.features.spec import LEAST_DAYS, MAX_LEADS, FeatureSpec, plan
 from weatherbp.models.forecast import bounded, in_hours
 from weatherbp.models.model import Model
+from weatherbp.products.probabilities import RAIN_24H, STEP_RAIN, Probability
+from weatherbp.products.thresholds import WET
+from weatherbp.products.windows import Windows, has_local_days, local_dates, local_record
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
-from weatherbp.variables import HOUR, MAXIMUM, MINIMUM, TARGETS
-from weatherbp.verification import bootstrap, drift, references
+from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, VARIABLES
+from weatherbp.verification import bootstrap, drift, events, references
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, outcomes, with_fallback
+from weatherbp.verification.holdout import scored_targets
+from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, References, outcomes, readings, select
 
 STEP_TOLERANCE = 0.05  # Of a step. It allows for a day of 23 or 25 hours, and for rounded leads.
 
@@ -31,10 +36,13 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
     """
     notices: list[str] = []
     forecasts = _out_of_sample(forecasts, notices)
-    variables = [column for column in TARGETS if column in forecasts and column in record.table]
+    variables = [column for column in forecasts if column in record.table]
+    unread = [one for one in forecasts if one not in (*variables, *VARIABLES) and _levels(forecasts, [one])]
+    if unread:
+        notices.append(f"Not scored, since the data has no such column: {', '.join(unread)}.")
     row, lead = _positions(forecasts, record)
     inside = (row >= 0) & (row + lead < len(record.table))
-    seen = record.table[variables].notna().to_numpy()[np.where(inside, row + lead, 0)]
+    seen = ~np.isnan(readings(record.table, variables))[np.where(inside, row + lead, 0)]
     due = inside & (seen & forecasts[variables].notna().to_numpy()).any(axis=1)
     if not due.any():
         first, last = forecasts.issued.agg(["min", "max"])
@@ -48,22 +56,28 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
     if waiting:
         notices.append(f"{_count(waiting)} not scored, since the data does not cover the time.")
     leads = int(lead[due].max())
-    spec, others = _references(record, rows, leads, variables, settings, model, notices)
-    variables = [column for column in variables if column in spec.variables]
+    wet_from = model.wet_from if model else settings.rain_at_least
+    chances = {header: one for header in forecasts if (one := Probability.of_header(header, wet_from))}
+    step_header = _newest(forecasts, [header for header, one in chances.items() if one.is_rain(STEP_RAIN)])
+    if step_header:
+        settings = structs.replace(settings, rain_at_least=chances[step_header].definition)
+    others = _references(record, rows, leads, variables, settings, model, notices)
+    variables = [column for column in variables if column in others.variables]
 
-    def cube(suffix: str) -> np.ndarray:
-        values = np.full((len(rows), leads, len(variables)), np.nan, np.float32)
-        columns = forecasts.reindex(columns=[column + suffix for column in variables])
-        values[case, lead[due] - 1] = columns.to_numpy(np.float32)[due]
+    def cube(names: list[str]) -> np.ndarray:
+        values = np.full((len(rows), leads, len(names)), np.nan, np.float32)
+        values[case, lead[due] - 1] = forecasts.reindex(columns=names).to_numpy(np.float32)[due]
         return values
 
-    medians = {OURS: cube("")} | with_fallback(
-        {name: _select(v, spec.variables, variables) for name, v in others.items()}
-    )
+    wet_chances = {}
+    if step_header and RAIN in variables:
+        wet_chances = {OURS: cube([step_header])[..., 0]} | others.wet_chances
+    cubes = {OURS: cube(variables)}
+    cubes |= {name: select(values, others.variables, variables) for name, values in others.forecasts.items()}
     if model and (settings.guidance or settings.provider):
-        made = pipeline.forecast(model, record, rows).up_to(leads)
-        if made.guidance is not None and len(made.leads) == leads and set(variables) <= set(made.variables):
-            medians[GUIDANCE] = _select(made.guidance, made.variables, variables)
+        made = pipeline.forecast(model, record, rows, leads)
+        if made.guidance is not None and len(made.leads) == leads:
+            cubes[GUIDANCE] = select(made.guidance, made.variables, variables)
     pairs = MatchedPairs(
         issued=record.table.index[rows],
         rows=rows,
@@ -71,18 +85,61 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
         step=record.step,
         lead_hours=in_hours(np.arange(1, leads + 1), record.step),
         variables=variables,
-        observed=outcomes(record.table, variables, rows, medians[OURS]),
-        medians=medians,
-        quantiles={level: cube(suffix) for level, suffix in _levels(forecasts)},
+        observed=outcomes(record.table, variables, rows, cubes[OURS]),
+        forecasts=cubes,
+        quantiles={level: cube([one + suffix for one in variables]) for level, suffix in _levels(forecasts, variables)},
+        wet_chances=wet_chances,
+        wet_from=settings.rain_at_least,
     )
 
     drifts = []
     if model and model.origin and "mae" in model.skill:
-        drifts = drift.measure(pairs, model.skill, model.forecaster.spec.variables, settings.seed)
+        drifts = drift.measure(pairs, model.skill, scored_targets(model), settings.seed)
     else:
         notices.append("Drift was not judged, since that needs the station's trained model; name it with --model.")
     skill, by_lead = bootstrap.skill_intervals(pairs, settings.seed)
-    return Evaluation("verify", pairs, notices=tuple(notices), skill=skill, skill_by_lead=by_lead, drift=drifts)
+    event_pairs = []
+    if has_local_days(record, settings):
+        by_event = [(one, forecasts[header].to_numpy()[inside]) for header, one in chances.items()]
+        event_pairs = _events(by_event, row[inside], lead[inside], local_record(record, settings))
+    return Evaluation(
+        "verify", pairs, notices=tuple(notices), skill=skill, skill_by_lead=by_lead, events=event_pairs, drift=drifts
+    )
+
+
+def _newest(forecasts: pd.DataFrame, headers: list[str]) -> str | None:
+    """Of some columns, the one with the latest value."""
+    filled = [header for header in headers if forecasts[header].notna().any()]
+    return max(filled, key=lambda header: forecasts.issued[forecasts[header].notna()].max(), default=None)
+
+
+def _events(
+    chances: list[tuple[Probability, np.ndarray]], row: np.ndarray, lead: np.ndarray, record: Record
+) -> list[events.EventPairs]:
+    """The pairs of the probabilities by day, each judged as it was defined when it was issued.
+
+    A hindcast has none, but its chance of rain in the 24 hours up to a day's end is that day's.
+    """
+    dates = local_dates(record.table.index)
+    before = replace(record, table=record.table.iloc[: row.min() + 1].reindex(record.table.index))
+    by_day = [
+        (one, values, dates[row + lead]) for one, values in chances if not any(map(one.is_rain, (STEP_RAIN, RAIN_24H)))
+    ]
+    if not any(one.is_rain(WET) for one, _ in chances):
+        calendar = np.unique(dates)
+        ends = Windows.of_rain(calendar, record).stop - 1
+        day = np.minimum(np.searchsorted(ends, row + lead), len(ends) - 1)
+        by_day += [
+            (one._replace(name=WET), np.where(ends[day] == row + lead, values, np.nan), calendar[day])
+            for one, values in chances
+            if one.is_rain(RAIN_24H)
+        ]
+    found = []
+    for event, values, on in by_day:
+        given = ~np.isnan(values)
+        days_ahead = (on[given] - dates[row[given]]).astype(int)
+        found.append(events.pair(event, values[given], on[given], days_ahead, record, before))
+    return events.join([found])
 
 
 def _out_of_sample(forecasts: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
@@ -122,14 +179,12 @@ def _positions(forecasts: pd.DataFrame, record: Record) -> tuple[np.ndarray, np.
     return row, lead
 
 
-def _levels(forecasts: pd.DataFrame) -> list[tuple[float, str]]:
+def _levels(forecasts: pd.DataFrame, variables: list[str]) -> list[tuple[float, str]]:
     """The level of each quantile that the table has, rising, with its columns' suffix."""
-    found = (re.fullmatch(rf"(?:{'|'.join(TARGETS)})(_q(\d\d?(?:\.\d+)?))", column) for column in forecasts)
+    found = (
+        re.fullmatch(rf"(?:{'|'.join(map(re.escape, variables))})(_q(\d\d?(?:\.\d+)?))", column) for column in forecasts
+    )
     return sorted({(float(match[2]) / 100, match[1]) for match in found if match})
-
-
-def _select(cube: np.ndarray, variables: list[str], wanted: list[str]) -> np.ndarray:
-    return cube[..., [variables.index(column) for column in wanted]].astype(np.float32, copy=False)
 
 
 def _references(
@@ -140,35 +195,45 @@ def _references(
     settings: Settings,
     model: Model | None,
     notices: list[str],
-) -> tuple[FeatureSpec, dict[str, np.ndarray]]:
+) -> References:
     """The reference forecasts, fitted on what came before the first of `rows` if that knows the seasons.
 
     Otherwise climatology is the model's, or else the whole record's, and the other fitted references are left out.
     """
     table = record.table
     step = record.origin.step_seconds
-    settings = structs.replace(settings, horizon=Duration(seconds=leads * step))
+    known = model.forecaster if model and model.forecaster.climatology else None
+    plannable = [column for column in variables if table[column].count() * step >= LEAST_DAYS * DAY]
+    settings = structs.replace(settings, horizon=Duration(seconds=leads * step), targets=plannable, inputs=[])
 
-    def fitted_on(known: pd.DataFrame, spec: FeatureSpec, names: list[str]) -> dict[str, np.ndarray]:
-        fitted = Cases.at(known, issue_rows(known, spec), spec)
-        return references.forecasts(names, fitted, Cases.at(table, rows, spec), settings)
+    def fitted_on(seen: pd.DataFrame, spec: FeatureSpec, names: list[str]) -> References:
+        fitted = issue_rows(seen, spec)
+        medians = references.medians(names, Cases.at(seen, fitted, spec), Cases.at(table, rows, spec), settings)
+        return references.of_all_targets(medians, table, spec, rows, [(fitted, slice(None))], settings.rain_at_least)
 
     before = table.iloc[: rows[0] + 1]
     with suppress(DataError):
         spec = plan(before, step, settings)
-        if spec.annual_harmonics and set(variables) <= set(spec.variables):
-            return spec, fitted_on(before, spec, references.applicable(spec))
+        if spec.annual_harmonics and set(variables) <= set(spec.targets):
+            return fitted_on(before, spec, references.applicable(spec))
 
-    usual = model.forecaster.climatology if model else None
-    spec = structs.replace(model.forecaster.spec, horizon=leads) if model and usual else plan(table, step, settings)
+    if known and set(plannable) <= set(known.spec.targets):
+        spec = structs.replace(known.spec, horizon=leads)
+    else:
+        spec = plan(table, step, settings)
     found = fitted_on(table, spec, references.applicable(spec, sees_scored_period=True))
-    if model and usual:
-        cases = Cases.at(table, rows, spec)
-        found["climatology"] = bounded(usual.predict(cases, spec.leads), spec.variables)
+    in_sample = [column for column in variables if column in spec.targets]
+    if model and known and known.climatology:
+        own = known.spec.variables
+        usual = bounded(known.climatology.predict(Cases.at(table, rows, known.spec), spec.leads), own)
+        usual = select(usual, own, spec.targets)
+        np.copyto(found.forecasts["climatology"], usual, where=~np.isnan(usual))
         if pd.Timestamp(str(model.end)).tz_localize(None) <= table.index[rows[0]].tz_localize(None):
-            return spec, found
-    notices.append(
-        "There is under a year of data before the first forecast, so climatology was fitted on data that includes "
-        "the scored period. That makes it harder to beat."
-    )
-    return spec, found
+            in_sample = [column for column in in_sample if column not in own]
+    if in_sample:
+        labels = ", ".join(VARIABLES[column].label for column in in_sample)
+        notices.append(
+            f"There is under a year of data before the first forecast, so climatology ({labels}) was fitted on data "
+            "that includes the scored period. That makes it harder to beat."
+        )
+    return found

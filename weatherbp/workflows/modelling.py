@@ -5,10 +5,12 @@ What only one command needs is imported in that command's function, so that the 
 
 import os
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from msgspec import structs
 
 from weatherbp import config, pipeline
 from weatherbp.errors import DataError, UsageError
@@ -19,7 +21,9 @@ from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, input_paths, read_record, split_stations, station_key
+from weatherbp.stations.columns import own_names
 from weatherbp.text import first_few
+from weatherbp.variables import VARIABLES
 from weatherbp.verification import holdout
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.workflows import overwrite
@@ -127,8 +131,8 @@ def verify(run: Run, source: str) -> None:
     model = load_model(model_path) if run.settings.model or os.path.lexists(model_path) else None
     settings = model.settings_with(run.changes) if model else run.settings
     model_timezone = model.origin.timezone if model and model.origin else None
-    forecasts = read_forecasts(source, settings.timezone or model_timezone)
-    record = pipeline.gather(settings.data, settings, model)
+    forecasts = read_forecasts(source, settings.timezone or model_timezone, own_names(settings))
+    record = _gather_for(forecasts, settings, model)
     if model:
         require_own(model, record, settings)
     folder = run.report_folder("verify", record.name)
@@ -140,6 +144,16 @@ def verify(run: Run, source: str) -> None:
     if run.console.quiet:  # otherwise the scores have already shown them
         for alarm in scorecard.alarms(evaluation):
             run.console.alarm(alarm)
+
+
+def _gather_for(forecasts: pd.DataFrame, settings: Settings, model: Model | None) -> Record:
+    """The station's record, with the user's own columns that the forecasts have, unless the data lacks one."""
+    banded = {column.rpartition("_q")[0] for column in forecasts}
+    unnamed = [one for one in forecasts if one in banded and one not in VARIABLES and one not in own_names(settings)]
+    if unnamed:
+        with suppress(DataError):
+            return pipeline.gather(settings.data, structs.replace(settings, inputs=[*settings.inputs, *unnamed]), model)
+    return pipeline.gather(settings.data, settings, model)
 
 
 def _rows_of_station(forecasts: pd.DataFrame, record: Record, source: str) -> pd.DataFrame:

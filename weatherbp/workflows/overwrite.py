@@ -55,8 +55,10 @@ class Kind(NamedTuple):
 
 
 def _is_archive(head: str) -> bool:
-    """A hindcast may have the same columns, but it drops the trailing zeros that an archive keeps."""
+    """Format 2 names itself. A hindcast may have the columns of format 1, but drops the trailing zeros that it kept."""
     header, *rows = head.splitlines()
+    if re.search(r"lead_hours.*archive_format", header):
+        return True
     if not re.search(r"lead_hours.*in_sample", header) or re.search(r"feels_like|_probability|_f\b", header):
         return False
     is_resaved = not re.match(r"(station,)?issued,time,", header) or re.search("TRUE|FALSE", head)

@@ -115,7 +115,7 @@ class ForecastView:
         if model.origin is None or "mae" not in model.skill:
             return {}
         scored = model.forecaster.spec.variables
-        by_lead = {name: pd.DataFrame(model.skill[name], columns=scored) for name in ("mae", "q2")}
+        by_lead = {name: pd.DataFrame(model.skill[name][:, : len(scored)], columns=scored) for name in ("mae", "q2")}
         leads = range(len(self.forecast.leads))  # Guidance may add leads and variables that the model has no score for.
         return {
             column: {name: table[column].reindex(leads).to_numpy() for name, table in by_lead.items()}

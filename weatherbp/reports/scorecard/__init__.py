@@ -18,6 +18,7 @@ from weatherbp.reports.scorecard.tables import score_tables, scored_variables
 from weatherbp.reports.scorecard.verdict import alarms, design, remarks, training_remarks, verdicts
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, iso
+from weatherbp.text import inert
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import OURS, MatchedPairs
 
@@ -33,18 +34,21 @@ _PAGE_KINDS = {"train": "Training report", "crossval": "Cross-validation report"
 
 def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
     """The tables and then the verdict, which is what stays on the screen."""
-    variables = scored_variables(evaluation.pairs.variables, settings.units)
+    judged = verdicts(evaluation, scored_variables(evaluation.pairs.variables, settings.units))
+    variables = [verdict.variable for verdict in judged]
     lines = [*training_remarks(evaluation, settings), design(evaluation), ""]
-    for table in score_tables(evaluation, variables, with_methods=evaluation.command == "crossval"):
+    for table in score_tables(evaluation, variables, brief=True):
         lines += [*table.lines(), ""]
-    lines += [verdict.sentence for verdict in verdicts(evaluation, variables)]
+    lines += [verdict.sentence for verdict in judged]
     return [*lines, *remarks(evaluation, variables), *alarms(evaluation)]
 
 
 def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> dict[str, str]:
     """The text of each file, by its name. Only the page follows the `units` setting."""
+    scores = evaluation.frame()
+    scores["variable"] = scores["variable"].map({column: inert(column) for column in evaluation.pairs.variables})
     return {
-        SCORES: evaluation.frame().round(6).to_csv(index=False, lineterminator="\n"),
+        SCORES: scores.round(6).to_csv(index=False, lineterminator="\n"),
         PAIRS: _pairs_csv(evaluation.pairs),
         SUMMARY: _summary_json(evaluation, record, settings),
         PAGE: _page(evaluation, record, settings),
@@ -63,8 +67,8 @@ def _pairs_csv(pairs: MatchedPairs) -> str:
     lead = pairs.tomorrow
     columns = {"fold": pairs.folds, "issued": iso(pairs.issued), "lead_hours": pairs.lead_hours[lead]}
     for index, variable in enumerate(pairs.variables):
-        columns[f"{variable}_observed"] = pairs.observed[:, lead, index].astype(float).round(3)
-        columns[f"{variable}_forecast"] = pairs.medians[OURS][:, lead, index].astype(float).round(3)
+        columns[f"{inert(variable)}_observed"] = pairs.observed[:, lead, index].astype(float).round(3)
+        columns[f"{inert(variable)}_forecast"] = pairs.forecasts[OURS][:, lead, index].astype(float).round(3)
     scored = ~np.isnan(pairs.observed[:, lead]).all(axis=1)
     return pd.DataFrame(columns)[scored].to_csv(index=False, lineterminator="\n")
 
@@ -143,7 +147,7 @@ def _page(evaluation: Evaluation, record: Record, settings: Settings) -> str:
         alarms=alarms(evaluation),
         notices=[*remarks(evaluation, variables), *evaluation.notices],
         sections=sections(evaluation, record, variables, settings),
-        tables=score_tables(evaluation, variables, with_methods=True),
+        tables=score_tables(evaluation, variables, brief=False),
         data=[*describe(record), *record.notices],
         training=training_remarks(evaluation, settings),
         settings=_by_dotted_key(to_plain(settings)),

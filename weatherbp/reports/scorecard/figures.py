@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.reports.charts import Axis, Chart, Font, Style, Text
-from weatherbp.reports.scorecard.tables import ScoredVariable, lead_text, varying_events
+from weatherbp.reports.scorecard.tables import FEW_VARIABLES, ScoredVariable, lead_text, varying_events
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.text import percent
+from weatherbp.variables import RAIN
 from weatherbp.verification import scores
 from weatherbp.verification.evaluation import Evaluation, error_by
 from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs
@@ -48,17 +49,24 @@ class Section(NamedTuple):
     charts: Sequence[Chart]
     legend: Sequence[tuple[str, Style]] = ()
     wide: bool = False  # whether each chart takes the page's whole width
+    by_variable: bool = True  # whether it has a chart for each variable, of which the later ones may be folded away
+
+    @property
+    def shown(self) -> int:
+        """How many charts are open to view."""
+        return FEW_VARIABLES if self.by_variable and len(self.charts) > 2 * FEW_VARIABLES else len(self.charts)
 
 
 def sections(evaluation: Evaluation, record: Record, variables: Variables, settings: Settings) -> list[Section]:
     """The sections that this evaluation has anything to draw in."""
+    banded = [variable for variable in variables if variable.has_band]
     found = [
         _error_by_lead(evaluation, variables),
         _q2_by_lead(evaluation, variables),
         *_skill(evaluation, variables),
-        _examples(evaluation.pairs, record, variables),
-        *_coverage(evaluation, variables),
-        *_pinball(evaluation, variables),
+        _examples(evaluation.pairs, record, [one for one in variables if not evaluation.pairs.circular[one.index]]),
+        *_coverage(evaluation, banded),
+        *_pinball(evaluation, banded),
         _reliability(evaluation),
         *_error_by_time(evaluation.pairs, variables),
         _importance(evaluation, variables, settings),
@@ -108,14 +116,22 @@ def _error_by_lead(evaluation: Evaluation, variables: Variables) -> Section:
     methods = list(evaluation.scores)
     charts = []
     for variable in variables:
-        errors = {method: variable.errors(evaluation.pooled("mae", method)) for method in methods}
+        errors = {method: variable.errors(evaluation.pooled(variable.score, method)) for method in methods}
         # A poor reference may run off the top, so that it does not flatten the lines that matter.
         ceiling = 1.6 * np.fmax.reduce(np.fmax(errors[OURS], errors["climatology"]))
         y = Axis.around([0, *(np.minimum(values, ceiling) for values in errors.values())])
-        charts.append(_lead_chart(evaluation.pairs, variable.title, y, errors))
+        charts.append(_lead_chart(evaluation.pairs, variable.error_title, y, errors))
+        if variable.column == RAIN and evaluation.pairs.wet_chances:
+            briers = {
+                name: evaluation.pooled("brier", name)[:, variable.index] for name in evaluation.pairs.wet_chances
+            }
+            y = Axis.around([0, *briers.values()])
+            charts.append(_lead_chart(evaluation.pairs, "Chance of a wet step, Brier score", y, briers))
     caption = "The mean absolute error, by how far ahead the forecast looks. Lower is better. "
+    if RAIN in evaluation.pairs.variables:
+        caption += "Rain is an expected amount, so its error is the RMSE. "
     caption += " ".join(METHOD_NOTES[method] for method in methods if method in METHOD_NOTES)
-    return Section("Error by lead", caption, charts, _method_legend(methods))
+    return Section("Error by lead", caption, charts, _method_legend(methods), by_variable=False)
 
 
 def _q2_by_lead(evaluation: Evaluation, variables: Variables) -> Section:
@@ -210,8 +226,8 @@ def _examples(pairs: MatchedPairs, record: Record, variables: Variables) -> Sect
     charts = []
     for variable in variables:
         observed = variable.readings(readings)
-        medians = variable.readings(pairs.medians[OURS][cases])
-        band = [variable.readings(pairs.quantiles[level][cases]) for level in pairs.band or ()]
+        medians = variable.readings(pairs.forecasts[OURS][cases])
+        band = [variable.readings(pairs.quantiles[level][cases]) for level in pairs.band or () if variable.has_band]
         chart = Chart(variable.title, x, Axis.tight([observed, medians, *band]), height=136)
         chart.line(rows, observed, OBSERVED_LINE)
         for number, row in enumerate(issue_rows):
@@ -224,7 +240,7 @@ def _examples(pairs: MatchedPairs, record: Record, variables: Variables) -> Sect
             chart.dot(row, start, 3.5, "paper", Style("blue", 2), f"Issued {record.table.index[row]:%Y-%m-%d %H:%M}")
         charts.append(chart)
     legend = [("observed", OBSERVED_LINE), ("forecast", OUR_LINE)]
-    if pairs.band:
+    if pairs.band and any(variable.has_band for variable in variables):
         legend.append((f"{percent(pairs.band[1] - pairs.band[0])} band", Style("blue", 10, opacity=0.18)))
     caption = (
         f"The last forecasts that were scored, from {times[0]:%Y-%m-%d} to {times[-1]:%Y-%m-%d}. Each starts at a dot "
@@ -235,7 +251,7 @@ def _examples(pairs: MatchedPairs, record: Record, variables: Variables) -> Sect
 
 def _coverage(evaluation: Evaluation, variables: Variables) -> Iterator[Section]:
     pairs = evaluation.pairs
-    if not pairs.band:
+    if not pairs.band or not variables:
         return
     nominal = pairs.band[1] - pairs.band[0]
     coverage = evaluation.pooled("coverage")
@@ -269,7 +285,7 @@ def _pinball(evaluation: Evaluation, variables: Variables) -> Iterator[Section]:
 def _reliability(evaluation: Evaluation) -> Section:
     axis = Axis(0, 1, [(share, percent(share)) for share in np.linspace(0, 1, 5)])
     charts = []
-    for event in varying_events(evaluation):
+    for event in varying_events(evaluation.events):
         first_day = next(event.by_day().itertuples())
         when = "tomorrow" if first_day.days_ahead == 1 else f"in {first_day.days_ahead} days"
         chart = Chart(f"{event.name.replace('_', ' ').capitalize()} {when}", axis, axis)
@@ -287,8 +303,10 @@ def _reliability(evaluation: Evaluation) -> Section:
         "On the diagonal, 30% means 30%. A larger dot stands for more forecasts. Brier skill is the share of squared "
         "error that is avoided, against always forecasting the month's frequency."
     )
+    if evaluation.command == "train":
+        caption += " The scenarios were drawn from these same errors, so crossval is the fairer test."
     legend = [("observed", OUR_LINE), ("perfectly reliable", IDEAL_LINE)]
-    return Section("Do the probabilities hold?", caption, charts, legend)
+    return Section("Do the probabilities hold?", caption, charts, legend, by_variable=False)
 
 
 def _error_by_time(pairs: MatchedPairs, variables: Variables) -> Iterator[Section]:
@@ -300,7 +318,7 @@ def _error_by_time(pairs: MatchedPairs, variables: Variables) -> Iterator[Sectio
     def charts(labels: np.ndarray, shown: np.ndarray, x: Axis) -> Iterator[Chart]:
         errors = {method: error_by(pairs, labels, shown[-1] + 1, method)[shown] for method in methods}
         for variable in variables:
-            chart = Chart(variable.title, x, Axis.around([0, *map(variable.errors, errors.values())]))
+            chart = Chart(variable.error_title, x, Axis.around([0, *map(variable.errors, errors.values())]))
             for method in reversed(methods):
                 chart.line(shown, variable.errors(errors[method]), _method_style(method))
             yield chart

@@ -1,6 +1,6 @@
 """Scores as people read them: in their units, to a sensible precision, and in tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,16 +8,18 @@ import numpy as np
 
 from weatherbp.reports.tables import Column, Table
 from weatherbp.settings import Units
-from weatherbp.text import capitalised, number, percent, with_symbol
-from weatherbp.variables import VARIABLES, Unit
+from weatherbp.text import ABSENT, capitalised, number, percent, printable, with_symbol
+from weatherbp.variables import OWN_UNIT, RAIN, VARIABLES, Unit
 from weatherbp.verification.evaluation import BASELINES, Evaluation
 from weatherbp.verification.events import EventPairs
-from weatherbp.verification.pairs import GUIDANCE, OURS
+from weatherbp.verification.pairs import GUIDANCE, OURS, main_score
+from weatherbp.verification.scores import skill
 
 # A table by lead shows every lead if there are few, and otherwise these round ones with the first and the last.
 FEW_LEADS = 8
 ROUND_HOURS = (1, 3, 6, 12, 24, 48, 72, 120, 168, 240, 336)
 MOST_EVENT_DAYS = 7
+FEW_VARIABLES = 3  # So many fit side by side, and only so many get tables of their own in a terminal.
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,26 @@ class ScoredVariable:
 
     @property
     def name(self) -> str:
-        return capitalised(self.label)
+        """A user's own header keeps its letter case."""
+        return self.label if self.unit is OWN_UNIT else capitalised(self.label)
 
     @property
     def title(self) -> str:
-        return f"{self.name} ({self.unit.symbol})"
+        return f"{self.name} ({self.unit.symbol})" if self.unit.symbol else self.name
+
+    @property
+    def score(self) -> str:
+        """The score that judges it, `mae` or `rmse`."""
+        return main_score(self.column)
+
+    @property
+    def error_title(self) -> str:
+        """The title, with the score's name where that is not the usual MAE."""
+        return self.title if self.score == "mae" else f"{self.title}, {self.score.upper()}"
+
+    @property
+    def has_band(self) -> bool:
+        return VARIABLES[self.column].distribution == "two_piece"
 
     def errors(self, metric: np.ndarray) -> Any:
         """This variable's part of an array of differences (..., variable), in its unit."""
@@ -47,19 +64,24 @@ class ScoredVariable:
 
     def format(self, error: float, sign: str = "") -> str:
         """An error for a table, with one decimal more than a reading has."""
+        if self.unit is OWN_UNIT and abs(error) < 100:  # Its scale is unknown, so it gets three significant figures.
+            return number(error, f"{sign}z#.3g")
         return number(error, f"{sign}z.{self.unit.decimals + 1}f")
 
     def amount(self, error: float) -> str:
         """An error for a sentence, with its unit. One that would round to nothing gets another decimal."""
+        if self.unit is OWN_UNIT:
+            return self.format(error)
         decimals = self.unit.decimals
         if error < 10**-decimals:
             decimals += 1
-        return with_symbol(f"{error:.{decimals}f}", self.unit.symbol)
+        text = f"{error:.{decimals}f}"
+        return f"{text}°" if self.unit.symbol == "°" else with_symbol(text, self.unit.symbol)
 
 
 def scored_variables(columns: list[str], units: Units) -> list[ScoredVariable]:
     return [
-        ScoredVariable(index, column, VARIABLES[column].label, VARIABLES[column].unit_in(units))
+        ScoredVariable(index, column, printable(VARIABLES[column].label), VARIABLES[column].unit_in(units))
         for index, column in enumerate(columns)
     ]
 
@@ -74,23 +96,51 @@ def lead_text(hours: float, hourly: bool) -> str:
     return counted(hours, "hour") if hourly else counted(hours / 24, "day")
 
 
-def varying_events(evaluation: Evaluation) -> list[EventPairs]:
+def varying_events(events: Sequence[EventPairs]) -> list[EventPairs]:
     """An event that always or never happened, such as frost in the tropics, has no skill to show."""
-    return [event for event in evaluation.events if 0 < event.outcome.mean() < 1]
+    return [event for event in events if 0 < event.outcome.mean() < 1]
 
 
-def score_tables(evaluation: Evaluation, variables: list[ScoredVariable], *, with_methods: bool) -> list[Table]:
-    """The tables by lead, by fold for a cross-validation, by method if that is asked for, and of the events."""
-    tables = [_by_lead(evaluation, variable) for variable in variables]
+def score_tables(evaluation: Evaluation, variables: list[ScoredVariable], *, brief: bool) -> list[Table]:
+    """The tables by lead, by fold for a cross-validation, by method, and of the events.
+
+    Many variables first get an overview. A `brief` list then details only the first few, and compares every method
+    only in a cross-validation.
+    """
+    tables = [_overview(evaluation, variables)] if len(variables) > FEW_VARIABLES else []
+    detailed = variables[:FEW_VARIABLES] if brief else variables
+    tables += [_by_lead(evaluation, variable) for variable in detailed]
     if evaluation.command == "crossval":
-        tables += [_by_fold(evaluation, variable) for variable in variables]
-    if with_methods:
-        tables.append(_by_method(evaluation, variables))
-    if varying_events(evaluation):
-        tables.append(_brier_scores(evaluation))
+        tables += [_by_fold(evaluation, variable) for variable in detailed]
+    if evaluation.command == "crossval" or not brief:
+        starts = range(0, len(detailed), FEW_VARIABLES)
+        tables += [_by_method(evaluation, detailed[start : start + FEW_VARIABLES]) for start in starts]
+    if varying_events(evaluation.events):
+        tables.append(brier_scores(evaluation.events))
     if evaluation.scheme == "random":
         return [replace(table, title=f"{table.title}; random folds, optimistic") for table in tables]
     return tables
+
+
+def _overview(evaluation: Evaluation, variables: list[ScoredVariable]) -> Table:
+    """A row for each variable, at the lead nearest to a day, and one for the chance of a wet step."""
+    pairs = evaluation.pairs
+
+    def score(name: str, variable: ScoredVariable, method: str = OURS) -> float:
+        found = evaluation.scores[method]
+        return found[name][0, pairs.tomorrow, variable.index] if name in found else np.nan
+
+    rows = []
+    for one in variables:
+        errors = [one.format(score(one.score, one, method) / one.unit.factor) for method in (OURS, *BASELINES)]
+        shares = [percent(score("skill_climatology", one), "+"), percent(score("coverage", one))]
+        rows.append([one.title, one.score.upper(), *errors, *shares])
+        if one.column == RAIN and pairs.wet_chances:
+            briers = np.array([score("brier", one, method) for method in (OURS, *BASELINES)])
+            shares = [percent(float(skill(briers[0], briers[1])), "+"), ABSENT]
+            rows.append(["Chance of a wet step", "Brier", *(number(brier, ".3f") for brier in briers), *shares])
+    table = Table.from_rows(["variable", "score", OURS, *BASELINES, "skill", "coverage"], rows, text_columns=2)
+    return replace(table, title=f"Every variable, {lead_text(pairs.lead_hours[pairs.tomorrow], pairs.hourly)} ahead")
 
 
 def _by_lead(evaluation: Evaluation, variable: ScoredVariable) -> Table:
@@ -136,19 +186,26 @@ def _score_columns(
     def q2(method: str) -> Column:
         return Column("Q²", [number(value) for value in scores("q2", method)[:, variable.index]], method)
 
+    def brier(method: str) -> list[Column]:
+        if variable.column != RAIN or not evaluation.pairs.wet_chances:
+            return []
+        return [Column("Brier", [number(value, ".3f") for value in scores("brier", method)[:, variable.index]], method)]
+
     columns = [
         Column("MAE", errors("mae"), OURS),
         Column("RMSE", errors("rmse"), OURS),
         Column("bias", errors("bias", sign="+"), OURS),
         q2(OURS),
+        *brier(OURS),
     ]
-    if evaluation.pairs.band:
+    if evaluation.pairs.band and variable.has_band:
         low, high = evaluation.pairs.band
         band = f"{percent(high - low)} band"
         columns += [Column("coverage", percentages("coverage"), band), Column("pinball", errors("pinball"), band)]
     for baseline in BASELINES:
-        columns += [Column("MAE", errors("mae", baseline), baseline), q2(baseline)]
-    if GUIDANCE in evaluation.scores:
+        columns += [Column(variable.score.upper(), errors(variable.score, baseline), baseline), q2(baseline)]
+        columns += brier(baseline)
+    if GUIDANCE in evaluation.scores and evaluation.pooled("n", GUIDANCE)[:, variable.index].any():
         if with_guidance_mae:
             columns.append(Column("MAE", errors("mae", GUIDANCE), "raw guidance"))
         columns.append(Column("our gain", percentages("skill_guidance", "+"), "raw guidance"))
@@ -158,19 +215,19 @@ def _score_columns(
 def _by_method(evaluation: Evaluation, variables: list[ScoredVariable]) -> Table:
     """Means over the leads, of the methods that were scored on the same values. Raw guidance may cover fewer."""
     methods = [method for method in evaluation.scores if method != GUIDANCE]
-    maes = np.array([evaluation.overall("mae", method)[0] for method in methods])
     q2s = np.array([evaluation.overall("q2", method)[0] for method in methods])
     columns = [Column("method", methods)]
     for variable in variables:
-        columns.append(Column("MAE", [variable.format(mae) for mae in variable.errors(maes)], variable.title))
+        errors = variable.errors(np.array([evaluation.overall(variable.score, method)[0] for method in methods]))
+        columns.append(Column(variable.score.upper(), [variable.format(error) for error in errors], variable.title))
         columns.append(Column("Q²", [number(q2) for q2 in q2s[:, variable.index]], variable.title))
     return Table(columns, "Every method, over all leads")
 
 
-def _brier_scores(evaluation: Evaluation) -> Table:
+def brier_scores(events: Sequence[EventPairs]) -> Table:
     names = []
     days: list[Any] = []
-    for event in varying_events(evaluation):
+    for event in varying_events(events):
         scores = event.by_day()
         # The horizon may cover its last day only from a few hours of issue, and that day is left out.
         for day in scores[scores.n >= scores.n.max() / 4].head(MOST_EVENT_DAYS).itertuples():

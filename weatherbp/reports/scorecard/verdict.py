@@ -12,7 +12,7 @@ from weatherbp.variables import VARIABLES
 from weatherbp.verification.drift import TOLERANCE
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import GUIDANCE, OURS
-from weatherbp.verification.scores import mean
+from weatherbp.verification.scores import mean, ratio
 
 LEAST_SKILL = 0.02  # A smaller gain over climatology is too slight to claim.
 LEAST_DAYS = 7  # With forecasts from fewer days, one spell of weather decides, so methods are not compared.
@@ -37,14 +37,15 @@ _DESIGNS = {
 
 @dataclass(frozen=True)
 class Verdict:
-    """How one variable fared. The scores are for `lead`, the one nearest to a day, and `mae` is in the shown unit."""
+    """How one variable fared. The scores are for `lead`, the one nearest to a day, and `error` is in the shown unit."""
 
     variable: ScoredVariable
     lead: str
-    mae: float
+    error: float
     skill_persistence: float
     skill_climatology: float
     coverage: float
+    brier_skill: float  # that of the chance of a wet step, against climatology
     skilful_hours: float  # the lead up to which it beats climatology
     skilful_lead: str  # the same lead in words
     skilful_throughout: bool
@@ -55,7 +56,10 @@ class Verdict:
     def sentence(self) -> str:
         label = self.variable.label
         subject = f"Tomorrow's {label}" if self.lead in ("24 hours", "1 day") else f"{self.lead} ahead, {label}"
-        text = f"{subject} is typically within {self.variable.amount(self.mae)}"
+        amount = self.variable.amount(self.error)
+        text = f"{subject} is typically within {amount}"
+        if self.variable.score == "rmse":
+            text = f"{subject} amount has an RMSE of {amount} a step"
         if self.too_early:
             return f"{text} so far; it is too early to compare it with other methods."
         gain = self.skill_persistence
@@ -91,13 +95,19 @@ def _verdict(evaluation: Evaluation, variable: ScoredVariable) -> Verdict:
     skilful_hours = float(hours[skilful_count - 1]) if skilful_count else 0.0
     well_ahead_later = skill[skilful_count:] >= 2 * LEAST_SKILL
 
+    brier_skill = np.nan
+    if pairs.wet_chances:
+        usual_brier = evaluation.pooled("brier", "climatology")[scored, variable.index]
+        brier_skill = 1 - ratio(scores["brier"], usual_brier)[tomorrow]
+
     return Verdict(
         variable,
         lead=lead_text(hours[tomorrow], pairs.hourly),
-        mae=float(scores["mae"][tomorrow]) / variable.unit.factor,
+        error=float(scores[variable.score][tomorrow]) / variable.unit.factor,
         skill_persistence=float(scores["skill_persistence"][tomorrow]),
         skill_climatology=float(skill[tomorrow]),
         coverage=float(scores["coverage"][tomorrow]) if pairs.band else np.nan,
+        brier_skill=float(brier_skill),
         skilful_hours=skilful_hours,
         skilful_lead=lead_text(skilful_hours, pairs.hourly),
         skilful_throughout=skilful_count == len(hours),
@@ -146,13 +156,13 @@ def remarks(evaluation: Evaluation, variables: list[ScoredVariable]) -> list[str
 def _against_guidance(evaluation: Evaluation, variables: list[ScoredVariable]) -> list[str]:
     """How weatherbp fared against raw guidance, on the values that both forecast."""
     pairs = evaluation.pairs
-    if GUIDANCE not in pairs.medians:
+    if GUIDANCE not in pairs.forecasts:
         return []
-    our_mae = mean(pairs.guided_errors(OURS).reshape(-1, len(pairs.variables)))
-    raw_mae = mean(pairs.guided_errors(GUIDANCE).reshape(-1, len(pairs.variables)))
+    our_mae = mean(pairs.guided_losses(OURS).reshape(-1, len(pairs.variables)))
+    raw_mae = mean(pairs.guided_losses(GUIDANCE).reshape(-1, len(pairs.variables)))
     parts = [
         f"{variable.label} {variable.format(variable.errors(our_mae))} "
-        f"against {variable.format(variable.errors(raw_mae))} {variable.unit.symbol}"
+        f"against {variable.format(variable.errors(raw_mae))} {variable.unit.symbol}".strip()
         for variable in variables
         if np.isfinite(raw_mae[variable.index])
     ]
