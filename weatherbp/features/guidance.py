@@ -56,8 +56,14 @@ class Window:
 
     def hourly_mean(self, values: np.ndarray, half_life_days: float) -> np.ndarray:
         """By position, the decaying mean of `values` at its time of day."""
+        if self.period == 1:
+            return decaying_mean(values, half_life_days)
         days = np.append(values, np.full(-len(values) % self.period, np.nan)).reshape(-1, self.period)
-        return decaying_mean(days, half_life_days).ravel()[: len(values)]
+        ago = np.subtract.outer(np.arange(len(days)), np.arange(len(days)))
+        weights = np.tril(0.5 ** (np.abs(ago) / half_life_days))
+        known = ~np.isnan(days)
+        total = weights @ known
+        return (weights @ np.where(known, days, 0) / np.where(total > 0, total, np.nan)).ravel()[: len(values)]
 
     def harmonics(self, positions: np.ndarray, order: int) -> list[np.ndarray]:
         """The sine and cosine of each harmonic of the day, or of the year where the step shows no daily cycle."""
@@ -116,8 +122,8 @@ class Outlook:
 
 
 def decaying_mean(values: np.ndarray, half_life: float) -> np.ndarray:
-    """Along the first axis, the exponentially weighted mean of what is not NaN."""
-    return pd.DataFrame(values).ewm(halflife=half_life).mean().to_numpy().reshape(values.shape)
+    """The exponentially weighted mean of what is not NaN."""
+    return pd.Series(values).ewm(halflife=half_life).mean().to_numpy()
 
 
 def has_run(runs: dict[str, Runs], table: pd.DataFrame, spec: FeatureSpec) -> np.ndarray:

@@ -45,7 +45,7 @@ AIR = {
     "passing": Term(0.6, 4),
     "lasting": Term(0.45, 16),
     "slow": Term(0.2, 300),
-    "offset": Term(0.8, 1e6),
+    "offset": Term(0.6, 1e6),
     "first harmonic": Term(0.25, 2000),
     "second harmonic": Term(0.2, 1000),
     "higher harmonics": Term(0.08, 1000),
@@ -80,15 +80,33 @@ WIND = AIR | {
     "weather before": Term(0.07, 6000),
     "day's weather": Term(0.07, 6000),
 }
+# Pressure errs with whole weather systems and by their timing, and has a tide twice a day.
+BAROMETER = AIR | {
+    "lasting": Term(0.7, 24),
+    "second harmonic": Term(0.3, 2000),
+    "day's anomaly": Term(0.04, 3000),
+    "within the day": Term(0.06, 1500),
+    "near slope": Term(0.25, 3000),
+    "far slope": Term(0.25, 3000),
+    "passing anomaly": Term(0.0, 48),
+}
 # On daily steps the harmonics are those of the year, and a coefficient has a twenty-fourth as much to learn from.
-DAILY = {name: Term(term.deviation, 24 * term.hours) for name, term in AIR.items()} | {
-    "passing": Term(0.6, 12),
-    "lasting": Term(0.2, 100),
-    "slow": Term(0.1, 1500),
+DAILY = {name: Term(term.deviation, 1e5) for name, term in AIR.items()} | {
+    "passing": Term(1.0, 10),
+    "lasting": Term(0.3, 100),
+    "slow": Term(0.2, 2000),
+    "first harmonic": Term(0.3, 1e4),
+    "second harmonic": Term(0.12, 1e5),
+    "higher harmonics": Term(0.02, 1e5),
     "passing cycle": Term(0.0, 48),
+    "day's anomaly": Term(0.15, 1e5),
+    "near slope": Term(0.1, 1e5),
+    "far slope": Term(0.0, 1e5),
+    "anomaly by hour": Term(0.06, 1e5),
     "passing anomaly": Term(0.0, 48),
 }
 ERRORS = ("passing", "lasting")
+SETTLING_DAYS = 5  # After so many verified days, what has been learnt of the weather's effect is half believed.
 OWN = "own"  # The source of the inputs that need no other variable of the runs.
 UNTRAINED = StationBias({}, size=1.0, days=0.0)
 # Training remembers the coefficients that last at least so many hours. They then stray this share as far from it.
@@ -144,7 +162,7 @@ class Corrected(NamedTuple):
 
 
 class BiasFilter:
-    """The filter, run through a window. `observed`, `errors` and `innovations` are by variable and position."""
+    """The filter, run through a window. Its public attributes hold arrays by variable and position."""
 
     def __init__(self, window: Window, variables: list[str], trained: dict[str, StationBias]) -> None:
         self.window = window
@@ -177,11 +195,15 @@ class BiasFilter:
             seen = np.cumsum(~np.isnan(column)) > 0
             self._level = np.where(seen, column[seen.argmax()], np.nan)
             column -= self._level
-        robust = np.array([SCALES[name].wind for name in variables])
+        robust = np.array([SCALES[name].wind or window.period == 1 for name in variables])
         means, innovations = kalman.filtered(design * deviations, differences[1:], self._persistence, NOISE, robust)
         self._departures = np.pad(means * deviations, ((1, 0), (0, 0), (0, 0)))
         innovations = np.pad(innovations, ((1, 0), (0, 0)), constant_values=np.nan)
         self.innovations = dict(zip(variables, innovations.T, strict=True))
+        self.days_verified = {
+            name: trained.get(name, UNTRAINED).days + np.cumsum(~np.isnan(self.innovations[name])) / window.period
+            for name in variables
+        }
         self.errors = dict(zip(variables, self._departures[..., np.isin(self._names, ERRORS)].sum(2).T, strict=True))
 
     def correct(self, outlook: Outlook) -> dict[str, Corrected]:
@@ -192,6 +214,8 @@ class BiasFilter:
             coefficients = self._departures[outlook.origins, index].T[..., None] * fading
             terms = _stacked(inputs) * (coefficients + self._usual[index, :, None, None])
             parts = {name: terms[self._names == name].sum(0) for name in dict.fromkeys(self._names)}
+            days = self.days_verified[variable][outlook.origins, None]
+            parts |= {name: part * days / (days + SETTLING_DAYS) for name, part in parts.items() if "weather" in name}
             run = SCALES[variable].apply(outlook.found(variable).value)
             value = run + sum(parts.values())
             if variable == PRESSURE:
@@ -222,6 +246,8 @@ class BiasFilter:
     def _terms(self, variable: str) -> dict[str, Term]:
         if self.window.period == 1:
             return DAILY
+        if variable == PRESSURE:
+            return BAROMETER
         return WIND if SCALES[variable].wind else AIR
 
     def _centre(self, values: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from weatherbp.features.guidance import Window
 from weatherbp.features.history import values_at
 from weatherbp.guidance.runs import Guidance, step_numbers
 from weatherbp.models.forecast import FIELDS_BY_COLUMN, Forecast, bounded
-from weatherbp.models.model import GuidanceFit
+from weatherbp.models.model import GuidanceFit, StationBias
 from weatherbp.models.spread import shrinkage
 from weatherbp.postprocess import direction, mos, rain, screening
 from weatherbp.postprocess.bias import SCALES
@@ -24,12 +24,14 @@ from weatherbp.postprocess.crossfit import smoothed
 from weatherbp.postprocess.learning import Replay
 from weatherbp.postprocess.mos import Band
 from weatherbp.postprocess.scenarios import extended_shape
-from weatherbp.variables import CLOUD, MAXIMUM, MINIMUM, RAIN, VARIABLES, WIND_DIRECTION
+from weatherbp.variables import CLOUD, DAY, MAXIMUM, MINIMUM, RAIN, VARIABLES, WIND_DIRECTION
 
 # A window starts MEMORY steps before its epoch, so it holds 45 to 60 days of hours. On the archives in
 # docs/guidance.md, the whole record in its place gains under 0.5%.
 MEMORY = 1080
+DAILY_MEMORY = 2520  # Seven years, in which to learn the seasons.
 EPOCH = 360
+REMEMBERED_FACTOR = 1.5
 FITTED_STEPS = 8766  # Training remembers the last year of hours that has runs.
 # History has HISTORY_SHARE of the median where its interval is as wide as the guided one, and SHARE_SLOPE less for each
 # factor of e by which it is wider. A recent climatology, which the correction has used already, starts from no share.
@@ -63,7 +65,7 @@ def correct(
     forecast = Forecast.join(parts)
     step = int(history.step.total_seconds())
     sensors = table.iloc[
-        _window_start(step_numbers(table.index, step), history.rows[-1]) : history.rows[-1] + 1
+        _window_start(step_numbers(table.index, step), history.rows[-1], step) : history.rows[-1] + 1
     ].count()
     sensors[CLOUD] = sensors.get(CLOUD, 0) if CLOUD in forecast.variables else 0
     unobserved = [column for column in forecast.columns if column in guidance.runs and not sensors.get(column, 0)]
@@ -113,8 +115,9 @@ def _shares(held_out: Forecast, guided: Forecast, table: pd.DataFrame) -> dict[s
     return shares
 
 
-def _window_start(steps: np.ndarray, row: int) -> int:
-    return max(int(steps[row] // EPOCH * EPOCH - MEMORY - steps[0]), 0)
+def _window_start(steps: np.ndarray, row: int, step: int) -> int:
+    memory = MEMORY if step < DAY else DAILY_MEMORY
+    return max(int(steps[row] // EPOCH * EPOCH - memory - steps[0]), 0)
 
 
 def _replays(history: Forecast, table: pd.DataFrame, guidance: Guidance) -> Iterator[tuple[np.ndarray, Replay]]:
@@ -122,11 +125,11 @@ def _replays(history: Forecast, table: pd.DataFrame, guidance: Guidance) -> Iter
     step = int(history.step.total_seconds())
     steps = step_numbers(table.index, step)
     rows = history.rows
-    runs = screening.screen(guidance, table.iloc[: rows[-1] + 1], step, _window_start(steps, rows[0]), {})
+    runs = screening.screen(guidance, table.iloc[: rows[-1] + 1], step, _window_start(steps, rows[0], step), {})
     epochs = steps[rows] // EPOCH
     for epoch in np.unique(epochs):
         issues = np.flatnonzero(epochs == epoch)
-        start = _window_start(steps, rows[issues[0]])
+        start = _window_start(steps, rows[issues[0]], step)
         stop = rows[issues[-1]] + 1
         window = Window(table.iloc[start:stop], steps[start:stop], runs, step)
         yield issues, Replay(window, rows[issues] - start + 1, len(history.leads))
@@ -137,7 +140,7 @@ def _guided(history: Forecast, replay: Replay, fit: GuidanceFit | None, wet_from
     window = replay.window
     runs = window.runs
     offered = [column for column in _correctable(window) if whole or column in history.variables]
-    corrected = mos.correct(replay, offered, fit.biases if fit else {}) if offered else {}
+    corrected = mos.correct(replay, offered, _remembered(fit, window)) if offered else {}
     variables = [column for column in VARIABLES if column in offered or column in history.variables]
     variables = (
         variables + [column for column in history.variables if column not in variables] if whole else history.variables
@@ -181,6 +184,21 @@ def _guided(history: Forecast, replay: Replay, fit: GuidanceFit | None, wet_from
     if CLOUD in runs and whole:
         forecast = replace(forecast, cloud=replay.wanted.found(CLOUD).value.clip(0, 100))
     return forecast
+
+
+def _remembered(fit: GuidanceFit | None, window: Window) -> dict[str, StationBias]:
+    """The biases from training that rest on clearly more days than the window had when its epoch began.
+
+    Any other would only count the same days twice.
+    """
+    earlier = window.steps < window.steps[-1] // EPOCH * EPOCH
+    remembered = {}
+    for variable, bias in (fit.biases if fit else {}).items():
+        if variable in window.runs:
+            verified = ~np.isnan(window.observed(variable) + window.latest(variable))
+            if bias.days > REMEMBERED_FACTOR * verified[earlier].sum() / window.period:
+                remembered[variable] = bias
+    return remembered
 
 
 def _has_reading(replay: Replay, variable: str) -> np.ndarray:

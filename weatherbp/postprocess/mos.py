@@ -12,11 +12,12 @@ from weatherbp.features.guidance import Outlook, decaying_mean
 from weatherbp.features.history import lagged
 from weatherbp.models.model import StationBias
 from weatherbp.models.spread import shrinkage
-from weatherbp.postprocess.bias import SCALES, UNTRAINED, BiasFilter, Corrected
+from weatherbp.postprocess.bias import SCALES, SETTLING_DAYS, UNTRAINED, BiasFilter, Corrected
 from weatherbp.postprocess.learning import Replay, design_of
 from weatherbp.variables import VARIABLES
 
 MEDIAN_PRIOR_DAYS = 45.0  # The days of errors that the prior of no effect counts for.
+DAILY_PRIOR_DAYS = 20.0  # The same for daily steps, whose leads have less in common with the filter's one.
 WIDTH_PRIOR_DAYS = 10.0
 SIZE_PRIOR_DAYS = 2.0
 FITTED_SHARE = (
@@ -59,6 +60,7 @@ class _Cells(NamedTuple):
     prior_size: np.ndarray
     median_design: np.ndarray
     width_design: np.ndarray
+    experience: np.ndarray  # (origin, 1), from 0 to 1 as the filter settles
 
 
 class _Station:
@@ -73,7 +75,7 @@ class _Station:
         self.observed = bias.observed[variable]
         self.error = bias.errors[variable]
         self.innovation = bias.innovations[variable]
-        self.days_verified = trained.days + np.cumsum(~np.isnan(self.innovation)) / period
+        self.days_verified = bias.days_verified[variable]
         self.climate = window.hourly_mean(self.observed, CLIMATE_DAYS)
         self.anomaly = self.observed - lagged(self.climate, period)
         self.level = decaying_mean(self.observed, 10 * period)
@@ -101,32 +103,42 @@ class _Station:
         revision = scale.apply(outlook.run_before(self.variable)) - corrected.run
         hour_factor = np.log((same_hour(self.hourly_size) + 0.3 * size) / (1.3 * size))
         course = scale.apply(outlook.course(self.variable))
+        persistence = self.observed[now] - value
+        anomaly = value - self.level[now]
+        before, after = (course[:, outlook.columns + steps] - corrected.run for steps in (-1, 1))
+        log_spread = np.log(found.spread + SPREAD_FLOOR)
         median_inputs = [
+            # The filter's parts, which may deserve more or less weight at this lead.
             parts["passing"],
             parts["lasting"],
-            sum(part for name, part in parts.items() if "weather" in name) + 0 * value,
+            sum(part for name, part in parts.items() if "weather" in name),
             parts["day's anomaly"] + parts["within the day"],
-            self.innovation[now],
-            self.observed[now] - value,
+            sum(part for name, part in parts.items() if name != "offset"),
+            # The station's own forecasts.
+            persistence,
             climate,
             climate + self.anomaly[now],
-            value - self.level[now],
             (self.day_level - self.level)[now],
-            same_hour(self.error),
-            corrected.inputs["within the day"],
+            # The run's shape.
+            anomaly,
+            np.abs(anomaly) / 2,
+            before,
+            after,
             2 * (outlook.mean_over(course, -3, 3) - corrected.run),
+            corrected.inputs["within the day"],
             revision,
-            size,
-            size * sine,
-            size * cosine,
+            size * log_spread,
+            # How the error now lasts.
+            self.innovation[now],
+            same_hour(self.error),
             size * np.tanh(error / size / 1.5),
-            error * sine,
-            error * cosine,
-            *(error * wave for wave in window.harmonics(now, 1)),
             error * np.cos(2 * np.pi * outlook.leads / window.period),
             error * hour_factor,
+            *(error * wave for wave in window.harmonics(now, 1)),
+            # What depends on the hour, or on the season.
+            size,
+            *(part * wave for part in (size, error, before, persistence / 2) for wave in (sine, cosine)),
         ]
-        log_spread = np.log(found.spread + SPREAD_FLOOR)
         width_inputs = [
             np.ones(1),
             *(wave / 2 for wave in outlook.waves[:4]),
@@ -135,7 +147,7 @@ class _Station:
             np.minimum(np.abs(error) / size, 4) / 3 - 0.3,
             np.tanh(climate / size / 4),
             np.tanh(np.abs(climate) / size / 4) - 0.4,
-            np.tanh((value - self.level[now]) / size / 6),
+            np.tanh(anomaly / size / 6),
             np.tanh(np.abs(revision) / size) - 0.4,
             log_spread,
         ]
@@ -143,7 +155,9 @@ class _Station:
         prior_size = FIRST_SIZE * np.sqrt(1 - np.exp(-hours / RISE_HOURS))
         prior_size = prior_size * (1 + (hours + found.age * window.hours) / GROWTH_HOURS)
         prior_size *= np.sqrt(1 + NOVICE_DAYS / (self.days_verified[now] + NOVICE_DAYS / 2))
-        return _Cells(value, prior_size, design_of(median_inputs, value.shape), design_of(width_inputs, value.shape))
+        experience = self.days_verified[now] / (self.days_verified[now] + SETTLING_DAYS)
+        designs = (design_of(inputs, value.shape) for inputs in (median_inputs, width_inputs))
+        return _Cells(value, prior_size, *designs, experience)
 
     def climatology(self, outlook: Outlook) -> Band:
         """The recent mean at each hour. That of the runs stands in where the station has no readings."""
@@ -199,6 +213,7 @@ def _regress(
     size = wanted.prior_size.copy()
     known = ~np.isnan(errors)
     errors = np.nan_to_num(errors)
+    prior_days = MEDIAN_PRIOR_DAYS if replay.window.period > 1 else DAILY_PRIOR_DAYS
     first_guess = 1 + shrinkage(trained.days, SIZE_PRIOR_DAYS) * (trained.size - 1)
 
     def sizes(errors: np.ndarray, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -214,8 +229,8 @@ def _regress(
         recent = days * 0.5 ** (age / SIZE_HALF_LIFE)
         factor, ratio = sizes(errors, recent)
         # With these weights, least squares makes one step towards the least absolute error.
-        weights = days / np.maximum(ratio, HUBER_THRESHOLD) / (past.prior_size * factor) ** 2
-        coefficients = replay.ridge(past.median_design, errors, weights, MEDIAN_PRIOR_DAYS)
+        weights = days * past.experience / np.maximum(ratio, HUBER_THRESHOLD) / (past.prior_size * factor) ** 2
+        coefficients = replay.ridge(past.median_design, errors, weights, prior_days)
         median[issues] += replay.predict(wanted.median_design, coefficients, issues)
 
         fitted = (coefficients[:, None].astype(np.float32) @ past.median_design)[:, 0].T
