@@ -29,6 +29,7 @@ from weatherbp.variables import (
 NOISE = 0.15  # The deviation of a reading's own error.
 CENTRE_DAYS = 5  # An anomaly is taken from a mean with this half-life.
 DAILY_CENTRE_DAYS = 20
+PRESSURE_CHANGE = 0.5  # In an hour of brisk weather: 0.4 hPa, on its scale.
 CALM = 0.1  # m/s. It keeps the slope of the square root finite.
 USUAL_WIND = 3.0  # About 0.7 m/s, on its scale. The station's wind is stretched about it.
 
@@ -235,12 +236,16 @@ class BiasFilter:
         return {str(source): means[self._sources == source] for source in dict.fromkeys(self._sources)}
 
     def _pressure_level(self, outlook: Outlook, run: np.ndarray) -> np.ndarray:
-        """By origin. Until a run has been verified, its first value is taken to be the last reading."""
+        """By origin. Until a run is verified, it is the gap from the run's first value to the last reading.
+
+        That gap counts as far as the weather cannot explain it in the time between the two.
+        """
         level = self._level[outlook.origins]
         if np.isnan(level).any():
-            first = np.take_along_axis(run, np.isnan(run).argmin(1)[:, None], 1)[:, 0]
-            reading = decaying_mean(self.observed[PRESSURE], 1)[outlook.origins]
-            level = np.where(np.isnan(level), reading - first, level)
+            first = np.isnan(run).argmin(1)
+            gap = decaying_mean(self.observed[PRESSURE], 1)[outlook.origins] - run[np.arange(len(run)), first]
+            explained = PRESSURE_CHANGE * outlook.leads[first] * self.window.hours
+            level = np.where(np.isnan(level), gap**3 / (gap**2 + explained**2), level)
         return np.nan_to_num(level)
 
     def _terms(self, variable: str) -> dict[str, Term]:

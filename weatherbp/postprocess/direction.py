@@ -1,6 +1,7 @@
 """The wind's direction from guidance. Directions are unit complex numbers, so one coefficient can turn and weigh."""
 
 import numpy as np
+import pandas as pd
 
 from weatherbp.features.guidance import Outlook, Window
 from weatherbp.postprocess.learning import Replay, design_of
@@ -39,12 +40,13 @@ def correct(replay: Replay) -> tuple[np.ndarray, np.ndarray]:
     past_prior, past_design = cells(replay.past)
     vectors, design = cells(replay.wanted)
     errors = replay.past.observed(observed) - past_prior
-    for issues, days, _ in replay.lessons(~np.isnan(errors)):
+    for issues, days, *_ in replay.lessons(~np.isnan(errors)):
         vectors[issues] += replay.predict(
             design, replay.ridge(past_design, np.nan_to_num(errors), days, PRIOR_DAYS), issues
         )
     usual = window.same_hour(climate, replay.wanted.origins, replay.wanted.leads)
-    return _degrees(vectors), _degrees(usual)
+    last_reading = pd.Series(window.observed(WIND_DIRECTION)).ffill().to_numpy()[replay.wanted.origins, None]
+    return _degrees(vectors), np.where(np.isnan(usual), last_reading, _degrees(usual))
 
 
 def _hourly_mean(window: Window, vectors: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ class Lesson(NamedTuple):
     issues: np.ndarray
     days: np.ndarray
     age: np.ndarray  # the steps since each cell verified
+    start: int  # the position at which the day began
 
 
 class Replay:
@@ -42,7 +43,7 @@ class Replay:
         for start in np.unique(starts):
             age = start - self.past.valid
             days = (known & (age >= 0)) * np.float32(self.stride / self.window.period)
-            yield Lesson(np.flatnonzero(starts == start), days, np.maximum(age, 0))
+            yield Lesson(np.flatnonzero(starts == start), days, np.maximum(age, 0), max(start, 0))
 
     def pooled(self, sums: np.ndarray) -> np.ndarray:
         """`sums` (knot, ...) averaged over nearby knots, which steadies what is estimated for one."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weatherbp.features.guidance import Outlook, decaying_mean
+from weatherbp.features.guidance import Outlook, Window, decaying_mean
 from weatherbp.features.history import lagged
 from weatherbp.models.model import StationBias
 from weatherbp.models.spread import shrinkage
@@ -19,10 +19,7 @@ from weatherbp.variables import VARIABLES
 MEDIAN_PRIOR_DAYS = 45.0  # The days of errors that the prior of no effect counts for.
 DAILY_PRIOR_DAYS = 20.0  # The same for daily steps, whose leads have less in common with the filter's one.
 WIDTH_PRIOR_DAYS = 10.0
-SIZE_PRIOR_DAYS = 2.0
-FITTED_SHARE = (
-    0.5  # The regression does better on the errors that it was fitted to, so a width counts on half its gain.
-)
+SIZE_PRIOR_DAYS = 3.0
 SIZE_HALF_LIFE = 480  # In steps.
 HUBER_THRESHOLD = 0.5  # In mean absolute errors. Beyond it, an error counts by its size and not by its square.
 # The 90% quantile in mean absolute errors. It is 1.61 for both the normal and the Laplace distribution.
@@ -36,6 +33,7 @@ GROWTH_HOURS = 120
 NOVICE_DAYS = 1.0
 CLIMATE_DAYS = 7  # The half-life of the station's mean at each hour.
 CLIMATE_SIZE = 2.0  # The prior of that mean's absolute error.
+FIRST_GUESSES = (0.4, 1.3)  # How far that error may scale the prior of the runs' error.
 SPREAD_FLOOR = 0.05
 
 
@@ -71,7 +69,6 @@ class _Station:
         period = window.period
         self.window = window
         self.variable = variable
-        self.trained = trained
         self.observed = bias.observed[variable]
         self.error = bias.errors[variable]
         self.innovation = bias.innovations[variable]
@@ -84,6 +81,11 @@ class _Station:
         self.size = decaying_mean(size, 240) + SPREAD_FLOOR
         self.recent_size = decaying_mean(size, 24) + SPREAD_FLOOR
         self.hourly_size = window.hourly_mean(size, 10)
+        # Until runs are verified, they are taken to err less where the weather varies less.
+        guess = ((_climate_size(window, self.observed, self.climate) / CLIMATE_SIZE) ** 0.7).clip(*FIRST_GUESSES)
+        if SCALES[variable].wind:
+            guess[:] = 1  # A sheltered anemometer varies little, and is the furthest from the runs.
+        self.first_guess = guess + shrinkage(trained.days, SIZE_PRIOR_DAYS) * (trained.size - guess)
 
     def cells(self, outlook: Outlook, corrected: Corrected) -> _Cells:
         window = self.window
@@ -166,10 +168,14 @@ class _Station:
         hourly = window.hourly_mean(known, CLIMATE_DAYS)
         mean = window.same_hour(hourly, outlook.origins, outlook.leads)
         mean = np.where(np.isnan(mean), decaying_mean(known, window.period)[outlook.origins, None], mean)
-        misses = np.abs(known - lagged(hourly, min(2 * window.period, len(window))))
-        prior = SIZE_PRIOR_DAYS * window.period
-        size = (np.nancumsum(misses) + prior * CLIMATE_SIZE) / (np.cumsum(~np.isnan(misses)) + prior)
-        return Band.of(self.variable, mean, size[outlook.origins, None])
+        return Band.of(self.variable, mean, _climate_size(window, known, hourly)[outlook.origins, None])
+
+
+def _climate_size(window: Window, values: np.ndarray, hourly_mean: np.ndarray) -> np.ndarray:
+    """By position, the mean absolute error so far of the mean at each hour, as a forecast for two days on."""
+    misses = np.abs(values - lagged(hourly_mean, 2 * window.period))
+    prior = SIZE_PRIOR_DAYS * window.period
+    return (np.nancumsum(misses) + prior * CLIMATE_SIZE) / (np.cumsum(~np.isnan(misses)) + prior)
 
 
 def correct(replay: Replay, variables: list[str], trained: dict[str, StationBias]) -> dict[str, tuple[Band, Band]]:
@@ -184,7 +190,7 @@ def correct(replay: Replay, variables: list[str], trained: dict[str, StationBias
         wanted = station.cells(replay.wanted, wanted_runs[variable])
         errors = replay.past.observed(station.observed) - past.value
         bands[variable] = (
-            Band.of(variable, *_regress(replay, past, errors, wanted, station.trained)),
+            Band.of(variable, *_regress(replay, past, errors, wanted, station.first_guess)),
             station.climatology(replay.wanted),
         )
     return bands
@@ -206,7 +212,7 @@ def station_biases(replay: Replay, variables: list[str]) -> dict[str, StationBia
 
 
 def _regress(
-    replay: Replay, past: _Cells, errors: np.ndarray, wanted: _Cells, trained: StationBias
+    replay: Replay, past: _Cells, errors: np.ndarray, wanted: _Cells, first_guess: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The wanted medians and their mean absolute errors, from the `errors` of the past cells."""
     median = wanted.value.astype(float)
@@ -214,27 +220,28 @@ def _regress(
     known = ~np.isnan(errors)
     errors = np.nan_to_num(errors)
     prior_days = MEDIAN_PRIOR_DAYS if replay.window.period > 1 else DAILY_PRIOR_DAYS
-    first_guess = 1 + shrinkage(trained.days, SIZE_PRIOR_DAYS) * (trained.size - 1)
 
-    def sizes(errors: np.ndarray, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def sizes(errors: np.ndarray, days: np.ndarray, guess: float) -> tuple[np.ndarray, np.ndarray]:
         """The factor on the prior size at each knot, and each error over the size that results."""
         relative = np.abs(errors) / past.prior_size
         totals = replay.pooled((days * relative).sum(0))
         counts = replay.pooled(days.sum(0))
-        overall = (totals.mean() + first_guess * SIZE_PRIOR_DAYS / 2) / (counts.mean() + SIZE_PRIOR_DAYS / 2)
+        overall = (totals.mean() + guess * SIZE_PRIOR_DAYS / 2) / (counts.mean() + SIZE_PRIOR_DAYS / 2)
         factor = (totals + SIZE_PRIOR_DAYS * overall) / (counts + SIZE_PRIOR_DAYS)
         return factor, relative / factor
 
-    for issues, days, age in replay.lessons(known):
+    for issues, days, age, start in replay.lessons(known):
         recent = days * 0.5 ** (age / SIZE_HALF_LIFE)
-        factor, ratio = sizes(errors, recent)
+        factor, ratio = sizes(errors, recent, first_guess[start])
         # With these weights, least squares makes one step towards the least absolute error.
         weights = days * past.experience / np.maximum(ratio, HUBER_THRESHOLD) / (past.prior_size * factor) ** 2
         coefficients = replay.ridge(past.median_design, errors, weights, prior_days)
         median[issues] += replay.predict(wanted.median_design, coefficients, issues)
 
         fitted = (coefficients[:, None].astype(np.float32) @ past.median_design)[:, 0].T
-        factor, ratio = sizes(errors - FITTED_SHARE * fitted, recent)
+        # The regression flatters itself on the errors that it was fitted to, and the more so the fewer they are.
+        gain = shrinkage(days.sum(0).max(), prior_days) * fitted
+        factor, ratio = sizes(errors - gain, recent, first_guess[start])
         coefficients = replay.ridge(past.width_design, ratio - 1, recent, WIDTH_PRIOR_DAYS)
         weather = 1 + replay.predict(wanted.width_design, coefficients, issues)
         size[issues] *= replay.at_leads(factor) * weather.clip(*WIDTH_FACTORS)

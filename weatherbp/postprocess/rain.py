@@ -66,7 +66,7 @@ def correct(replay: Replay, threshold: float) -> Rain:
 
     chances = np.zeros(design.shape[:-1])
     amount = np.zeros(run.shape)
-    for issues, days, _ in replay.lessons(~np.isnan(past_amounts + past_run)):
+    for issues, days, *_ in replay.lessons(~np.isnan(past_amounts + past_run)):
         weights = np.where(np.isnan(wet), 0, days) * min(CASES_A_DAY, window.period) / len(spans) / len(replay.knots)
         cells = weights > 0
         coefficients = _fit(past_design[cells], wet[cells], weights[cells])

@@ -12,7 +12,18 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.guidance.runs import _KEY_BASE, Guidance, Runs, RunValues, step_numbers
-from weatherbp.variables import DAY, HOUR, HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE, VARIABLES
+from weatherbp.variables import (
+    DAY,
+    HOUR,
+    HUMIDITY,
+    MAXIMUM,
+    MINIMUM,
+    PRESSURE,
+    TEMPERATURE,
+    VARIABLES,
+    WIND_GUST,
+    WIND_SPEED,
+)
 
 OFFSET_DAYS = 30  # The usual offset is the median error over this time, so that two weeks of wrong runs do not move it.
 LONGEST_RUN_DAYS = 17  # No public model's runs are longer.
@@ -43,6 +54,8 @@ TOLERANCES = {
     MAXIMUM: _AIR,
     HUMIDITY: Tolerance(offset=25, typical=7, lasting=40, brief=55, ahead=100),
     PRESSURE: Tolerance(offset=np.inf, typical=1, lasting=8, brief=10, ahead=45),
+    WIND_SPEED: Tolerance(offset=8, typical=2, lasting=10, brief=20, ahead=40),
+    WIND_GUST: Tolerance(offset=12, typical=3, lasting=15, brief=30, ahead=60),
 }
 
 
@@ -91,8 +104,10 @@ class Verdicts:
         limits = VARIABLES[variable].limits
         long = (lead[self.starts + counts - 1] - lead[self.starts]) * step >= DAY
         flat = (least == most) & (counts >= FLAT_VALUES) & (long | (most == 0)) & (most < limits.stuck_between[1])
-        # A humidity that is rounded may touch zero in a desert, so the lower limit is held against the run's greatest.
-        self.absurd = flat | limits.excludes(most) | (limits.excludes(least) & (least != 0))
+        if variable == HUMIDITY:
+            # A run's humidity may touch zero in a desert, and be far above saturation over ice.
+            least = most = np.add.reduceat(value, self.starts) / counts
+        self.absurd = flat | limits.excludes(least) | limits.excludes(most)
 
     def rejects(self, runs: np.ndarray, issued: np.ndarray) -> np.ndarray:
         """For each pair of a run and an issue time. A run that lacks the variable is not rejected."""

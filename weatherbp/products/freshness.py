@@ -56,7 +56,7 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
     """
     table = record.table
     variables = model.forecaster.spec.targets
-    latest = table.filter(variables).last_valid_index()
+    latest = table.filter(variables).last_valid_index() or table.index[-1]
     now = pd.Timestamp(clock(), unit="s", tz="UTC")
     delay = pd.Timedelta(days=1 if is_daily(record.step) else 0)  # A daily row is complete when its day ends.
     if latest.tz is None:
