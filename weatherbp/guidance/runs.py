@@ -16,7 +16,7 @@ from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, 
 RAIN_PROBABILITY = "precipitation_probability"
 
 # A value's key is its valid step times this, plus its lead. It is far more steps than any run is long.
-_KEY_BASE = 1 << 24
+KEY_BASE = 1 << 24
 _HOURS_FOR_A_DAY = 19  # A day's four six-hourly values span this many hourly ones.
 
 
@@ -56,10 +56,10 @@ class Runs:
 
     def at(self, issued: np.ndarray, leads: np.ndarray | int) -> RunValues:
         """For forecasts issued at these step numbers, from nothing that became available later."""
-        wanted = (issued + leads) * _KEY_BASE + leads
+        wanted = (issued + leads) * KEY_BASE + leads
         place = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
         age = self.keys[place] - wanted
-        hit = (age >= 0) & (age < _KEY_BASE // 2)
+        hit = (age >= 0) & (age < KEY_BASE // 2)
         value, spread, before, after = self.values[:, place]
         return RunValues(
             value=np.where(hit, value, np.nan),
@@ -130,9 +130,9 @@ def on_steps(points: dict[str, Points], record: Record, live_horizon: int | None
         if is_live:
             usable = np.minimum(usable, last // step)
         lead = some.valid // step - usable
-        keys = some.valid // step * _KEY_BASE + lead
+        keys = some.valid // step * KEY_BASE + lead
         order = np.lexsort((-some.available, keys))
-        order = order[((lead > 0) & (lead < _KEY_BASE // 2))[order]]
+        order = order[((lead > 0) & (lead < KEY_BASE // 2))[order]]
         if len(order):
             runs[column] = Runs(keys[order], np.array([some.value, some.spread, before, after], np.float32)[:, order])
     return runs

@@ -1,7 +1,7 @@
 """Post-processing: a forecast from history is corrected by nearby stations, and then by guidance.
 
-Both corrections learn from the held-out forecasts of the first stage. So they serve any method, and leave its own
-forecast to fall back on.
+Both come after the first stage, so they serve any method, and leave its own forecast to fall back on. That by nearby
+stations is trained on held-out forecasts. That by guidance, which starts in `guided`, learns as it goes.
 """
 
 from dataclasses import dataclass

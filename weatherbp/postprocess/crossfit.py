@@ -1,4 +1,4 @@
-"""What the two corrections share: their folds, and when there are cases enough to learn from."""
+"""The folds of a trained correction, and when there are cases enough to learn from."""
 
 from dataclasses import dataclass
 

@@ -109,13 +109,14 @@ class _Station:
         anomaly = value - self.level[now]
         before, after = (course[:, outlook.columns + steps] - corrected.run for steps in (-1, 1))
         log_spread = np.log(found.spread + SPREAD_FLOOR)
-        median_inputs = [
+        # Inputs are scaled to about the size of an error, so that one penalty suits them all.
+        median_inputs: list[np.ndarray] = [
             # The filter's parts, which may deserve more or less weight at this lead.
             parts["passing"],
             parts["lasting"],
-            sum(part for name, part in parts.items() if "weather" in name),
+            np.sum([part for name, part in parts.items() if "weather" in name], axis=0),
             parts["day's anomaly"] + parts["within the day"],
-            sum(part for name, part in parts.items() if name != "offset"),
+            np.sum([part for name, part in parts.items() if name != "offset"], axis=0),
             # The station's own forecasts.
             persistence,
             climate,
@@ -141,6 +142,7 @@ class _Station:
             size,
             *(part * wave for part in (size, error, before, persistence / 2) for wave in (sine, cosine)),
         ]
+        # These are bounded and lie about zero, and each stretches the usual width by a share.
         width_inputs = [
             np.ones(1),
             *(wave / 2 for wave in outlook.waves[:4]),
@@ -158,8 +160,8 @@ class _Station:
         prior_size = prior_size * (1 + (hours + found.age * window.hours) / GROWTH_HOURS)
         prior_size *= np.sqrt(1 + NOVICE_DAYS / (self.days_verified[now] + NOVICE_DAYS / 2))
         experience = self.days_verified[now] / (self.days_verified[now] + SETTLING_DAYS)
-        designs = (design_of(inputs, value.shape) for inputs in (median_inputs, width_inputs))
-        return _Cells(value, prior_size, *designs, experience)
+        shape = value.shape
+        return _Cells(value, prior_size, design_of(median_inputs, shape), design_of(width_inputs, shape), experience)
 
     def climatology(self, outlook: Outlook) -> Band:
         """The recent mean at each hour. That of the runs stands in where the station has no readings."""

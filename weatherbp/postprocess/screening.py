@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from weatherbp.guidance.runs import _KEY_BASE, Guidance, Runs, RunValues, step_numbers
+from weatherbp.guidance.runs import KEY_BASE, Guidance, Runs, RunValues, step_numbers
 from weatherbp.variables import (
     DAY,
     HOUR,
@@ -72,11 +72,11 @@ class Verdicts:
         self.hours = step / HOUR
         self.first = steps[0]
         period = max(DAY // step, 1)
-        reach = (np.array([steps[0], steps[-1] + LONGEST_RUN_DAYS * period + 1])) * _KEY_BASE
+        reach = (np.array([steps[0], steps[-1] + LONGEST_RUN_DAYS * period + 1])) * KEY_BASE
         entries = slice(*np.searchsorted(runs.keys, reach))
-        valid, lead = np.divmod(runs.keys[entries], _KEY_BASE)
+        valid, lead = np.divmod(runs.keys[entries], KEY_BASE)
         # Of two runs that came within one step, only the newer is ever used.
-        self.keys, chosen = np.unique((valid - lead) * _KEY_BASE + lead, return_index=True)
+        self.keys, chosen = np.unique((valid - lead) * KEY_BASE + lead, return_index=True)
         valid = valid[chosen]
         lead = lead[chosen]
         value = runs.values[0, entries][chosen].astype(float)
@@ -117,7 +117,7 @@ class Verdicts:
         which = np.minimum(np.searchsorted(self.runs, runs), len(self.runs) - 1)
         now = (issued - self.first).clip(0, len(self.usual) - 1)
         start = self.starts[which]
-        stop = np.searchsorted(self.keys, runs * _KEY_BASE + issued - runs, side="right")
+        stop = np.searchsorted(self.keys, runs * KEY_BASE + issued - runs, side="right")
         verified = self.counts[stop] - self.counts[start]
 
         # Until an observation verifies the run, its first value is compared with the last reading.
@@ -170,7 +170,7 @@ class ScreenedRuns(Runs):
 
     def _rejects(self, issued: np.ndarray, age: np.ndarray) -> np.ndarray:
         # Neighbouring leads mostly share their run, which is then judged once.
-        changes = np.diff(issued * _KEY_BASE + age, prepend=-1) != 0
+        changes = np.diff(issued * KEY_BASE + age, prepend=-1) != 0
         issued = issued[changes]
         rejected = np.zeros(len(issued), bool)
         for verdicts in self.verdicts:
