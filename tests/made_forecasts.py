@@ -1,9 +1,12 @@
 """Records and forecasts made by hand, with no model behind them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
-from weatherbp.models.forecast import LEVELS, ErrorShape, Forecast
+from weatherbp.models.forecast import LEVELS, ErrorShape, Forecast, RainShape
 from weatherbp.stations import Origin, Record
 
 
@@ -34,4 +37,24 @@ def made(record, *, rows=None, median=5.0, width=1.0, leads=72, persistent=True,
         above=grid[..., None] * width,
         shape=shape,
         rain=None if rain is None else grid * rain,
+    )
+
+
+def joint(record, medians, *, width=1.0, opposed=(), rows=None):
+    """Of several columns, whose errors persist and rise together, or against the rest for those `opposed`."""
+    parts = [made(record, rows=rows, median=median, width=width) for median in medians.values()]
+    ranks = [
+        199 - one.shape.ranks if name in opposed else one.shape.ranks for name, one in zip(medians, parts, strict=True)
+    ]
+    arrays = {name: np.dstack([getattr(one, name) for one in parts]) for name in ("median", "below", "above")}
+    shape = ErrorShape(np.hstack([one.shape.quantiles for one in parts]), np.dstack(ranks))
+    return replace(parts[0], variables=list(medians), shape=shape, **arrays)
+
+
+def with_rain(forecast, *, day_chance, step_chance, amount):
+    """With exponential amounts beyond 0.2 mm, and rain in the scenarios in which the first variable is highest."""
+    grid = np.ones(forecast.median.shape[:2])
+    shape = structs.replace(forecast.shape, rain=RainShape(0.2, 1.0, 1.0, forecast.shape.ranks[..., 0]))
+    return replace(
+        forecast, shape=shape, rain=grid * day_chance, rain_step_chance=grid * step_chance, rain_amount=grid * amount
     )

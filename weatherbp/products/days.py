@@ -49,7 +49,7 @@ def day_rows(outlook: Outlook, settings: Settings, wet_from: float) -> pd.DataFr
         steps = forecast.frame(levels)
         for column in sorted(forecast.variables, key=lambda column: column not in (MINIMUM, MAXIMUM)):
             columns |= {name: steps[name].to_numpy() for name in _with_quantiles(column, levels)}
-    summaries = {} if outlook.daily else {one: _summary(outlook, one, levels) for one in _summarised(forecast)}
+    summaries = {} if outlook.daily else {one: _summary(outlook, one, levels) for one in summarised(forecast)}
     columns |= summaries.pop(TEMPERATURE, {})
     columns |= {f"{name}_probability": values for name, values in outlook.chances(settings, wet_from).items()}
     if forecast.rain_amount is not None:
@@ -71,7 +71,7 @@ def extreme_variable(column: str, *, lowest: bool) -> Variable:
     return replace(variable, name=f"{variable.name}_{'min' if lowest else 'max'}")
 
 
-def _summarised(forecast: Forecast) -> list[str]:
+def summarised(forecast: Forecast) -> list[str]:
     """The variables whose extremes or total a day gives. Humidity, pressure and cloud do only if nothing else does."""
     others = [column for column in forecast.variables if column not in (HUMIDITY, PRESSURE, CLOUD)]
     return others if others or forecast.rain is not None else forecast.variables
@@ -104,12 +104,12 @@ def _sky(outlook: Outlook, columns: Columns) -> Columns:
     cloud = medians.get(CLOUD, forecast.cloud)
     if cloud is not None:
         sky[CLOUD] = outlook.mean(cloud)
-    if cloud is not None or WIND_SPEED in medians or forecast.rain_amount is not None:
-        weather = {column: outlook.mean(medians[column]) for column in (HUMIDITY, WIND_SPEED) if column in medians}
-        weather[TEMPERATURE] = columns.get(MAXIMUM, columns.get(TEMPERATURE, np.nan))
+    if cloud is not None or WIND_SPEED in medians or forecast.rain is not None:
+        means = {column: outlook.mean(medians[column]) for column in (HUMIDITY, WIND_SPEED) if column in medians}
+        weather = sky | means | {TEMPERATURE: columns.get(MAXIMUM, columns.get(TEMPERATURE, np.nan))}
         wet = columns.get(f"{thresholds.WET}_probability", np.full(len(outlook.case), np.nan))
         pouring = columns.get(f"{thresholds.HEAVY_RAIN}_probability", 0) >= WET_CHANCE
-        sky[CONDITION] = condition(weather | sky, wet, pouring, daylight=1)
+        sky[CONDITION] = condition(weather, wet, pouring, daylight=1)
     return sky
 
 

@@ -1,7 +1,7 @@
 """Charts: how they are described, and how they are laid out.
 
-A `Chart` holds paths, dots and texts in the units of its axes. `lay_out` stacks the charts of a `Figure`, adds their
-titles, ticks and legend, and gives the same three kinds of mark in pixels. Those are all that a painter has to draw.
+A `Chart` holds paths, arrows, dots and texts in the units of its axes. `lay_out` stacks the charts of a `Figure`, adds
+their titles, ticks and legend, and gives paths, dots and texts in pixels. Those are all that a painter has to draw.
 """
 
 from collections.abc import Iterable, Sequence
@@ -81,6 +81,18 @@ class Text(NamedTuple):
     dy: float = 0
 
 
+class Arrow(NamedTuple):
+    """It is centred on its position, and points so many degrees clockwise from straight up."""
+
+    x: float
+    y: float
+    degrees: float
+    style: Style
+
+
+# An arrow that points up, as one stroke in pixels: the shaft, then one barb, back to the tip, and the other barb.
+_ARROW = np.array([7j, -7j, -3.5 - 2.5j, -7j, 3.5 - 2.5j])
+
 GRID = Style("rule", 1)
 TICK_FONT = Font()
 TITLE_FONT = Font(13.5, "ink", bold=True)
@@ -138,7 +150,7 @@ def _finite(arrays: Iterable[Any]) -> np.ndarray:
 
 @dataclass
 class Chart:
-    """One plot. Paths are drawn in the order in which they were added, then dots, then texts. Sizes are in pixels."""
+    """One plot. Paths are drawn in the order of adding, then arrows, dots and texts. Sizes are in pixels."""
 
     title: str
     x: Axis
@@ -149,6 +161,7 @@ class Chart:
     right_margin: float = 16
     grid: bool = True
     paths: list[Path] = field(default_factory=list)
+    arrows: list[Arrow] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
 
@@ -272,8 +285,12 @@ def _add_chart(layout: Layout, chart: Chart, title_shift: float) -> None:
         *(Text(chart.x.low, at, label, TICK_FONT, "right", dx=-7, dy=4) for at, label in chart.y.ticks),
         *(Text(at, chart.y.low, label, TICK_FONT, dy=17) for at, label in chart.x.ticks),
     ]
+    paths = [in_pixels(path) for path in grid + chart.paths]
+    for arrow in map(in_pixels, chart.arrows):
+        points = _ARROW * np.exp(1j * np.radians(arrow.degrees))
+        paths.append(Path(arrow.x + points.real, arrow.y + points.imag, arrow.style))
     # The strip has a pixel to spare on each side, so that a line along the edge keeps its whole width.
-    layout.layers.append(Layer(top - 1, chart.height + 2, [in_pixels(path) for path in grid + chart.paths]))
+    layout.layers.append(Layer(top - 1, chart.height + 2, paths))
     layout.dots += map(in_pixels, chart.dots)
     layout.texts += [in_pixels(text) for text in labels + chart.texts if text.text]
     layout.height = top + chart.height + (26 if chart.x.ticks else 4)

@@ -29,7 +29,7 @@ _ROW_WRITERS: dict[Format, str] = {
 # These formats show one forecast, from a `ForecastView`.
 _VIEW_WRITERS: dict[Format, str] = {
     "text": "bulletin:bulletin",
-    "home-assistant": "documents:home_assistant_json",
+    "home-assistant": "home_assistant:home_assistant_json",
     "png": "meteogram:png",
     "svg": "meteogram:svg",
     "html": "page:html_page",

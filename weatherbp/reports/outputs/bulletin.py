@@ -5,16 +5,20 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from weatherbp.events import limits, variable_of
 from weatherbp.products import thresholds
-from weatherbp.products.thresholds import FROST, WET
+from weatherbp.products.condition import CONDITION
+from weatherbp.products.thresholds import FROST, HEAVY_RAIN, WET
 from weatherbp.products.windows import Windows, observed, require_local_days, steps_per_day
-from weatherbp.reports.outputs.view import ForecastView
-from weatherbp.reports.outputs.wording import NEGLIGIBLE
-from weatherbp.text import with_symbol
-from weatherbp.variables import MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE
+from weatherbp.reports.outputs.view import ForecastView, Prospect
+from weatherbp.reports.outputs.wording import LIKELIHOOD_STEPS, NEGLIGIBLE
+from weatherbp.settings import Event
+from weatherbp.text import capitalised, with_symbol
+from weatherbp.variables import MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE, WIND_DIRECTION, WIND_GUST, WIND_SPEED
 
 # The least chance that is worth a mention. A dry day is news, but a day without frost is not.
 LEAST_MENTIONED = {FROST: NEGLIGIBLE, WET: 0.0}
+AMOUNT_MENTIONED = LIKELIHOOD_STEPS[0]  # Where rain is unlikely, its expected amount is one that will hardly fall.
 NEAR_FROST = 5.0  # °C above the threshold. On a warmer night it goes without saying that no frost is expected.
 STEADY_PRESSURE = 2.0  # hPa in a day, which is less than the typical change at a mid-latitude station
 
@@ -27,7 +31,8 @@ def bulletin(view: ForecastView) -> str:
     coming = [line for _, line in dated if line]
     paragraphs = ["\n".join([view.title, view.dateline, *view.warnings]), past_sentence(view)]
     if coming:
-        paragraphs += ["\n".join(coming), view.words("band", share=view.coverage)]
+        definitions = [definition(view, event) for event in view.events if _goes_by_name(event)]
+        paragraphs += ["\n".join(coming), "\n".join(definitions), view.words("band", share=view.coverage)]
     return "\n\n".join(filter(None, [*paragraphs, *view.credits])) + "\n"
 
 
@@ -52,6 +57,10 @@ def past_sentence(view: ForecastView) -> str:
         total = np.nansum(amounts)
         facts.append(words("past_rain", amount=words.amount(RAIN, total)) if total > 0 else words("past_dry"))
 
+    (strongest,), (enough,) = last_day.extreme(record, WIND_SPEED, lowest=False)
+    if enough and not daily:
+        facts.append(words("past_wind", amount=words.amount(WIND_SPEED, strongest, whole=True)))
+
     pressure = observed(record, PRESSURE)
     change = pressure[-1] - pressure[-1 - steps] if len(pressure) > steps else np.nan
     if abs(change) < STEADY_PRESSURE:
@@ -75,8 +84,13 @@ def night_sentence(view: ForecastView) -> str:
     sentence = f"{name}: {words.estimate(MINIMUM, *night.minimum)}."
     near_frost = night.minimum[0] < view.settings.frost_below + NEAR_FROST
     if near_frost or night.frost_probability >= LEAST_MENTIONED[FROST]:
-        sentence += " " + words.chance(words(FROST), night.frost_probability)
+        start = f"{night.frost_start:%H:%M}" if night.frost_start > view.time else ""
+        sentence += " " + words.chance(words(FROST), night.frost_probability, start)
     return sentence
+
+
+def definition(view: ForecastView, event: Event) -> str:
+    return f"{event.name}: {view.words.event(event)}."
 
 
 def _day_line(view: ForecastView, row: int, day: pd.Series) -> str:
@@ -85,26 +99,78 @@ def _day_line(view: ForecastView, row: int, day: pd.Series) -> str:
     outlook = view.outlook
     if not outlook.pending(outlook.days)[row]:
         return ""
-    temperatures = [words.estimate(column, *day[view.with_band(column)]) for column in view.day_temperatures]
-    sentences = [", ".join(temperatures) + "."] if temperatures else []
-
-    recorded = {
-        FROST: outlook.has_happened(thresholds.frost(view.settings))[row],
-        WET: outlook.already_wet(view.issued.model.wet_from)[row],
-    }
-    for name, least in LEAST_MENTIONED.items():
-        probability = day.get(f"{name}_probability", np.nan)
-        if recorded[name]:
-            sentences.append(words(f"had_{name}"))
-        elif probability >= least:
-            sentences.append(words.chance(words(name), probability))
-    for event in view.settings.events:
-        probability = day.get(f"{event.name}_probability", np.nan)
-        if not np.isnan(probability) and outlook.pending(outlook.windows(event))[row]:
-            sentences.append(words.chance(words.event(event), probability))
+    opening = list(filter(None, [*_estimates(view, day, view.day_temperatures), words.condition(day.get(CONDITION))]))
+    sentences = [", ".join(opening) + "."] if opening else []
+    if outlook.has_happened(thresholds.frost(view.settings))[row]:
+        sentences.append(words("had_frost"))
+    elif day.get(f"{FROST}_probability", np.nan) >= LEAST_MENTIONED[FROST]:
+        sentences.append(words.chance(words(FROST), day[f"{FROST}_probability"]))
+    sentences += _rain_sentences(view, row, day)
+    sentences += _other_sentences(view, day)
     if not day["complete"]:
         sentences.append(words("incomplete"))
-    return f"{_day_name(view, day['date'])}: {' '.join(sentences)}" if sentences else ""
+    events = [
+        _event_sentence(view, event, prospect)
+        for event in view.events
+        for prospect in view.prospects(event)
+        if prospect.date == day["date"]
+    ]
+    return "\n  ".join([f"{_day_name(view, day['date'])}: {' '.join(sentences)}", *events]) if sentences else ""
+
+
+def _estimates(view: ForecastView, day: pd.Series, columns: list[str]) -> list[str]:
+    return [view.words.estimate(one, *day[view.with_band(one)]) for one in columns if not np.isnan(day[one])]
+
+
+def _rain_sentences(view: ForecastView, row: int, day: pd.Series) -> list[str]:
+    words = view.words
+    settings = view.settings
+    chance = day.get(f"{WET}_probability", np.nan)
+    sentences = []
+    if view.outlook.already_wet(settings.rain_at_least)[row]:
+        sentences.append(words("had_rain"))
+    elif chance >= LEAST_MENTIONED[WET]:
+        sentences.append(words.chance(words(WET), chance))
+    if RAIN not in day or np.isnan(chance):
+        return sentences
+    if chance >= AMOUNT_MENTIONED:
+        expected, low, high = day[view.with_band(RAIN)]
+        sentences.append(words("rain_total", amount=words.amount(RAIN, expected), range=words.range(RAIN, low, high)))
+    heavy = words(HEAVY_RAIN, amount=words.amount(RAIN, settings.heavy_rain_at_least))
+    if view.outlook.already_wet(settings.heavy_rain_at_least)[row]:
+        sentences.append(words("recorded", subject=heavy))
+    elif view.has_heavy_rain and day[f"{HEAVY_RAIN}_probability"] >= NEGLIGIBLE:
+        sentences.append(words.chance(heavy, day[f"{HEAVY_RAIN}_probability"]))
+    return sentences
+
+
+def _other_sentences(view: ForecastView, day: pd.Series) -> list[str]:
+    """A sentence for the wind, and one for each other variable."""
+    words = view.words
+    others = dict(view.day_others)
+    wind = _estimates(view, day, [*others.pop(WIND_SPEED, []), *others.pop(WIND_GUST, [])])
+    if not np.isnan(day.get(WIND_DIRECTION, np.nan)):
+        wind = [*(wind or [words("wind")]), words("wind_from", point=words.compass(day[WIND_DIRECTION]))]
+    sentences = [capitalised(", ".join(wind))]
+    for columns in others.values():
+        text = ", ".join(_estimates(view, day, columns))
+        sentences.append(text if text.startswith(tuple(view.units.own)) else capitalised(text))
+    return [f"{sentence}." for sentence in sentences if sentence]
+
+
+def _event_sentence(view: ForecastView, event: Event, prospect: Prospect) -> str:
+    words = view.words
+    subject = event.name.replace("_", " ") if _goes_by_name(event) else words.event(event)
+    start = words.start(prospect.start, prospect.date, view.record.step)
+    if prospect.has_happened:
+        return words("recorded_from" if start else "recorded", subject=capitalised(subject), start=start)
+    return words.chance(subject, prospect.probability, start)
+
+
+def _goes_by_name(event: Event) -> bool:
+    """Whether it is too long to spell out every day, or would start a sentence with the user's own header."""
+    first, *rest = limits(event)
+    return bool(rest or event.lasting) or variable_of(first.column).use == "own"
 
 
 def _day_name(view: ForecastView, day: date) -> str:

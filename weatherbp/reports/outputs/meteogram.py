@@ -2,24 +2,54 @@
 
 import math
 import textwrap
+from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from weatherbp.products.condition import CONDITION
+from weatherbp.products.thresholds import FROST, WET
 from weatherbp.products.windows import Windows, local_dates, observed, steps_per_day
-from weatherbp.reports.charts import EDGE_TO_EDGE, GRID, Axis, Chart, Figure, Font, Style, Text
+from weatherbp.reports.charts import EDGE_TO_EDGE, GRID, Arrow, Axis, Chart, Figure, Font, Style, Text
 from weatherbp.reports.outputs.bulletin import LEAST_MENTIONED
+from weatherbp.reports.outputs.frames import STEP_CHANCE
 from weatherbp.reports.outputs.view import ForecastView
+from weatherbp.reports.outputs.wording import NEGLIGIBLE
 from weatherbp.reports.painters import picture
-from weatherbp.text import capitalised, percent
-from weatherbp.variables import HUMIDITY, MAXIMUM, MINIMUM, PRESSURE, TEMPERATURE
+from weatherbp.text import percent
+from weatherbp.variables import (
+    CLOUD,
+    HUMIDITY,
+    MAXIMUM,
+    MINIMUM,
+    PRESSURE,
+    RAIN,
+    TEMPERATURE,
+    WIND_DIRECTION,
+    WIND_GUST,
+    WIND_SPEED,
+)
 
 WIDTH = 1000  # pixels
 MOST_LABELLED_DAYS = 8  # More dates than this do not fit across.
-VARIABLE_COLOURS = {TEMPERATURE: "orange", MAXIMUM: "orange", MINIMUM: "blue", HUMIDITY: "green", PRESSURE: "violet"}
+MOST_ARROWS = 42  # More than this would touch.
+LEAST_RAIN_AXIS = 1.0  # mm. On a shorter axis, a dry spell's expected amounts would look like a downpour.
+VARIABLE_COLOURS = {
+    TEMPERATURE: "orange",
+    MAXIMUM: "orange",
+    MINIMUM: "blue",
+    HUMIDITY: "green",
+    PRESSURE: "violet",
+    RAIN: "blue",
+    WIND_GUST: "amber",
+    CLOUD: "grey",
+}
 OBSERVED = Style("ink", 1.8)
+OBSERVED_GUST = Style("grey", 1.1)
 ISSUE_LINE = Style("soft", 1.1)
 FROST_LINE = Style("blue", 1.1, dashes=(4, 4))
+RAIN_CHANCE = Style("pink", 2, dashes=(5, 4))
 
 
 def png(view: ForecastView) -> str | bytes:
@@ -31,24 +61,35 @@ def svg(view: ForecastView) -> str | bytes:
 
 
 def meteogram(view: ForecastView, *, with_heading: bool = True) -> Figure:
-    variables = view.forecast.variables
-    extremes = [column for column in (MAXIMUM, MINIMUM) if column in variables]
-    temperatures = extremes or [column for column in variables if column == TEMPERATURE]
-    others = [column for column in variables if column not in (TEMPERATURE, MAXIMUM, MINIMUM)]
+    words = view.words
+    columns = view.forecast.columns
+    extremes = [column for column in (MAXIMUM, MINIMUM) if column in columns]
+    temperatures = extremes or [column for column in columns if column == TEMPERATURE]
+    winds = [column for column in (WIND_GUST, WIND_SPEED) if column in columns]
+    others = [column for column in columns if column not in (TEMPERATURE, *extremes, *winds, WIND_DIRECTION, RAIN)]
 
     timeline = _Timeline(view)
     panels = [_temperature_panel(view, timeline, temperatures)] if temperatures else []
+    if RAIN in view.steps:
+        panels.append(_rain_panel(view, timeline))
+    if winds or WIND_DIRECTION in columns:
+        panels.append(_wind_panel(view, timeline, winds))
     for column in others:
-        panels.append(_panel(view, timeline, [column], view.words.label(column), height=125, most_steps=4))
+        panels.append(_panel(view, timeline, [column], words.heading(column), height=110 if panels else 260))
+    if view.events and timeline.has_room:
+        panels.append(_event_panel(view, timeline))
+    panels = panels or [timeline.panel(words(WET), Axis(0, 1), 60)]  # A model of format 1 gives no amounts.
     timeline.label_dates(panels[0])
     panels[-1].x = panels[-1].x._replace(ticks=timeline.ticks())
 
-    first = (temperatures + others)[0]
-    legend = [
-        (view.words("observed"), OBSERVED),
-        (view.words("forecast"), _median_style(first)),
-        (view.words("interval", share=view.coverage), _median_style(first)._replace(width=11, opacity=0.18)),
-    ]
+    legend = [(words("observed"), OBSERVED)]
+    for first in [*temperatures, *winds[-1:], *others][:1]:
+        legend.append((words("forecast"), _median_style(first)))
+        legend.append((words("interval", share=view.coverage), _median_style(first)._replace(width=11, opacity=0.18)))
+    if len(winds) > 1:
+        legend.append((words.label(WIND_GUST), _median_style(WIND_GUST)))
+    if STEP_CHANCE in view.steps:
+        legend.append((words("rain_chance"), RAIN_CHANCE))
     description = " ".join([f"{view.title}.", f"{view.dateline}.", *view.warnings])
     return Figure(panels, WIDTH, description, _heading(view) if with_heading else [], legend)
 
@@ -85,13 +126,37 @@ class _Timeline:
             for day, start, end in zip(self.dates, edges, edges[1:], strict=False)
             if end - start >= per_day / 2
         }
+        self.has_room = len(view.days) <= MOST_LABELLED_DAYS  # for each day's figures
+        self.font_size = 13 if len(view.days) <= 4 else 10
+
+    def middle_of(self, day: date) -> float:
+        index = self.dates.get_loc(pd.Timestamp(day))
+        return float(self.midnights[index : index + 2].mean())
+
+    def labelled_days(self) -> list[tuple[float, dict[str, Any]]]:
+        """The middle and the row of each day whose figures are shown."""
+        days = self.view.days[self.view.days["complete"]].to_dict("records") if self.has_room else []
+        return [(self.middle_of(day["date"]), day) for day in days]
+
+    def panel(self, title: str, y: Axis, height: float) -> Chart:
+        """An empty panel, with the past shaded and a line at each midnight and at the issue time."""
+        panel = Chart(title, self.axis, y, height=height)
+        panel.bar((self.axis.low, 0), EDGE_TO_EDGE, "grey", opacity=0.08)
+        for midnight in self.midnights:
+            panel.vertical(midnight, GRID)
+        if y.ticks:  # A panel with no scale holds only marks and text, which the line would cross.
+            panel.line([0, 0], [y.low, y.high], ISSUE_LINE)  # It stops short of any room that is added for labels.
+        return panel
 
     def label_dates(self, panel: Chart) -> None:
-        """Write the dates above a panel's title."""
+        """Write the dates above a panel's title, and each day's condition under its date."""
         panel.top_margin += 26
         stride = math.ceil(len(self.middles) / MOST_LABELLED_DAYS) or 1
         for day, middle in list(self.middles.items())[::stride]:
             panel.texts.append(Text(middle, panel.y.high, self.view.words.day(day), Font(13), dy=-36))
+        for middle, day in self.labelled_days():
+            condition = self.view.words.condition(day.get(CONDITION))
+            panel.texts.append(Text(middle, panel.y.high, condition, Font(self.font_size, "ink"), dy=-18))
 
     def ticks(self) -> list[tuple[float, str]]:
         """Every sixth hour where there is room, or for daily data the days of the month."""
@@ -110,8 +175,13 @@ def _median_style(column: str) -> Style:
     return Style(VARIABLE_COLOURS.get(column, "teal"), 2.7)
 
 
+def _title(view: ForecastView, heading: str, column: str) -> str:
+    symbol = view.words.symbol(column)
+    return f"{heading} ({symbol})" if symbol else textwrap.shorten(heading, 60, placeholder="…")
+
+
 def _panel(
-    view: ForecastView, timeline: _Timeline, columns: list[str], label: str, *, height: float, most_steps: int
+    view: ForecastView, timeline: _Timeline, columns: list[str], heading: str, *, height: float, most_steps: int = 4
 ) -> Chart:
     """The observations and forecasts of some variables that share a unit."""
     unit = view.units.unit(columns[0])
@@ -119,49 +189,104 @@ def _panel(
     future = {}  # (step, 3): the median and the band's ends, which all start from the last observation
     for column in columns:
         past[column] = unit.from_metric(observed(view.record, column)[-1 - timeline.past_steps :])
-        forecast = unit.from_metric(view.steps[view.with_band(column)].to_numpy())
+        forecast = unit.from_metric(view.steps.reindex(columns=view.with_band(column)).to_numpy(float))
         future[column] = np.vstack([np.full(3, past[column][-1]), forecast])
 
     y = Axis.tight([*past.values(), *future.values()], most_steps=most_steps)
-    panel = Chart(f"{capitalised(label)} ({unit.symbol})", timeline.axis, y, height=height)
-    panel.bar((timeline.axis.low, 0), EDGE_TO_EDGE, "grey", opacity=0.08)
-    for midnight in timeline.midnights:
-        panel.vertical(midnight, GRID)
-    panel.line([0, 0], [y.low, y.high], ISSUE_LINE)  # It stops short of any room that is added for labels.
+    panel = timeline.panel(_title(view, heading, columns[0]), y, height)
     for column in columns:
         behind = np.arange(1 - len(past[column]), 1)
         ahead = np.arange(len(future[column]))
         median, low, high = future[column].T
+        style = OBSERVED_GUST if column == WIND_GUST and len(columns) > 1 else OBSERVED
         panel.area(ahead, low, high, _median_style(column).colour, opacity=0.18)
-        panel.line(behind, past[column], OBSERVED)
+        panel.line(behind, past[column], style)
         panel.line(ahead, median, _median_style(column))
         if view.outlook.daily:
             for x, value in zip(behind.tolist(), past[column], strict=True):
-                panel.dot(x, value, 3, OBSERVED.colour)
+                panel.dot(x, value, 3, style.colour)
     return panel
 
 
 def _temperature_panel(view: ForecastView, timeline: _Timeline, columns: list[str]) -> Chart:
     """A panel with the frost threshold, each day's high and low along the top, and its chances along the bottom."""
     words = view.words
-    panel = _panel(view, timeline, columns, words.label(TEMPERATURE), height=290, most_steps=7)
+    panel = _panel(view, timeline, columns, words.heading(TEMPERATURE), height=290, most_steps=7)
     frost = view.units.unit(TEMPERATURE).from_metric(view.settings.frost_below)
     if panel.y.low < frost < panel.y.high:
         panel.horizontal(frost, FROST_LINE)
-    if len(view.days) > MOST_LABELLED_DAYS:
+    if not timeline.has_room:
         return panel
 
     span = panel.y.high - panel.y.low
     panel.y = panel.y._replace(low=panel.y.low - 0.19 * span, high=panel.y.high + 0.12 * span)
-    size = 13 if len(view.days) <= 4 else 10
-    for day in view.days[view.days["complete"]].to_dict("records"):
-        index = timeline.dates.get_loc(pd.Timestamp(day["date"]))
-        middle = timeline.midnights[index : index + 2].mean()
+    size = timeline.font_size
+    names = [FROST] if RAIN in view.steps else [FROST, WET]  # A panel of rain gives its own chance.
+    for middle, day in timeline.labelled_days():
         if MAXIMUM in day and MINIMUM in day:
             extremes = " / ".join(words.number(column, day[column], whole=True) + "°" for column in (MAXIMUM, MINIMUM))
             panel.texts.append(Text(middle, panel.y.high, extremes, Font(size + 1.5, "ink", bold=True), dy=20))
-        mentioned = [name for name, least in LEAST_MENTIONED.items() if day.get(f"{name}_probability", np.nan) >= least]
+        mentioned = [name for name in names if day.get(f"{name}_probability", np.nan) >= LEAST_MENTIONED[name]]
         for line, name in enumerate(reversed(mentioned)):
             chance = f"{words(name)} {percent(day[f'{name}_probability'])}"
             panel.texts.append(Text(middle, panel.y.low, chance, Font(size, "blue"), dy=-9 - 1.25 * size * line))
+    return panel
+
+
+def _rain_panel(view: ForecastView, timeline: _Timeline) -> Chart:
+    """Bars of what fell and what is expected, and a line of each step's chance, with 100% at the top tick."""
+    words = view.words
+    unit = view.units.unit(RAIN)
+    fallen = observed(view.record, RAIN)[-1 - timeline.past_steps :]
+    amounts = unit.from_metric(np.append(fallen, view.steps[RAIN]))
+    y = Axis.around([amounts, [0, unit.from_metric(LEAST_RAIN_AXIS)]], most_steps=4)
+    panel = timeline.panel(_title(view, words(WET), RAIN), y, 125)
+    # A step's rain fell before its time, and a daily row's stands in the middle of its day.
+    ends = np.arange(len(amounts)) + 1 - len(fallen) + (0.5 if view.outlook.daily else 0)
+    for index in np.flatnonzero(amounts > 0):
+        colour = OBSERVED.colour if index < len(fallen) else VARIABLE_COLOURS[RAIN]
+        panel.bar((ends[index] - 0.88, ends[index] - 0.12), (0, amounts[index]), colour, opacity=0.75)
+    if STEP_CHANCE in view.steps:
+        panel.line(ends[len(fallen) :] - 0.5, y.high * view.steps[STEP_CHANCE], RAIN_CHANCE)
+    if timeline.has_room:
+        panel.y = y._replace(high=1.25 * y.high)
+    for middle, day in timeline.labelled_days():
+        chance = [percent(day[f"{WET}_probability"])] if f"{WET}_probability" in day else []
+        text = " · ".join([*chance, words.amount(RAIN, day[RAIN])])
+        panel.texts.append(Text(middle, panel.y.high, text, Font(timeline.font_size, "blue"), dy=15))
+    return panel
+
+
+def _wind_panel(view: ForecastView, timeline: _Timeline, columns: list[str]) -> Chart:
+    """The speed and the gusts, under a row of arrows that fly with the wind."""
+    heading = view.words("wind")
+    panel = _panel(view, timeline, columns, heading, height=150) if columns else timeline.panel(heading, Axis(0, 1), 40)
+    if WIND_DIRECTION not in view.steps:
+        return panel
+    past = observed(view.record, WIND_DIRECTION)[-1 - timeline.past_steps :]
+    calm = observed(view.record, WIND_SPEED)[-1 - timeline.past_steps :] == 0
+    directions = np.append(np.where(calm, np.nan, past), view.steps[WIND_DIRECTION])
+    positions = np.arange(len(directions)) + 1 - len(past)
+    room = 0.24 * (panel.y.high - panel.y.low)
+    level = panel.y.high + room / 2 if columns else 0.5
+    panel.y = panel.y._replace(high=panel.y.high + room)
+    stride = math.ceil((timeline.axis.high - timeline.axis.low) / MOST_ARROWS)
+    inside = (positions > timeline.axis.low) & (positions < timeline.axis.high)
+    for index in np.flatnonzero(inside & (positions % stride == stride // 2) & ~np.isnan(directions)):
+        colour = OBSERVED.colour if index < len(past) else _median_style(WIND_SPEED).colour
+        panel.arrows.append(Arrow(positions[index], level, directions[index] + 180, Style(colour, 1.5)))
+    return panel
+
+
+def _event_panel(view: ForecastView, timeline: _Timeline) -> Chart:
+    """A line for each of the user's events, with each day's chance and likeliest start."""
+    words = view.words
+    panel = timeline.panel(words("events"), Axis(0, len(view.events)), 24 * len(view.events))
+    for line, event in enumerate(reversed(view.events)):
+        name = textwrap.shorten(event.name.replace("_", " "), 30, placeholder="…")
+        panel.texts.append(Text(timeline.axis.low, line + 0.5, name, Font(13, "ink"), "left", dx=6, dy=4))
+        for day, probability, time, _ in view.prospects(event):
+            start = words.start(time, day, view.record.step) if probability >= NEGLIGIBLE else ""
+            text = " · ".join(filter(None, [percent(probability), start]))
+            panel.texts.append(Text(timeline.middle_of(day), line + 0.5, text, Font(timeline.font_size, "ink"), dy=4))
     return panel

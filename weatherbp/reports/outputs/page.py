@@ -3,7 +3,7 @@
 from weatherbp.reports import fill_template
 from weatherbp.reports.outputs.bulletin import night_sentence, past_sentence
 from weatherbp.reports.outputs.meteogram import meteogram
-from weatherbp.reports.outputs.terminal import day_table
+from weatherbp.reports.outputs.terminal import day_tables
 from weatherbp.reports.outputs.view import ForecastView
 from weatherbp.reports.painters import PAGE_COLOURS, svg
 
@@ -16,5 +16,5 @@ def html_page(view: ForecastView) -> str:
         night=night_sentence(view),
         past=past_sentence(view),
         meteogram=svg(meteogram(view, with_heading=False), PAGE_COLOURS),
-        days=day_table(view),
+        tables=day_tables(view),
     )

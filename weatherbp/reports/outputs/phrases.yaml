@@ -25,7 +25,32 @@ en:
     dewpoint: dew point
     feels_like: feels like
     wind_speed: wind speed
+    wind_speed_max: strongest wind
+    wind_gust: gusts
+    wind_gust_max: strongest gust
+    wind_direction: wind direction
     precipitation: rain
+    cloud_cover: cloud
+    solar_radiation: solar radiation
+    sunshine: sunshine
+    evaporation: evaporation
+    soil_temperature: soil temperature
+    leaf_wetness: leaf wetness
+  lowest: "lowest {label}"
+  highest: "highest {label}"
+  compass: ["N", NE, E, SE, S, SW, W, NW]
+  conditions:
+    sunny: sunny
+    clear-night: clear
+    partlycloudy: partly cloudy
+    cloudy: cloudy
+    fog: fog
+    windy: windy
+    windy-variant: windy, cloudy
+    rainy: rainy
+    pouring: pouring
+    snowy: snowy
+    snowy-rainy: sleet
 
   title: "Forecast for {station}"
   issued: "Issued {moment}"
@@ -35,7 +60,7 @@ en:
   replay: This is a replay of the past, not a current forecast.
   no_days: Days and nights are left out, since neither the station's timezone nor its longitude is set.
   silent: "The {subject} sensor is giving no usable readings. It is left out of this forecast."
-  builtin: The station's model does not fit the recent readings, so this forecast is the built-in model's, which gives only temperature, humidity and pressure.
+  builtin: The station's model does not fit the recent readings, so this forecast is the built-in model's.
   unusual: "The {subject} is far outside what the model was trained on, so expect larger errors."
   fetch_failed: No new run could be fetched from the provider. This forecast goes on from the last one, or else from the station's history alone.
   from_guidance: "The forecast of {subject} is the provider's own, since the station has no readings to correct it with."
@@ -53,6 +78,7 @@ en:
   past_temperature: "temperature {range}"
   past_rain: "{amount} of rain"
   past_dry: no rain recorded
+  past_wind: "wind up to {amount}"
   past_rise: "pressure up {amount}"
   past_fall: "pressure down {amount}"
   past_steady: pressure steady
@@ -61,6 +87,12 @@ en:
   ranged: "{label} {value} ({range})"
   likelihood: [not expected, unlikely, possible, likely, almost certain]
   chance: "{subject} is {likelihood} ({share})."
+  chance_from: "{subject} is {likelihood} ({share}), from about {start}."
+  recorded: "{subject} has been recorded."
+  recorded_from: "{subject} has been recorded, from {start}."
+  heavy_rain: "Heavy rain of {amount} or more"
+  rain_total: "The expected total is {amount} ({range})."
+  wind_from: "mostly from the {point}"
   frost: Frost
   rain: Rain
   had_frost: Frost has been recorded.
@@ -75,6 +107,11 @@ en:
   band: "Readings should fall within the ranges {share} of the time."
   beyond: "A day's low and high can lie beyond the chart's line, since any hour may turn out colder or warmer."
 
+  wind: Wind
+  weather: Weather
+  events: Events (chance · likeliest start)
+  from: from
+  rain_chance: chance of rain (0–100%)
   observed: observed
   forecast: forecast
   interval: "{share} range"
@@ -104,7 +141,32 @@ vi:
     dewpoint: điểm sương
     feels_like: nhiệt độ cảm nhận
     wind_speed: tốc độ gió
+    wind_speed_max: gió mạnh nhất
+    wind_gust: gió giật
+    wind_gust_max: gió giật mạnh nhất
+    wind_direction: hướng gió
     precipitation: lượng mưa
+    cloud_cover: lượng mây
+    solar_radiation: bức xạ mặt trời
+    sunshine: số giờ nắng
+    evaporation: lượng bốc hơi
+    soil_temperature: nhiệt độ đất
+    leaf_wetness: độ ướt lá
+  lowest: "{label} thấp nhất"
+  highest: "{label} cao nhất"
+  compass: [bắc, đông bắc, đông, đông nam, nam, tây nam, tây, tây bắc]
+  conditions:
+    sunny: trời nắng
+    clear-night: trời quang
+    partlycloudy: mây thay đổi
+    cloudy: nhiều mây
+    fog: sương mù
+    windy: gió mạnh
+    windy-variant: gió mạnh, nhiều mây
+    rainy: có mưa
+    pouring: mưa to
+    snowy: có tuyết
+    snowy-rainy: mưa lẫn tuyết
 
   title: "Dự báo thời tiết trạm {station}"
   issued: "Phát hành {moment}"
@@ -114,7 +176,7 @@ vi:
   replay: Đây là dự báo lại cho một thời điểm trong quá khứ, không phải dự báo hiện hành.
   no_days: Không có dự báo theo ngày và đêm vì trạm chưa được đặt múi giờ (timezone) hay kinh độ (longitude).
   silent: "Cảm biến {subject} không cho số đo hợp lệ. Yếu tố này không có trong bản tin."
-  builtin: Mô hình của trạm không khớp với các số đo gần đây, nên bản tin này dùng mô hình có sẵn, chỉ dự báo nhiệt độ, độ ẩm và khí áp.
+  builtin: Mô hình của trạm không khớp với các số đo gần đây, nên bản tin này dùng mô hình có sẵn.
   unusual: "Số đo {subject} nằm xa ngoài phạm vi mô hình đã học, nên sai số có thể lớn hơn."
   fetch_failed: Không tải được dự báo mới từ nhà cung cấp. Bản tin này dựa vào lần tải gần nhất, nếu không có thì chỉ dựa vào số đo của trạm.
   from_guidance: "Dự báo {subject} lấy nguyên từ nhà cung cấp, vì trạm không có số đo để hiệu chỉnh."
@@ -132,6 +194,7 @@ vi:
   past_temperature: "nhiệt độ từ {range}"
   past_rain: "lượng mưa {amount}"
   past_dry: không ghi nhận mưa
+  past_wind: "gió mạnh nhất {amount}"
   past_rise: "khí áp tăng {amount}"
   past_fall: "khí áp giảm {amount}"
   past_steady: khí áp ít thay đổi
@@ -140,6 +203,12 @@ vi:
   ranged: "{label} {value} ({range})"
   likelihood: [rất ít khả năng xảy ra, ít khả năng xảy ra, có thể xảy ra, nhiều khả năng xảy ra, gần như chắc chắn xảy ra]
   chance: "{subject} {likelihood} ({share})."
+  chance_from: "{subject} {likelihood} ({share}), từ khoảng {start}."
+  recorded: "{subject} đã được ghi nhận."
+  recorded_from: "{subject} đã được ghi nhận từ {start}."
+  heavy_rain: "Mưa to từ {amount} trở lên"
+  rain_total: "Tổng lượng mưa dự kiến {amount} ({range})."
+  wind_from: "chủ yếu hướng {point}"
   frost: Băng giá
   rain: Mưa
   had_frost: Đã ghi nhận băng giá.
@@ -154,6 +223,11 @@ vi:
   band: "Xác suất số đo thực tế nằm trong khoảng đã nêu là {share}."
   beyond: "Nhiệt độ thấp nhất và cao nhất trong ngày có thể nằm ngoài đường dự báo, vì giờ nào cũng có thể lạnh hơn hoặc ấm hơn."
 
+  wind: Gió
+  weather: Thời tiết
+  events: Sự kiện (xác suất · giờ bắt đầu dễ xảy ra nhất)
+  from: từ
+  rain_chance: xác suất mưa (0–100%)
   observed: quan trắc
   forecast: dự báo
   interval: "khoảng {share}"

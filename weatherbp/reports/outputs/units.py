@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -13,40 +14,52 @@ from weatherbp.events import variable_of
 from weatherbp.products.days import extreme_variable
 from weatherbp.products.issuing import Issued
 from weatherbp.settings import Units
-from weatherbp.variables import VARIABLES, Unit, Variable
+from weatherbp.variables import OWN_UNIT, VARIABLES, Unit, Variable
 
 OWN_DIGITS = 3  # People are shown so many significant digits of the range that an own column had in training.
 
 
 @dataclass(frozen=True)
 class OutputUnits:
-    """A system of units. `derived` has the variable and unit of the user's own columns and of the days' extremes."""
+    """A system of units, for the columns of one forecast.
+
+    - `own` has the unit of each of the user's own columns, which sets only its decimals.
+    - `extremes` has, for a column such as `wind_speed_max_ms`, its variable's column and whether it is the lowest.
+    """
 
     system: Units
-    derived: Mapping[str, tuple[Variable, Unit]] = field(default_factory=dict)
+    own: Mapping[str, Unit] = field(default_factory=dict)
+    extremes: Mapping[str, tuple[str, bool]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, issued: Issued) -> Self:
-        derived = {}
-        for column in issued.forecast.variables:
-            variable = VARIABLES[column]
-            unit = variable.unit_in(issued.settings.units)
-            if variable.use == "own":
-                low, high = issued.model.ranges.get(column, (0, 1))
-                magnitude = math.floor(math.log10(high - low or abs(high) or 1))
-                unit = replace(unit, decimals=max(OWN_DIGITS - 1 - magnitude, 1))
-                derived[column] = (variable, unit)
-            for lowest in (True, False):
-                extreme = extreme_variable(column, lowest=lowest)
-                if extreme.column not in VARIABLES:
-                    derived.setdefault(extreme.column, (extreme, unit))
-        return cls(issued.settings.units, derived)
+        variables = issued.forecast.variables
+        own = {}
+        for column in (column for column in variables if column not in VARIABLES):
+            low, high = issued.model.ranges.get(column, (0, 1))
+            magnitude = math.floor(math.log10(high - low or abs(high) or 1))
+            own[column] = replace(OWN_UNIT, decimals=max(OWN_DIGITS - 1 - magnitude, 1))
+        extremes = {}
+        for column, lowest in product(variables, (True, False)):
+            name = extreme_variable(column, lowest=lowest).column
+            if name not in VARIABLES and name not in own:
+                extremes[name] = (column, lowest)
+        return cls(issued.settings.units, own, extremes)
+
+    @property
+    def most_decimals(self) -> int:
+        """No value that `convert` gives has more. Four serve inches of rain and leads of minutes."""
+        return max([4, *(unit.decimals + 1 for unit in self.own.values())])
 
     def variable(self, column: str) -> Variable:
-        return self.derived[column][0] if column in self.derived else variable_of(column)
+        if column not in self.extremes:
+            return variable_of(column)
+        base, lowest = self.extremes[column]
+        return extreme_variable(base, lowest=lowest)
 
     def unit(self, column: str) -> Unit:
-        return self.derived[column][1] if column in self.derived else variable_of(column).unit_in(self.system)
+        base = self.extremes[column][0] if column in self.extremes else column
+        return self.own.get(base) or variable_of(base).unit_in(self.system)
 
     def name(self, column: str) -> str:
         """What a metric column is called in these units, such as `temperature_f`."""
@@ -57,9 +70,9 @@ class OutputUnits:
         """A metric table in these units, renamed to match, with a decimal more than people are shown."""
         columns: dict[str, Any] = {}
         for name, values in frame.items():
-            column = name if name in self.derived else re.sub(r"_q[\d.]+$", "", name)  # the median's name
+            column = name if name in self.own else re.sub(r"_q[\d.]+$", "", name)  # the median's name
             variable = self.variable(column)
-            if column in self.derived or variable.metric:
+            if column in self.own or column in self.extremes or variable.metric:
                 unit = self.unit(column)
                 # Small amounts get a further decimal, so that they still add up.
                 decimals = unit.decimals + (2 if variable.accumulates else 1)

@@ -12,16 +12,16 @@ from msgspec import structs
 from weatherbp.models.forecast import quantile_suffix
 from weatherbp.products import freshness, thresholds
 from weatherbp.products.caveats import Caveat
-from weatherbp.products.days import day_rows
+from weatherbp.products.days import day_rows, extreme_variable, summarised
 from weatherbp.products.issuing import Issued
 from weatherbp.products.outlook import Outlook
 from weatherbp.products.windows import has_local_days, require_local_days
 from weatherbp.reports.outputs.frames import by_step, with_comfort
 from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.reports.outputs.wording import Words
-from weatherbp.settings import Language
+from weatherbp.settings import Event, Language
 from weatherbp.text import printable
-from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE, VARIABLES
+from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
 
 MORNING_HOUR = 7  # From this hour on, "the coming night" is the next one and not the one that is ending.
 DEFAULT_BAND = (0.1, 0.9)  # It is used where the quantiles in the settings do not lie on both sides of the median.
@@ -32,7 +32,17 @@ class Night(NamedTuple):
 
     date: date
     frost_probability: float
+    frost_start: pd.Timestamp
     minimum: np.ndarray
+
+
+class Prospect(NamedTuple):
+    """An event on a day whose window is still open. `start` is the likeliest, or NaT."""
+
+    date: date
+    probability: float
+    start: pd.Timestamp
+    has_happened: bool
 
 
 class ForecastView:
@@ -76,7 +86,7 @@ class ForecastView:
         """
         if self.settings.events:
             require_local_days(self.record, self.settings, "the setting events")
-        days = day_rows(self.outlook, self.settings, self.issued.model.wet_from)
+        days = day_rows(self.outlook, self.settings, self.settings.rain_at_least)
         days["date"] = [date.fromisoformat(day) for day in days["date"]]
         if not self.has_days:
             return days[:0]
@@ -87,6 +97,37 @@ class ForecastView:
         """The columns of `days` that tell a day's temperature: its extremes, or failing those its one reading."""
         extremes = [column for column in (MINIMUM, MAXIMUM) if column in self.days]
         return extremes or ([TEMPERATURE] if TEMPERATURE in self.days else [])
+
+    @cached_property
+    def day_others(self) -> dict[str, list[str]]:
+        """For each variable but the temperatures, the columns of `days` that have its extremes, total or value."""
+        found = {}
+        for variable in summarised(self.forecast):
+            extremes = [extreme_variable(variable, lowest=lowest).column for lowest in (True, False)]
+            if variable not in (TEMPERATURE, MINIMUM, MAXIMUM):
+                found[variable] = [variable] if variable in self.days else [one for one in extremes if one in self.days]
+        return found
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Those of the user's events that the forecast gives."""
+        return [event for event in self.settings.events if f"{event.name}_start" in self.days]
+
+    @property
+    def has_heavy_rain(self) -> bool:
+        """Whether `days` has its chance. An event of the user's may have taken that name."""
+        return f"{thresholds.HEAVY_RAIN}_probability" in self.days and f"{thresholds.HEAVY_RAIN}_start" not in self.days
+
+    def prospects(self, event: Event) -> list[Prospect]:
+        """One of `events` on each day for which it is still to be decided or under way."""
+        pending = self.outlook.pending(self.outlook.windows(event))
+        happened = self.outlook.has_happened(event)
+        days = self.days[["date", f"{event.name}_probability", f"{event.name}_start"]]
+        return [
+            Prospect(day, probability, start, bool(happened[row]))
+            for row, day, probability, start in days.itertuples()
+            if pending[row] and not np.isnan(probability)
+        ]
 
     @cached_property
     def latest(self) -> dict[str, float]:
@@ -106,7 +147,7 @@ class ForecastView:
         quantiles = np.quantile(minima, [0.5, *self.band])
         if np.isnan(quantiles[0]):
             return None
-        return Night(morning, float(self.outlook.chance(frost)[rows[0]]), quantiles)
+        return Night(morning, float(self.outlook.chance(frost)[rows[0]]), self.outlook.start(frost)[rows[0]], quantiles)
 
     @cached_property
     def held_out_scores(self) -> dict[str, dict[str, np.ndarray]]:
@@ -129,7 +170,9 @@ class ForecastView:
         warnings = []
         if not (self.issued.stale or self.issued.current):
             warnings.append(self.words("undated" if self.issued.live else "replay"))
-        warnings += map(self._sentence, self.caveats)
+        warnings += [self._sentence(caveat) for caveat in self.caveats if caveat.kind != "from_guidance"]
+        if unmeasured := [self.words.label(one.subject) for one in self.caveats if one.kind == "from_guidance"]:
+            warnings.append(self.words("from_guidance", subject=self.words.listed(unmeasured)))
         if not self.has_days:
             warnings.append(self.words("no_days"))
         return warnings
@@ -137,7 +180,7 @@ class ForecastView:
     def _sentence(self, caveat: Caveat) -> str:
         if caveat.kind == "old_data":
             return self._old_data_warning()
-        subject = self.words.label(caveat.subject) if caveat.subject in VARIABLES else caveat.subject
+        subject = caveat.subject if caveat.kind == "no_event" else self.words.label(caveat.subject)
         return self.words(caveat.kind, subject=subject)
 
     def _old_data_warning(self) -> str:
@@ -145,5 +188,5 @@ class ForecastView:
         if self.issued.age is not None:
             count, unit = freshness.count_and_unit(self.issued.age)
             age = self.words("age", count=count, unit=self.words.phrases["spans"][unit])
-        last_reading = self.record.table.filter(self.forecast.variables).last_valid_index() or self.time
+        last_reading = self.record.table.filter(self.forecast.columns).last_valid_index() or self.time
         return self.words("old_data", moment=self.words.moment(last_reading, self.record.step), age=age)

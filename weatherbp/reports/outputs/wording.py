@@ -14,7 +14,7 @@ from weatherbp.products.freshness import TIME_UNITS
 from weatherbp.products.windows import is_daily
 from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.settings import Event, Language
-from weatherbp.text import capitalised, number, percent, with_symbol
+from weatherbp.text import ABSENT, capitalised, number, percent, printable, with_symbol
 
 NEGLIGIBLE = 0.05  # Chances are rounded to 5%, so a smaller one has no figure of its own.
 LIKELIHOOD_STEPS = (0.3, 0.6)  # Here "unlikely" gives way to "possible", and that to "likely".
@@ -36,8 +36,27 @@ class Words:
         return str(self.phrases[key].format(**fields))
 
     def label(self, column: str) -> str:
+        """What a column is called in a sentence. One that has no phrase goes by its variable's own label."""
         variable = self.units.variable(column)
-        return str(self.phrases["labels"].get(variable.name, variable.label))
+        if column not in self.units.own and variable.name in self.phrases["labels"]:
+            return str(self.phrases["labels"][variable.name])
+        if column in self.units.extremes:
+            base, lowest = self.units.extremes[column]
+            return self("lowest" if lowest else "highest", label=self.label(base))
+        return printable(variable.label)
+
+    def heading(self, column: str) -> str:
+        """`label` for the start of a line. The user's own header stays as it is, since `pH` is not `PH`."""
+        return self.label(column) if column in self.units.own else capitalised(self.label(column))
+
+    def compass(self, degrees: float) -> str:
+        """Where the wind comes from, to the nearest of the language's points."""
+        points = self.phrases["compass"]
+        return ABSENT if pd.isna(degrees) else str(points[round(degrees / 360 * len(points)) % len(points)])
+
+    def condition(self, name: object) -> str:
+        """Home Assistant's name in words. It is empty for a missing one."""
+        return str(self.phrases["conditions"].get(name, ""))
 
     def symbol(self, column: str) -> str:
         return self.units.unit(column).symbol
@@ -66,23 +85,24 @@ class Words:
 
     def amount(self, column: str, value: float, **options: bool) -> str:
         """`number` with the unit's symbol."""
-        return with_symbol(self.number(column, value, **options), self.symbol(column))
+        return with_symbol(self.number(column, value, **options), self.symbol(column)).rstrip()
 
     def range(self, column: str, low: float, high: float, *, whole: bool = False) -> str:
         return self("range", low=self.number(column, low, whole=whole), high=self.number(column, high, whole=whole))
 
     def estimate(self, column: str, median: float, low: float, high: float) -> str:
         """Such as `low 1 °C (0 to 2)`. The range is left out once it has closed, as after the day's extreme."""
-        closed = self.number(column, low, whole=True) == self.number(column, high, whole=True)
+        whole = not self.units.variable(column).accumulates  # A day's total is often under one unit.
+        closed = self.number(column, low, whole=whole) == self.number(column, high, whole=whole)
         return self(
             "value" if closed else "ranged",
             label=self.label(column),
-            value=self.amount(column, median, whole=True),
-            range=self.range(column, low, high, whole=True),
+            value=self.amount(column, median, whole=whole),
+            range=self.range(column, low, high, whole=whole),
         )
 
-    def chance(self, subject: str, probability: float) -> str:
-        """Such as `Frost is likely (60%).` It is given to the nearest 5%, and never as a certainty."""
+    def chance(self, subject: str, probability: float, start: str = "") -> str:
+        """Such as `Frost is likely (60%), from about 03:00.` It is to the nearest 5%, and never a certainty."""
         lowest, *middle, highest = self.phrases["likelihood"]
         if probability < NEGLIGIBLE:
             likelihood = lowest
@@ -94,7 +114,15 @@ class Words:
             rounded = round(probability * 20) / 20
             likelihood = middle[bisect(LIKELIHOOD_STEPS, rounded)]
             share = percent(rounded)
-        return self("chance", subject=capitalised(subject), likelihood=likelihood, share=share)
+        phrase = "chance_from" if start and probability >= NEGLIGIBLE else "chance"
+        return self(phrase, subject=capitalised(subject), likelihood=likelihood, share=share, start=start)
+
+    def start(self, time: pd.Timestamp, day: date, step: pd.Timedelta) -> str:
+        """When an event of `day` starts, with the weekday if that is another. It is empty where it says nothing."""
+        if pd.isna(time):
+            return ""
+        weekday = "" if time.date() == day else self.phrases["weekdays"][time.weekday()]
+        return weekday if is_daily(step) else f"{weekday} {time:%H:%M}".strip()
 
     def event(self, event: Event) -> str:
         """Such as `temperature below 2.0 °C for 3 hours between 21:00 the day before and 08:00`."""
