@@ -120,7 +120,7 @@ def _rows(issued: Issued, station: str | None) -> list[_Row]:
     columns["lead_hours"] = [f"{hours:g}" for hours in frame["lead_hours"]]
     columns[_FORMAT] = [str(FORMAT)] * len(frame)
     for variable in forecast.variables:
-        spec = ".2f" if variable in VARIABLES else ".6g"  # The scale of a user's own column is unknown.
+        spec = ".2f" if variable in VARIABLES else ".7g"  # The scale of a user's own column is unknown.
         for suffix in ("", *map(quantile_suffix, sorted(issued.settings.quantiles))):
             columns[inert(variable) + suffix] = _cells(frame[variable + suffix].to_numpy(), spec)
     if forecast.direction is not None:

@@ -232,8 +232,9 @@ def _references(
             in_sample = [column for column in in_sample if column not in own]
     if in_sample:
         labels = ", ".join(VARIABLES[column].label for column in in_sample)
+        subject = "climatology" if in_sample == variables else f"the climatology of {labels}"
         notices.append(
-            f"There is under a year of data before the first forecast, so climatology ({labels}) was fitted on data "
+            f"There is under a year of data before the first forecast, so {subject} was fitted on data "
             "that includes the scored period. That makes it harder to beat."
         )
     return found

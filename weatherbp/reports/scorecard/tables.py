@@ -64,8 +64,8 @@ class ScoredVariable:
 
     def format(self, error: float, sign: str = "") -> str:
         """An error for a table, with one decimal more than a reading has."""
-        if self.unit is OWN_UNIT and abs(error) < 100:  # Its scale is unknown, so it gets three significant figures.
-            return number(error, f"{sign}z#.3g")
+        if self.unit is OWN_UNIT:  # Its scale is unknown, so it gets at least three significant figures.
+            return number(error, f"{sign}z#.3g" if abs(error) < 99.95 else f"{sign}z.0f")
         return number(error, f"{sign}z.{self.unit.decimals + 1}f")
 
     def amount(self, error: float) -> str:

@@ -59,7 +59,7 @@ class Verdict:
         amount = self.variable.amount(self.error)
         text = f"{subject} is typically within {amount}"
         if self.variable.score == "rmse":
-            text = f"{subject} amount has an RMSE of {amount} a step"
+            text = f"{subject} amount has an RMSE per step of {amount}"
         if self.too_early:
             return f"{text} so far; it is too early to compare it with other methods."
         gain = self.skill_persistence
