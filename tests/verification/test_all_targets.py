@@ -106,6 +106,14 @@ def test_many_variables_get_an_overview_in_the_users_units(cli):
     assert not re.search(r"\bnan\b", page)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_dry_gauge_and_a_still_anemometer_are_reported_without_nan(cli):
+    FARM.assign(precipitation_mm=0.0, wind_speed_ms=0.0).to_csv("farm.csv", index=False)
+    said = cli(f"crossval farm.csv {QUICK} --report out").stdout
+    assert "wind direction is" not in said  # Every step was a calm.
+    assert not re.search(r"\bnan\b", said + Path("out/report.html").read_text("utf-8"))
+
+
 @pytest.mark.parametrize("column", ["precipitation_mm", "wind_direction_deg", OWN])
 def test_one_column_alone_goes_through_every_command(cli, column):
     FARM[["time", column]].to_csv("farm.csv", index=False)

@@ -174,7 +174,10 @@ def _skill(evaluation: Evaluation, variables: Variables) -> Iterator[Section]:
         "The share of each method's error that weatherbp avoids, over all leads and on the same cases, with its 95% "
         "confidence interval. Right of the line, weatherbp is the better one."
     )
-    yield Section("Skill against every reference", caption, [_skill_rows(evaluation, one) for one in variables])
+    # Where no reference made an error, as with a gauge that stayed dry, there is no skill to show.
+    skills = np.array([one.value for one in evaluation.skill.values()])
+    charts = [_skill_rows(evaluation, one) for one in variables if np.isfinite(skills[:, one.index]).any()]
+    yield Section("Skill against every reference", caption, charts)
 
 
 def _skill_rows(evaluation: Evaluation, variable: ScoredVariable) -> Chart:
