@@ -248,7 +248,7 @@ def test_feels_like_has_no_jump_where_wind_chill_ends():
     ],
 )
 def test_the_condition_says_only_what_is_known(weather, wet, light, name):
-    (found,) = condition(weather, wet, False, light)
+    (found,) = condition(weather, wet > 0.5, False, light)
     assert pd.isna(found) if name is None else found == name
 
 

@@ -11,6 +11,9 @@ from weatherbp.variables import CLOUD, DAY, HUMIDITY, TEMPERATURE, WIND_SPEED
 
 CONDITION = "condition"
 WET_CHANCE = 0.5  # The weather is wet when that is at least as likely as not.
+# A shower's hour is seldom that sure, so a lower chance is enough for a step in which much is expected.
+SHOWER_CHANCE = 0.3
+SHOWER = 0.5  # mm an hour, as an expected amount
 POURING = 7.6  # mm an hour, from which the American Meteorological Society calls rain heavy
 SNOW_BELOW = 0.5  # °C. Snow reaches the ground through air that is a little above freezing.
 SLEET_BELOW = 2.0  # °C. Up to about here, some of it has yet to melt.
@@ -26,15 +29,15 @@ SURELY_DARK = (23, 3)
 TILT = np.radians(23.44)  # of the Earth's axis
 
 
-def condition(weather: Mapping[str, Any], wet_chance: Any, pouring: Any, daylight: Any) -> pd.Categorical:
+def condition(weather: Mapping[str, Any], wet: Any, pouring: Any, daylight: Any) -> pd.Categorical:
     """A name for each row of `weather`, which holds metric columns. Any column may be absent and any value NaN.
 
-    `daylight` is 1 by day, 0 by night and NaN where that is unknown.
+    `wet` and `pouring` are true or false for each row. `daylight` is 1 by day, 0 by night and NaN where unknown.
     """
     temperature, humidity, wind, cloud = (
         np.asarray(weather.get(column, np.nan)) for column in (TEMPERATURE, HUMIDITY, WIND_SPEED, CLOUD)
     )
-    wet = np.asarray(wet_chance) >= WET_CHANCE
+    wet = np.asarray(wet)
     # The first that holds is chosen.
     tests = {
         "snowy": wet & (temperature < SNOW_BELOW),

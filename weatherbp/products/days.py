@@ -107,7 +107,7 @@ def _sky(outlook: Outlook, columns: Columns) -> Columns:
     if cloud is not None or WIND_SPEED in medians or forecast.rain is not None:
         means = {column: outlook.mean(medians[column]) for column in (HUMIDITY, WIND_SPEED) if column in medians}
         weather = sky | means | {TEMPERATURE: columns.get(MAXIMUM, columns.get(TEMPERATURE, np.nan))}
-        wet = columns.get(f"{thresholds.WET}_probability", np.full(len(outlook.case), np.nan))
+        wet = columns.get(f"{thresholds.WET}_probability", np.zeros(len(outlook.case))) >= WET_CHANCE
         pouring = columns.get(f"{thresholds.HEAVY_RAIN}_probability", 0) >= WET_CHANCE
         sky[CONDITION] = condition(weather, wet, pouring, daylight=1)
     return sky

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -129,7 +130,7 @@ class Outlook:
 
     def already_wet(self, threshold: float) -> np.ndarray:
         """Whether `threshold` mm had fallen on the day by the issue time."""
-        amounts, _ = self._rain_so_far()
+        amounts, _ = self._rain_so_far
         return thresholds.is_wet(amounts, threshold)
 
     def chances(self, settings: Settings, wet_from: float) -> dict[str, np.ndarray]:
@@ -144,7 +145,7 @@ class Outlook:
 
     def totals(self, column: str) -> np.ndarray:
         """(row, scenario): equally likely values of each day's sum of a variable that accumulates."""
-        windows = Windows.of_rain(self.dates, self.record)
+        windows = self._rain_days
         so_far, _ = windows.readings(observed(self.record, column), self.issue_rows)
         return np.nansum(so_far, axis=1)[:, None] + self._sum(self._scenarios(column), windows)
 
@@ -170,7 +171,7 @@ class Outlook:
         if measured:
             _, complete = self.days.readings(observed(self.record, measured[0]), self.issue_rows)
         if forecast.rain is not None and RAIN not in forecast.from_guidance:
-            _, gauge_complete = self._rain_so_far()
+            _, gauge_complete = self._rain_so_far
             complete &= gauge_complete
         return complete
 
@@ -214,20 +215,25 @@ class Outlook:
     def _wet_chance(self) -> np.ndarray:
         """The chance that what is left of each day is wet."""
         assert self.forecast.rain is not None
-        _, lead = self._to_come(Windows.of_rain(self.dates, self.record))
+        _, lead = self._to_come(self._rain_days)
         return np.where(lead > 0, self.forecast.rain[self.case, lead - 1], 0)
 
     def _expected_rain(self) -> np.ndarray:
         """The mm expected in what is left of each day."""
         assert self.forecast.rain_amount is not None
-        return self._sum(self.forecast.rain_amount, Windows.of_rain(self.dates, self.record))
+        return self._sum(self.forecast.rain_amount, self._rain_days)
 
     def _fallen(self) -> np.ndarray:
-        return np.nansum(self._rain_so_far()[0], axis=1)
+        return np.nansum(self._rain_so_far[0], axis=1)
 
+    @cached_property
+    def _rain_days(self) -> Windows:
+        return Windows.of_rain(self.dates, self.record)
+
+    @cached_property
     def _rain_so_far(self) -> tuple[np.ndarray, np.ndarray]:
         """Each day's amounts up to the issue time, and whether few enough are missing."""
-        return Windows.of_rain(self.dates, self.record).readings(observed(self.record, RAIN), self.issue_rows)
+        return self._rain_days.readings(observed(self.record, RAIN), self.issue_rows)
 
     def _overshoot(self, column: str) -> np.ndarray:
         """By issue time: how far an extreme between two steps passes them, judged from the last week's curvature."""

@@ -11,7 +11,7 @@ from weatherbp.errors import ConfigError
 from weatherbp.events import FEELS_LIKE
 from weatherbp.models.forecast import quantile_suffix
 from weatherbp.products.comfort import feels_like
-from weatherbp.products.condition import CONDITION, POURING, condition, daylight
+from weatherbp.products.condition import CONDITION, POURING, SHOWER, SHOWER_CHANCE, WET_CHANCE, condition, daylight
 from weatherbp.products.days import daily_frame
 from weatherbp.products.issuing import Issued
 from weatherbp.products.windows import has_local_days, is_daily, require_local_days
@@ -118,9 +118,10 @@ def conditions(issued: Issued, steps: pd.DataFrame) -> pd.Categorical:
         local_clock = has_local_days(issued.record, issued.settings)
         light = daylight(pd.DatetimeIndex(steps["time"]), issued.settings, local_clock=local_clock)
     chance = np.asarray(steps.get(STEP_CHANCE, np.nan))
-    hours = issued.forecast.step / pd.Timedelta(hours=1)
-    pouring = np.asarray(steps.get(RAIN, np.nan)) >= POURING * hours * chance  # The rate is that if it does rain.
-    return condition(steps, chance, pouring, light)
+    rate = np.asarray(steps.get(RAIN, np.nan)) / (issued.forecast.step / pd.Timedelta(hours=1))
+    wet = (chance >= WET_CHANCE) | ((chance >= SHOWER_CHANCE) & (rate >= SHOWER))
+    pouring = (chance >= WET_CHANCE) & (rate >= POURING * chance)  # The rate that counts is that if it does rain.
+    return condition(steps, wet, pouring, light)
 
 
 def by_day(issued: Issued) -> pd.DataFrame:

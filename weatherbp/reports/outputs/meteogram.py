@@ -33,6 +33,7 @@ from weatherbp.variables import (
 
 WIDTH = 1000  # pixels
 MOST_LABELLED_DAYS = 8  # More dates than this do not fit across.
+ROOMY_DAYS = 4  # With more days than this, their figures need smaller type.
 MOST_ARROWS = 42  # More than this would touch.
 LEAST_RAIN_AXIS = 1.0  # mm. On a shorter axis, a dry spell's expected amounts would look like a downpour.
 VARIABLE_COLOURS = {
@@ -127,7 +128,7 @@ class _Timeline:
             if end - start >= per_day / 2
         }
         self.has_room = len(view.days) <= MOST_LABELLED_DAYS  # for each day's figures
-        self.font_size = 13 if len(view.days) <= 4 else 10
+        self.font_size = 13 if len(view.days) <= ROOMY_DAYS else 10
 
     def middle_of(self, day: date) -> float:
         index = self.dates.get_loc(pd.Timestamp(day))
@@ -281,12 +282,16 @@ def _wind_panel(view: ForecastView, timeline: _Timeline, columns: list[str]) -> 
 def _event_panel(view: ForecastView, timeline: _Timeline) -> Chart:
     """A line for each of the user's events, with each day's chance and likeliest start."""
     words = view.words
-    panel = timeline.panel(words("events"), Axis(0, len(view.events)), 24 * len(view.events))
+    font = Font(timeline.font_size, "ink")
+    is_narrow = len(view.days) > ROOMY_DAYS  # The start then goes under the chance.
+    panel = timeline.panel(words("events"), Axis(0, len(view.events)), (32 if is_narrow else 24) * len(view.events))
     for line, event in enumerate(reversed(view.events)):
         name = textwrap.shorten(event.name.replace("_", " "), 30, placeholder="…")
         panel.texts.append(Text(timeline.axis.low, line + 0.5, name, Font(13, "ink"), "left", dx=6, dy=4))
         for day, probability, time, _ in view.prospects(event):
             start = words.start(time, day, view.record.step) if probability >= NEGLIGIBLE else ""
-            text = " · ".join(filter(None, [percent(probability), start]))
-            panel.texts.append(Text(timeline.middle_of(day), line + 0.5, text, Font(timeline.font_size, "ink"), dy=4))
+            parts = list(filter(None, [percent(probability), start]))
+            for index, text in enumerate(parts if is_narrow else [" · ".join(parts)]):
+                below = 11 * index - 1 if is_narrow else 4
+                panel.texts.append(Text(timeline.middle_of(day), line + 0.5, text, font, dy=below))
     return panel

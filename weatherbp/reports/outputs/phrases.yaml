@@ -63,7 +63,7 @@ en:
   builtin: The station's model does not fit the recent readings, so this forecast is the built-in model's.
   unusual: "The {subject} is far outside what the model was trained on, so expect larger errors."
   fetch_failed: No new run could be fetched from the provider. This forecast goes on from the last one, or else from the station's history alone.
-  from_guidance: "The forecast of {subject} is the provider's own, since the station has no readings to correct it with."
+  from_guidance: "The forecast of {subject} comes from the guidance alone, since the station has no readings to correct it with."
   run_rejected: The newest guidance does not fit this station, and is passed over. This forecast goes on from an older run, or else from the station's history alone.
   no_run: No run of the guidance covers this forecast, so it is from the station's history alone.
   late_run: The guidance is over a day old, so expect larger errors.
@@ -179,7 +179,7 @@ vi:
   builtin: Mô hình của trạm không khớp với các số đo gần đây, nên bản tin này dùng mô hình có sẵn.
   unusual: "Số đo {subject} nằm xa ngoài phạm vi mô hình đã học, nên sai số có thể lớn hơn."
   fetch_failed: Không tải được dự báo mới từ nhà cung cấp. Bản tin này dựa vào lần tải gần nhất, nếu không có thì chỉ dựa vào số đo của trạm.
-  from_guidance: "Dự báo {subject} lấy nguyên từ nhà cung cấp, vì trạm không có số đo để hiệu chỉnh."
+  from_guidance: "Dự báo {subject} chỉ dựa vào mô hình số trị, vì trạm không có số đo để hiệu chỉnh."
   run_rejected: Dự báo mới nhất của mô hình số trị không khớp với trạm này nên bị bỏ qua. Bản tin này dựa vào lần chạy trước, nếu không có thì chỉ dựa vào số đo của trạm.
   no_run: Không có lần chạy nào của mô hình số trị cho thời gian này, nên bản tin chỉ dựa vào số đo của trạm.
   late_run: Dự báo của mô hình số trị đã cũ hơn một ngày, nên sai số có thể lớn hơn.
