@@ -55,7 +55,7 @@ def water_temperature(monkeypatch):
     variable = Variable("water_temperature", "water temperature", "c", "f", "optional", limits=Limits((-50, 70)))
     monkeypatch.setitem(VARIABLES, variable.column, variable)
     monkeypatch.setitem(names.COLUMNS, variable.name, variable.column)
-    caches = (names.recognise, names._own_names)
+    caches = (names.recognise, names._own_names, names.units_for)
     for cache in caches:
         cache.cache_clear()
     yield

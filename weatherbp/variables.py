@@ -15,13 +15,18 @@ DAY = 24 * HOUR
 
 @dataclass(frozen=True)
 class Unit:
-    """A unit of one quantity. A value in it is `(value + shift) * factor` in the quantity's own unit."""
+    """A unit of one quantity. A value in it is `(value + shift) * factor` in the quantity's own unit.
+
+    A unit that serves only one variable has that variable's name as its quantity. One that `is_sum` adds up the time
+    since the row before, and its factor is that for rows an hour apart.
+    """
 
     quantity: str
     symbol: str
     factor: float = 1.0
     shift: float = 0.0
     decimals: int = 1
+    is_sum: bool = False
 
     def to_metric(self, values: Any) -> Any:
         return (values + self.shift) * self.factor
@@ -52,7 +57,22 @@ UNITS = {
     "cm": Unit("depth", "cm", 10.0, decimals=2),
     "in": Unit("depth", "in", 25.4, decimals=2),
     "wm2": Unit("irradiance", "W/m²", decimals=0),
+    "whm2": Unit("irradiance", "Wh/m²", is_sum=True),
+    "kwhm2": Unit("irradiance", "kWh/m²", 1e3, is_sum=True),
+    "kjm2": Unit("irradiance", "kJ/m²", 1e3 / HOUR, is_sum=True),
+    "mjm2": Unit("irradiance", "MJ/m²", 1e6 / HOUR, is_sum=True),
+    "jcm2": Unit("irradiance", "J/cm²", 1e4 / HOUR, is_sum=True),
+    "ly": Unit("irradiance", "Ly", 41_840 / HOUR, is_sum=True),  # a langley is a calorie on a square centimetre
+    "kwm2": Unit("irradiance", "kW/m²", 1e3),
+    "kwhm2d": Unit("irradiance", "kWh/m² a day", 1e3 * HOUR / DAY),
+    "mjm2d": Unit("irradiance", "MJ/m² a day", 1e6 / DAY),
+    "lyd": Unit("irradiance", "Ly a day", 41_840 / DAY),
     "h": Unit("duration", "h"),
+    "mins": Unit("duration", "min", 60 / HOUR),
+    "secs": Unit("duration", "s", 1 / HOUR),
+    "okta": Unit("cloud_cover", "oktas", 100 / 8),
+    "tenths": Unit("cloud_cover", "tenths", 100 / 10),
+    "davis": Unit("leaf_wetness", "0-15", 100 / 15),
 }
 OWN_UNIT = Unit("own", "", decimals=2)  # That of a user's own column, which is never converted.
 
@@ -216,7 +236,7 @@ VARIABLES = _Table(
             bounds=(0.0, np.inf),
             transform="sqrt",
             typical_change=(1.0, 2.5),
-            limits=Limits((0, 115)),
+            limits=Limits((0, 98)),  # 99 is a common marker, and only a few gusts ever measured were stronger
             peaks=True,
         ),
         Variable(

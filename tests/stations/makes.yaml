@@ -500,3 +500,44 @@ rp5:
     # rp5.ru
     "Местное время";"T";"Po";"Pa";"U"
   row: '"{d:%d.%m.%Y %H:%M}";"{t}";"{mmhg}";"0.3";"{h}";'
+BMKG:
+  head: 'Tanggal,Tn,Tx,Tavg,RH_avg,RR,ss'
+  row: '{d:%d-%m-%Y},{lo},{hi},{t},{h},8888,5.5'
+  holds: th
+  every: 1D
+Cumulus MX 5:
+  row: '{d:%d/%m/%y %H:%M},{u},{t},{h:.0f},{dp},1.0,3.0,200,0.0,0.0,{p},100.2,{x},{y:.0f},2.0,{t},{t},,,0.00'
+DWD hourly:
+  head: 'STATIONS_ID;MESS_DATUM;QN_9;TT_TU;RF_TU;eor'
+  row: '44;{d:%Y%m%d%H};3;{t};{h};eor'
+  holds: th
+Meteostat bulk with a header:
+  head: 'year,month,day,hour,temp,temp_source,rhum,rhum_source,pres,pres_source'
+  row: '{d:%Y,%-m,%-d,%-H},{t},metar,{h},metar,{p},metar'
+Météo-France overseas:
+  head: 'NUM_POSTE;AAAAMMJJHH;T;U;PSTAT'
+  row: '97418110;{d:%Y%m%d%H};{t};{h};{p}'
+NASA POWER with rain as a rate:
+  head: |-
+    PRECTOTCORR  Precipitation Corrected (mm/day)
+    YEAR,MO,DY,HR,T2M,RH2M,PRECTOTCORR
+  row: '{d:%Y,%-m,%-d,%-H},{t},{h},0'
+  holds: th
+Home Assistant statistics:
+  head: "statistic_id\tunit\tstart\tmin\tmax\tmean"
+  row: "sensor.outside_temperature\t°C\t{d:%d.%m.%Y %H:%M}\t{lo}\t{hi}\t{t}"
+  holds: t
+Japanese:
+  head: '年月日時,気温(℃),室内温度(℃),相対湿度(％),現地気圧(hPa),蒸気圧(hPa)'
+  row: '{d:%Y/%-m/%-d %-H:%M:%S},{t},{x},{h},{p},9.1'
+  encoding: cp932
+Korean:
+  head: '지점,일시,기온(°C),습도(%),증기압(hPa),현지기압(hPa),지면온도(°C)'
+  row: '108,{d:%Y-%m-%d %H:%M},{t},{h},9.1,{p},{x}'
+  encoding: cp949
+Russian:
+  head: 'Дата;Температура, °C;Влажность, %;Давление, mmHg'
+  row: '{d:%d.%m.%Y %H:%M};{t};{h};{mmhg}'
+  encoding: cp1251
+JSON lines:
+  row: '{{"time": {u}, "outdoor": {{"temp_c": {t}, "humidity": {h}}}, "indoor": {{"temp_c": {x}}}, "pressure": {p}}}'

@@ -56,8 +56,8 @@ def test_every_known_format_has_a_make():
 @pytest.mark.parametrize(
     "header",
     [
-        *("inTemp", "Temp In", "Soil Temp 10cm", "Feels Like (°C)", "Heat Index", "Wet Bulb Temp", "Wind Chill"),
-        *("Temp Flag", "Max Humidity", "Vap Pres (mbar)", "Pressure Trend", "Rain Rate (mm/h)", "Nhiệt độ đất"),
+        *("inTemp", "Temp In", "Soil Moisture (%)", "Feels Like (°C)", "Heat Index", "Wet Bulb Temp", "Wind Chill"),
+        *("Temp Flag", "Max Humidity", "Vap Pres (mbar)", "Pressure Trend", "Rain Rate (mm/h)", "Độ ẩm đất"),
     ],
 )
 def test_a_decoy_is_no_variable(header):

@@ -96,4 +96,6 @@ def _recognise(header: str) -> Name | None:
         if found and (unit or not found["unit"]):
             return Name(role, unit, penalty=-1)  # So `precipitation` is preferred to `rain`, which is only part of it.
     name = recognise(header)
-    return name if name and name.role in _ROLES and name.kind != "total" else None
+    if name is None or name.kind in ("total", "highest") or (name.unknown and name.role not in MAIN_ROLES):
+        return None
+    return name if name.role in _ROLES else None

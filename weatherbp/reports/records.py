@@ -45,7 +45,17 @@ def details(record: Record, units: Units) -> list[str]:
         rows.append((_label(record, column), _source(record, column), f"{present:g}%", extent, _masked(record, column)))
     header = ("Variable", "Read from", "Present", "Range", "Masked")
     table = Table.from_rows(header, rows, text_columns=len(header))
-    return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *table.lines()]
+    return [*(f"{name:9}{fact}" for name, fact in facts.items() if fact), "", *table.lines(), *unused(record.unused)]
+
+
+def unused(roles: dict[str, str | None]) -> list[str]:
+    """Every column that was not used, under the setting that would use it."""
+    groups: dict[str, list[str]] = {}
+    for header, role in sorted(roles.items(), key=lambda item: item[1] is None):
+        setting = f"read.columns.{role}=NAME" if role else "targets=[NAME] or inputs=[NAME], or read.columns"
+        groups.setdefault(setting, []).append(repr(header))
+    lines = [f"  {setting}: {', '.join(headers)}" for setting, headers in groups.items()]
+    return ["", "Not used, each with the setting that would use it:", *lines] if lines else []
 
 
 def observations_csv(table: pd.DataFrame) -> str:

@@ -40,7 +40,7 @@ _LEADING_COLUMNS = 6  # A time is sought in this many columns whatever they are 
 
 
 class Column(Struct, frozen=True):
-    """A column that may hold a variable. `role`, `kind`, `penalty` and `scale` are as in `names.Name`."""
+    """A column that may hold a variable. `role`, `kind`, `penalty`, `scale`, `unknown` and `hours` are a `Name`'s."""
 
     index: int
     header: str
@@ -51,10 +51,30 @@ class Column(Struct, frozen=True):
     scale: float = 1
     pattern: str | None = None  # Picks the number out of a cell that holds several.
     unit_is_set: bool = False  # Whether the unit is the user's, and so beyond question.
+    unknown: tuple[str, ...] = ()
+    hours: int = 0
 
     @classmethod
     def named(cls, index: int, header: str, name: Name) -> "Column":
-        return cls(index, header, name.role, (name.unit,) if name.unit else (), name.kind, name.penalty, name.scale)
+        units = (name.unit,) if name.unit else ()
+        return cls(
+            index, header, name.role, units, name.kind, name.penalty, name.scale, unknown=name.unknown, hours=name.hours
+        )
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the user or the model chose it, or it has the very name that weatherbp writes."""
+        is_own_name = any(self.header == f"{self.role}_{unit}" for unit in self.units)
+        return self.penalty < (_MODELS + _FORMATS) / 2 or is_own_name
+
+    @property
+    def is_found_by_name(self) -> bool:
+        return self.penalty > _FORMATS / 2
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its values must bear its name out. Those of the main variables are judged by their unit instead."""
+        return bool(self.unknown) and self.variable.use not in ("primary", "derived")
 
     @property
     def variable(self) -> Variable:
@@ -65,6 +85,7 @@ def _find_layout(table: RawTable, settings: Settings) -> Layout:
     """The layout of a table of observations, by its header and sample."""
     reading = settings.read
     labels = {role: labelled(table, role) for role in ("variable", "value", "unit")}
+    labels["value"] = next(iter(positions(table.format.value, table.header)), labels["value"])
     if labels["variable"] is None or labels["value"] is None:
         labels = {}
         if not variable_columns(table, table.header, settings):
@@ -86,11 +107,18 @@ def load_observations(table: RawTable, settings: Settings, *, member: bool) -> R
     time, local_time, labels = layout
     if "value" in labels:
         numbers = {labels["value"]}
+        if table.entries:
+            wanted = {table.entries[column.index] for column in variable_columns(table, table.entries, settings)}
+            if not wanted:
+                raise no_weather(table.name, table.entries)
+            table = replace(table, entries=sorted(wanted))
     else:
         numbers = {column.index for column in variable_columns(table, table.header, settings)}
         numbers -= {*time, *labels.values()}
     may_hide_ids = table.format.name == "generic" and not labels and "station" not in settings.read.columns
     ids = identity.possible_id_columns(table, {*time, *local_time, *numbers}) if may_hide_ids else []
+    if "station" not in labels:
+        ids += positions(table.format.sensor, table.header)
     table = table.load(numbers, time + local_time, {*labels.values(), *ids} - numbers)
     for index in ids:
         if identity.tells_sensors_apart(table, index, time, numbers):
@@ -208,6 +236,26 @@ def variable_columns(
         if like and like.columns.get(column.variable.column) == column.header:
             found[place] = replace(column, penalty=_MODELS)
     found = _with_settings(_with_own(found, header, settings), header, settings.read)
+    return _by_device(sorted(found, key=lambda column: column.penalty), is_home=table.format.holds)
+
+
+def _by_device(found: list[Column], *, is_home: bool) -> list[Column]:
+    """The candidates, less the humidity and dew point of each thermometer but the best.
+
+    A device is told by the unknown words of its names. In a home's log those are rooms, so a short name is no better
+    than a long one, and the best thermometer's other readings come first.
+    """
+    devices = [column.unknown for column in found if column.role == "temperature"]
+    others = {*devices[1:]} - {(), *devices[:1]}
+    found = [
+        column
+        for column in found
+        if column.role not in ("humidity", "dewpoint") or column.unknown not in others or column.is_chosen
+    ]
+    for place, column in enumerate(found):
+        if is_home and column.unknown and column.is_found_by_name and column.role in TARGET_ROLES:
+            is_beside_best = column.role != "temperature" and column.unknown in devices[:1]
+            found[place] = replace(column, penalty=column.penalty - len(column.unknown) + (0 if is_beside_best else 1))
     return sorted(found, key=lambda column: column.penalty)
 
 
@@ -248,7 +296,7 @@ def _with_settings(found: list[Column], header: list[str], reading: Reading) -> 
             found = others + [_users_column(index, header[index], role, found) for index in chosen]
     for role, text in settings_by_role(reading.units, "units").items():
         scale, name = re.fullmatch(r"(\d*\.?\d+(?= ))?(.*)", text.strip(), re.S).groups()  # type: ignore[union-attr]
-        unit = unit_for(role, unit_of(name))
+        unit = unit_for(role, unit_of(name) or squash(name))
         if unit is None:
             choices = ", ".join(units_for(role))
             raise ConfigError(f"The setting read.units.{role} cannot be {text!r}. The choices are {choices}.")
@@ -266,6 +314,21 @@ def _users_column(index: int, header: str, role: str, found: list[Column]) -> Co
         name = recognise(f"{role} {ending[1]}") if ending else None
         column = Column(index, header, role, (name.unit,) if name and name.unit else ())
     return replace(column, penalty=_USERS + index * _PER_POSITION)
+
+
+def value_roles(table: RawTable) -> dict[str, str | None]:
+    """The names of a loaded table's values, each with the variable that it seems to be, if any."""
+    layout = table.layout
+    taken = () if "variable" in layout.labels else {*layout.time, *layout.local_time, *layout.labels.values()}
+    names = value_names(table)
+    roles = {name: role_of(name) for index, name in enumerate(names) if name and index not in taken}
+    for pattern, specs in table.format.columns.items():
+        for index in positions(pattern, names):
+            if index not in taken:
+                roles[names[index]] = str(np.atleast_1d(specs)[0]).split()[0]
+    return {
+        name: role if role in COLUMNS else None for name, role in roles.items() if role not in ("time", *TIME_PARTS)
+    }
 
 
 def refuse_tie(name: str, column: Column, rival: Column) -> None:

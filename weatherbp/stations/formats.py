@@ -21,7 +21,11 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     time: list[str] = []
     date_orders: tuple[str, ...] = ("dmy", "mdy", "ymd")
     zone: str | None = None
+    earlier_zone: tuple[int, str] | None = None
+    offset_column: str = ""
     station: str = ""
+    sensor: str = ""
+    value: str = ""
     columns: dict[str, str | list[str]] = {}
     unit_codes: list[Any] = []
     missing: dict[str, float] = {}

@@ -11,13 +11,25 @@ weewx:
     barometer: pressure sea_level inhg|hpa|hpa
     altimeter: pressure altimeter inhg|hpa|hpa
     windSpeed: wind_speed mph|kmh|ms
+    windGust: wind_gust mph|kmh|ms
     windDir: wind_direction deg
     rain: precipitation amount in|cm|mm
+    ET: evaporation amount in|cm|mm
+    radiation: solar_radiation wm2
+    sunshineDur: sunshine amount secs
+    cloudcover: cloud_cover pct
+    soilTemp1: soil_temperature f|c|c
 davis:
   signature: [Temp Out, Out Hum]
   date_orders: [dmy, mdy]
   measured_in: mph
-  columns: {Bar: pressure sea_level, Rain: precipitation amount}
+  columns:
+    Bar: pressure sea_level
+    Hi Speed: wind_gust
+    Rain: precipitation amount
+    Solar Rad.: solar_radiation wm2
+    ET: evaporation amount
+    Leaf Wet 1: leaf_wetness davis
 weatherlink: {pattern: 'Date & Time.* - '}
 ambient: {signature: [Date, Simple Date]}
 ecowitt: {pattern: '[℃℉].*UV-?I'}
@@ -29,9 +41,12 @@ tempest:
     humidity: humidity pct
     pressure: pressure station hpa
     wind_avg: wind_speed ms
+    wind_gust: wind_gust ms
+    solar_radiation: solar_radiation wm2
     precip: precipitation amount mm
 netatmo_indoor:
-  signature: [Timestamp, CO2, Noise]
+  signature: [Timestamp, CO2]
+  pattern: 'Timezone : '
   heading: 'Timezone : (?P<home>[\w/+-]+)'
   columns: {Temperature: ignore, Humidity: ignore, Pressure: pressure sea_level}
 netatmo:
@@ -52,23 +67,40 @@ wswin:
   signature: [Temp. A. 1]
   columns: {Temp. A. 1: temperature, Feuchte A. 1: humidity pct}
 pywws:
-  pattern: '^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+(,\d*,[-\d.]*){2},\d+\.\d(,[\d.]*){4},\d+$'
-  header: time delay x x humidity temperature absolute wind x x rain status
+  pattern: '^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+(,\d*,[-\d.]*){2},\d{3,4}(\.\d+)?(,[\d.]*){4},\d+(,[\d.]*,\d*)?$'
+  header: time delay x x humidity temperature absolute wind gust sector rain status
   zone: UTC
-  columns: {temperature: temperature c, absolute: pressure station hpa, wind: wind_speed ms, rain: precipitation total mm}
+  columns:
+    temperature: temperature c
+    absolute: pressure station hpa
+    wind: wind_speed ms
+    gust: wind_gust ms
+    sector: wind_direction deg 22.5
+    rain: precipitation total mm
+rtl_433: {signature: [model, id, mic|battery_ok|protocol], sensor: id|channel}
 hobo: {pattern: 'LGR S/N'}
 campbell: {pattern: '\A\W*TOA5'}
 home_assistant: {signature: [entity_id, state], holds: true}
+home_assistant_statistics: {signature: [statistic_id, start], value: mean|state}
 easyweather:
   pattern: '^\d+,\d\d?[-/.]\d\d?[-/.]\d{4} \d\d?:\d\d(,[^,]*){8},[NESW-]+,'
-  header: row time interval x x humidity temperature absolute wind x direction relative
+  header: row time interval x x humidity temperature absolute wind gust direction relative
   date_orders: [dmy]
-  columns: {absolute: pressure station, relative: pressure sea_level, wind: ignore, direction: wind_direction deg}
-cumulus:
+  columns: {absolute: pressure station, relative: pressure sea_level, wind|gust: ignore, direction: wind_direction deg}
+cumulus: &cumulus
   pattern: '^\d\d[/.-]\d\d[/.-]\d\d,\d\d[:.]\d\d(,[-\d.]*){15}'
-  header: date time temperature humidity dewpoint wind x bearing x today barometer
+  header: date time temperature humidity dewpoint wind gust bearing x today barometer x x x x x x x solar evap x x x sunshine
   date_orders: [dmy]
-  columns: {bearing: wind_direction deg, today: precipitation total, barometer: pressure sea_level}
+  columns:
+    bearing: wind_direction deg
+    today: precipitation total
+    barometer: pressure sea_level
+    solar: solar_radiation wm2
+    evap: evaporation total
+    sunshine: sunshine total h
+cumulus_mx5:
+  <<: *cumulus
+  pattern: '^\d\d/\d\d/\d\d \d\d:\d\d,\d{10}(,[-\d.]*){15}'
 
 noaa_isd: &isd
   signature: [TMP, DEW, SLP]
@@ -108,6 +140,7 @@ noaa_lcd:
     HourlySeaLevelPressure: pressure sea_level
     HourlyAltimeterSetting: pressure altimeter
     HourlyWindSpeed: wind_speed
+    HourlyWindGustSpeed: wind_gust
     HourlyWindDirection: wind_direction deg
     HourlyPrecipitation: precipitation hourly
 noaa_ghcnh:
@@ -117,6 +150,7 @@ noaa_ghcnh:
     temperature: temperature c
     dew_point_temperature: dewpoint c
     wind_speed: wind_speed ms
+    wind_gust: wind_gust ms
     precipitation: precipitation hourly mm
 noaa_gsod:
   signature: [TEMP, FRSHTT]
@@ -130,6 +164,7 @@ noaa_gsod:
     SLP: pressure sea_level hpa
     STP: pressure station hpa
     WDSP: wind_speed kt
+    GUST: wind_gust kt
     PRCP: precipitation amount in
 noaa_ghcnd_tenths:
   signature: [STATION, TMAX_ATTRIBUTES]
@@ -139,6 +174,7 @@ noaa_ghcnd_tenths:
     TMIN: temperature_min c 0.1
     TMAX: temperature_max c 0.1
     AWND: wind_speed ms 0.1
+    EVAP: evaporation amount mm 0.1
     PRCP: precipitation amount mm 0.1
 noaa_ghcnd:
   signature: [STATION, DATE, TMAX]
@@ -149,12 +185,17 @@ noaa_uscrn: &uscrn
   signature: [UTC_DATE, T_CALC]
   zone: UTC
   time: [UTC_DATE, UTC_TIME]
-  columns: {T_CALC: temperature c, RH_HR_AVG: humidity pct, P_CALC: precipitation amount mm}
+  columns:
+    T_CALC: temperature c
+    RH_HR_AVG: humidity pct
+    P_CALC: precipitation amount mm
+    SOLARAD: solar_radiation wm2
+    SOIL_TEMP_10: soil_temperature c
 noaa_uscrn_bare:
   <<: *uscrn
   signature: []
   pattern: '^\d{5}(,\d{8},\d\d00){2}(,[^,]+){33}$'
-  header: station UTC_DATE UTC_TIME x x x x x T_CALC x x x P_CALC x x x x x x x x x x x x x RH_HR_AVG
+  header: station UTC_DATE UTC_TIME x x x x x T_CALC x x x P_CALC SOLARAD x x x x x x x x x x x x RH_HR_AVG
 ndbc:
   signature: [WSPD, ATMP]
   zone: UTC
@@ -164,44 +205,69 @@ ndbc:
     DEWP: dewpoint c
     PRES|BAR: pressure sea_level hpa
     WSPD: wind_speed ms
+    GST: wind_gust ms
     WDIR|WD: wind_direction deg
 iowa_mesonet:
   signature: [station, tmpf|tmpc]
+  zone: chosen
+  heading: 'Time Zone +-> (?P<clock>[\w/+-]+)'
   columns:
     mslp: pressure sea_level hpa
     alti: pressure altimeter inhg
     sknt: wind_speed kt
     sped: wind_speed mph
+    gust: wind_gust kt
     drct: wind_direction deg
     p01i: precipitation hourly in
     p01m: precipitation hourly mm
-meteostat: &meteostat
+meteostat_bulk_with_header: &meteostat
+  signature: [year, temp, temp_source]
+  zone: UTC
+  columns:
+    pres: pressure sea_level
+    wspd: wind_speed kmh|mph
+    wpgt: wind_gust kmh|mph
+    prcp: precipitation amount
+    tsun: sunshine amount mins
+    cldc: cloud_cover okta
+meteostat:
+  <<: *meteostat
   signature: [wspd, pres, tsun|wpgt|coco]
-  columns: {pres: pressure sea_level, wspd: wind_speed kmh|mph, prcp: precipitation amount}
+  zone: chosen
 meteostat_bulk:
   <<: *meteostat
   signature: []
   pattern: '^\d{4}-\d\d-\d\d,\d\d?(,[-\d.]*){11}$'
   header: date hour temp dwpt rhum prcp snow wdir wspd wpgt pres tsun coco
-  zone: UTC
 open_meteo:
   pattern: '(?i)utc.?offset.?seconds'
+  offset_column: utc_offset_seconds
   first_table: true
-nasa_power:
-  signature: [YEAR, T2M|T2M_MAX]
-  heading: 'Dates .* in (?P<utc>UTC)'
-  columns:
+nasa_power_rates: &nasa_power # Some hourly files give the rain as a rate a day.
+  signature: [YEAR, HR, PRECTOTCORR]
+  pattern: 'PRECTOTCORR.*mm/day'
+  heading: 'Dates .* in (?P<clock>UTC)'
+  columns: &nasa_power_columns
+    PRECTOTCORR: precipitation amount mm 0.0416667
     T2M: temperature c
     T2M_MIN: temperature_min c
     T2M_MAX: temperature_max c
     T2MDEW: dewpoint c
     PS: pressure station kpa
     WS10M|WS2M: wind_speed ms
+    WD10M|WD2M: wind_direction deg
+    ALLSKY_SFC_SW_DWN: solar_radiation
+nasa_power:
+  <<: *nasa_power
+  signature: [YEAR, T2M|T2M_MAX|PRECTOTCORR]
+  pattern: ''
+  columns: {<<: *nasa_power_columns, PRECTOTCORR: precipitation amount mm}
 visual_crossing:
   signature: [datetime, temp, windspeed, cloudcover|sealevelpressure]
-  columns: {windspeed: wind_speed kmh|mph}
-dwd:
-  signature: [STATIONS_ID, MESS_DATUM]
+  columns: {windspeed: wind_speed kmh|mph, windgust: wind_gust kmh|mph, cloudcover: cloud_cover pct}
+dwd_10_minutes: &dwd
+  signature: [STATIONS_ID, MESS_DATUM, TT_10|FF_10|FX_10|RWS_10|GS_10]
+  earlier_zone: [2000, UTC+01:00]
   zone: UTC
   station: STATIONS_ID
   time: [MESS_DATUM]
@@ -215,7 +281,14 @@ dwd:
     P0|PP_10|P_STD|PM: pressure station hpa
     F|FF_10|FM: wind_speed ms
     D|DD_10: wind_direction deg
+    FX|FX_10|FX_911: wind_gust ms
     R1|RWS_10|RSK: precipitation amount mm
+    GS_10|FG_LBERG|FG_STRAHL: solar_radiation jcm2
+    SDK|SD_10: sunshine amount h
+    SD_SO: sunshine amount mins
+    NM|V_N: cloud_cover okta
+    V_TE010|V_TE010M: soil_temperature c
+dwd: {<<: *dwd, signature: [STATIONS_ID, MESS_DATUM], earlier_zone: null}
 knmi:
   signature: [STN, YYYYMMDD]
   zone: UTC
@@ -230,7 +303,12 @@ knmi:
     P|PG: pressure sea_level hpa 0.1
     FH|FG: wind_speed ms 0.1
     DD|DDVEC: wind_direction deg
+    FX|FXX: wind_gust ms 0.1
     RH: precipitation amount mm 0.1
+    Q: solar_radiation jcm2
+    SQ: sunshine amount h 0.1
+    N|NG: cloud_cover okta
+    EV24: evaporation amount mm 0.1
 environment_canada:
   signature: [Temp Flag|Mean Temp Flag]
   zone: standard
@@ -248,6 +326,8 @@ met_eireann:
     msl: pressure sea_level hpa
     cbl: pressure station hpa
     wdsp: wind_speed kt
+    sun: sunshine amount h
+    clamt: cloud_cover
 meteoswiss:
   signature: [station_abbr, reference_timestamp]
   zone: UTC
@@ -263,6 +343,11 @@ meteoswiss:
     pp0qnhh0|pp0qnhs0|pp0qnhd0: pressure altimeter hpa
     fkl010h0|fkl010z0|fkl010d0: wind_speed ms
     dkl010h0|dkl010z0|dkl010d0: wind_direction deg
+    fkl010h1|fkl010z1|fkl010d1: wind_gust ms
+    gre000h0|gre000z0|gre000d0: solar_radiation wm2
+    sre000h0|sre000z0|sre000d0: sunshine amount mins
+    erefaoh0|erefaod0: evaporation amount mm
+    tso010hs|tso010s0|tso010d0: soil_temperature c
     rre150h0|rre150z0|rka150d0: precipitation amount mm
 meteo_france_synop:
   signature: [numer_sta, date]
@@ -276,10 +361,12 @@ meteo_france_synop:
     pmer: pressure sea_level pa
     ff: wind_speed ms
     dd: wind_direction deg
+    raf10: wind_gust ms
     rr3: precipitation amount mm
-meteo_france:
+meteo_france_overseas: &meteo_france
   signature: [NUM_POSTE, AAAAMMJJHH|AAAAMMJJ]
-  zone: UTC
+  pattern: '\n"?9[78]\d{6}\b'
+  zone: standard
   station: NUM_POSTE
   time: [AAAAMMJJHH|AAAAMMJJ]
   columns:
@@ -292,7 +379,12 @@ meteo_france:
     PMER|PMERM: pressure sea_level hpa
     FF|FFM: wind_speed ms
     DD: wind_direction deg
+    FXI: wind_gust ms
     RR1|RR: precipitation amount mm
+    GLO|GLOT: solar_radiation jcm2
+    INS|INST: sunshine amount mins
+    N: cloud_cover okta
+meteo_france: {<<: *meteo_france, pattern: '', zone: UTC}
 inmet:
   pattern: BULBO SECO
   zone: UTC
@@ -300,7 +392,29 @@ inmet:
   columns: {'PRECIPITAÇÃO TOTAL, HORÁRIO (mm)': precipitation amount mm}
 geosphere:
   signature: [time, station, tl, rf]
-  columns: {tl: temperature c, rf: humidity pct, p: pressure station hpa, ff: wind_speed ms, dd: wind_direction deg}
+  columns:
+    tl: temperature c
+    rf: humidity pct
+    p: pressure station hpa
+    pred: pressure sea_level hpa
+    ff: wind_speed ms
+    ffx: wind_gust ms
+    dd: wind_direction deg
+    rr: precipitation amount mm
+    cglo: solar_radiation wm2
+    so: sunshine amount secs
+    so_h: sunshine amount h
+    tb10: soil_temperature c
+bmkg:
+  signature: [Tanggal, Tavg|Tn|RR]
+  date_orders: [dmy]
+  columns:
+    Tn: temperature_min c
+    Tx: temperature_max c
+    Tavg: temperature c
+    RR: precipitation amount mm
+    ss: sunshine amount h
+    ff_avg: wind_speed ms
 reanalysis:
   signature: [t2m, d2m|sp]
   zone: UTC
@@ -329,5 +443,13 @@ rp5:
     P: pressure sea_level mmhg
     Ff: wind_speed ms
 synoptic_letters:
-  signature: [T, U]
-  columns: {T: temperature, U: humidity pct, Td: dewpoint, P: pressure}
+  signature: [T|Ttb, U|Tm]
+  columns:
+    T|Ttb: temperature
+    Tn|Tm: temperature_min
+    Tx: temperature_max
+    U: humidity pct
+    Td: dewpoint
+    P: pressure
+    R|RR: precipitation
+    ff: wind_speed

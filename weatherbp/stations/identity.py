@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.errors import DataError
+from weatherbp.stations.formats import positions
 from weatherbp.stations.names import fold, recognise
 from weatherbp.stations.readers import RawTable
 from weatherbp.variables import HOUR, VARIABLES
@@ -15,6 +16,7 @@ _ID_WORD = re.compile(
 )
 _MOST_SENSORS = 8  # Turns of up to this many sensors are sought where no column tells them apart.
 _LEAST_ROWS = 24  # Fewer rows can take turns by chance.
+_TURNS = 2  # Ids that each come back this often are several sensors, and not one whose id has changed.
 _ROWS_JUDGED = 20_000
 _LONGEST_TURN = 3 * HOUR  # Over longer times, the daily cycle itself swings back and forth.
 _SMOOTHER = 0.4  # Each sensor's own changes are under this share of the changes from one sensor to the next.
@@ -41,6 +43,8 @@ def tells_sensors_apart(table: RawTable, index: int, time: list[int], numbers: s
     ids = table.cells[index].codes
     if not 1 < len(table.cells[index].categories) <= len(ids) / 3:
         return False
+    if index in positions(table.format.sensor, table.header):
+        return bool(np.count_nonzero(np.diff(ids[ids >= 0])) > _TURNS * len(table.cells[index].categories))
     rows = pd.DataFrame({column: table.cells[column] for column in time})
     shared = rows.duplicated().sum() - rows.assign(id=ids).duplicated().sum()
     if shared > len(ids) / 4:

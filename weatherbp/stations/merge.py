@@ -23,8 +23,10 @@ from weatherbp.variables import (
     PRESSURE,
     PRESSURE_KINDS,
     RAIN,
+    SOLAR_RADIATION,
     TEMPERATURE,
     VARIABLES,
+    columns_named,
     in_order,
 )
 
@@ -67,7 +69,8 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
     for column, series in list(values.items()):
         if np.isnan(series).all() or (cadence < _DAILY_CADENCE and VARIABLES[column].use == "daily"):
             del values[column]
-    if not values.keys() - {DEWPOINT}:
+    # Radiation alone is more likely a solar array's log than a station's.
+    if not values.keys() - ({DEWPOINT, SOLAR_RADIATION} - {*columns_named(settings.targets)}):
         raise no_weather(name, [series.column.header for series in stacked.values()])
     if settings.read.checks:
         for column, series in values.items():
@@ -91,6 +94,9 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
             notices.append(f"{name}: left out {header!r}, which is never zero; if it is a total, set read.rain=total.")
             del values[RAIN]
             rain_kind = None
+    for column in values:
+        if VARIABLES[column].accumulates and column != RAIN and cadence < _DAILY_CADENCE:
+            values[column] = _amounts(seconds, values[column], stacked[column].column, cadence)
     if {MINIMUM, MAXIMUM} <= values.keys() and TEMPERATURE not in values:
         notices.append("Each day's temperature is taken as the middle of its minimum and maximum.")
     elif not values.keys() & {TEMPERATURE, MINIMUM, MAXIMUM} and not settings.targets:
@@ -98,7 +104,16 @@ def merge(parts: list[Observations], settings: Settings, like: Origin | None) ->
     merged = [replace(stacked[column], values=series) for column, series in values.items()]
     date_order = next((part.date_order for part in parts if part.date_order), None)
     return Observations(
-        name, seconds, zone, merged, notices, parts[-1].format, date_order, cadence=cadence, rain=rain_kind
+        name,
+        seconds,
+        zone,
+        merged,
+        notices,
+        parts[-1].format,
+        date_order,
+        cadence=cadence,
+        rain=rain_kind,
+        is_partial=any(part.is_partial for part in parts),
     )
 
 
@@ -242,6 +257,14 @@ def _cadence(seconds: np.ndarray, values: np.ndarray, all_seconds: np.ndarray) -
     read = seconds[-_RECENT_ROWS:][~np.isnan(values[-_RECENT_ROWS:])]
     gaps = np.diff(read if len(read) > _FEW_READINGS else np.unique(all_seconds[-_RECENT_ROWS:]))
     return float(np.median(gaps)) if len(gaps) else None
+
+
+def _amounts(seconds: np.ndarray, values: np.ndarray, column: Column, cadence: float) -> np.ndarray:
+    """Evaporation or sunshine since the reading before. Hours of sun are a total if they outlast the interval."""
+    named = column.kind
+    if column.role == "sunshine" and named != "amount":
+        named = "total" if np.nanquantile(values, 0.9) * HOUR > 2 * cadence else "amount"
+    return rain.amounts(seconds, values, rain.kind(values, named))
 
 
 def _rain_kind(values: np.ndarray, column: Column, cadence: float, like: Origin | None) -> str:

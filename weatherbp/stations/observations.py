@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Reading, Settings
-from weatherbp.stations import columns, rain, zones
+from weatherbp.stations import columns, evidence, rain, zones
 from weatherbp.stations.columns import Column
 from weatherbp.stations.names import role_of
 from weatherbp.stations.readers import LINE, RawTable
@@ -25,6 +25,7 @@ from weatherbp.variables import DAY, HOUR, with_derived
 # In a log of changes, a value is repeated often enough to serve hourly steps, until the sensor is taken for dead.
 _REPEAT_EVERY = HOUR // 2
 _REPEAT_FOR = 12 * HOUR
+_ROWS_JUDGED = 2000  # The interval is that of the last rows.
 _QUARTER_HOUR = HOUR // 4  # Every zone's offset is a multiple of this.
 
 
@@ -44,10 +45,12 @@ class Observations(Struct):
     date_order: str | None
     dates_only: bool = False  # Dates are always clock readings, since they are the station's wherever that is.
     cadence: float = 0  # The usual seconds between readings.
+    is_partial: bool = False  # Whether the source has earlier rows that were not read.
     rain: str | None = None  # How rain was logged, as in `Origin`.
     title: str = "station"  # What outputs call the station.
     station: str | None = None
     paths: tuple[Path, ...] = ()
+    unused: dict[str, str | None] = {}  # As in `Record`.
 
     def values(self) -> dict[str, np.ndarray]:
         """The values by column name."""
@@ -72,19 +75,24 @@ def read_observations(
         return [_read(table, candidates, settings, like, date_order)]
 
     entries = table.cells[table.layout.labels["variable"]].codes
-    chosen: dict[tuple[str, str | None], Column] = {}
-    parts = []
+    chosen: dict[tuple[str, str | None], tuple[Column, Observations]] = {}
     for column in candidates:
         rows = entries == column.index
-        if (column.variable.column, column.kind) not in chosen:
-            with suppress(NoTableError):
-                values = replace(column, index=table.layout.labels["value"])
-                parts.append(_read(table.take(rows), [values], settings, like, date_order))
-                chosen[column.variable.column, column.kind] = column
-        elif rows.any():
-            columns.refuse_tie(table.name, chosen[column.variable.column, column.kind], column)
+        key = (column.variable.column, column.kind if column.role == "pressure" else None)
+        rival, part = chosen.get(key, (None, None))
+        if not rows.any():
+            continue
+        if rival and part and not evidence.is_idle_gauge(rival, part.series[0].values):
+            columns.refuse_tie(table.name, rival, column)
+            continue
+        with suppress(NoTableError):
+            values = replace(column, index=table.layout.labels["value"])
+            part = _read(table.take(rows), [values], settings, like, date_order)
+            if rival is None or not evidence.is_idle_gauge(column, part.series[0].values):
+                chosen[key] = (column, part)
     if not chosen:
         raise columns.no_weather(table.name, names)
+    parts = [part for _, part in chosen.values()]
     end = max(part.seconds.max() for part in parts)
     return [_forward_filled(part, end) if table.format.holds and not part.dates_only else part for part in parts]
 
@@ -97,11 +105,10 @@ def _read(
     date_order: str | None,
 ) -> Observations:
     notices = list(table.notices)
-    found = read_series(table, candidates, settings.read, like, notices)
+    times = _read_times(table, settings.read, date_order)
+    found = read_series(table, candidates, settings, like, _interval(times.wall, like), notices)
     if not found:
         raise columns.no_weather(table.name, [f"{column.header} (empty)" for column in candidates] or table.header)
-    times = _read_times(table, settings.read, date_order)
-
     found = [_with_dry_rows(table, series, found, times) for series in found]
 
     rows: Any = slice(None)  # A slice spares a copy in the usual case.
@@ -119,15 +126,37 @@ def _read(
     seconds = times.wall
     dates_only = len(seconds) > 1 and not (seconds[:50] % DAY).any() and not (seconds % DAY).any()
     if not dates_only:
-        clock = _clock_zone(table, settings.read, zone, seconds[-1])
+        clock = _clock_zone(table, settings.read, zone, times)
         seconds = _instants(table.name, times, clock, notices)
+        if table.format.earlier_zone and not settings.read.timezone:
+            year, earlier = table.format.earlier_zone
+            is_earlier = times.wall < np.datetime64(str(year), "s").astype(np.int64)
+            seconds = np.where(is_earlier, zones.localise(times.wall, earlier), seconds)
         zone = zone or clock
-    return Observations(table.name, seconds, zone, found, notices, table.format.name, times.date_order, dates_only)
+    read = Observations(table.name, seconds, zone, found, notices, table.format.name, times.date_order, dates_only)
+    return _unbroken_end(read, table.cells[LINE][rows] >= table.unbroken_from) if table.unbroken_from else read
+
+
+def _unbroken_end(excerpt: Observations, is_end: np.ndarray) -> Observations:
+    """The last rows of an excerpt. The samples from before them must show that the file is in order."""
+    seconds = excerpt.seconds[is_end]
+    if not len(seconds) or (excerpt.seconds[~is_end] > seconds.min() + HOUR).any():
+        raise DataError(f"{excerpt.name} is not in the order of time, so all of it must be read.")
+    found = [replace(series, values=series.values[is_end]) for series in excerpt.series]
+    return replace(excerpt, seconds=seconds, series=found, is_partial=True)
+
+
+def _interval(wall: np.ndarray, like: Origin | None) -> float:
+    """The usual seconds between a table's rows."""
+    gaps = np.diff(np.unique(wall[-_ROWS_JUDGED:][wall[-_ROWS_JUDGED:] != NONE]))
+    if len(gaps):
+        return float(np.median(gaps))
+    return like.step_seconds if like else HOUR
 
 
 def _with_dry_rows(table: RawTable, series: Series, found: list[Series], times: Times) -> Series:
-    """Rain with zeros for the blanks and dashes that stand for no rain, in the rows that have another reading."""
-    if not series.column.variable.accumulates:
+    """Rain with zeros for the blanks and dashes that stand for no rain, in the rows where the station reported."""
+    if series.column.role != "precipitation" or "variable" in table.layout.labels:
         return series
     cells = table.cells[series.column.index]
     if isinstance(cells, np.ndarray):
@@ -135,7 +164,9 @@ def _with_dry_rows(table: RawTable, series: Series, found: list[Series], times: 
     else:
         # An empty cell has the code -1, which picks the last item.
         blank = np.array([*(not str(cell).strip(" -–—.") for cell in cells.categories), True])[cells.codes]
-    blank &= np.logical_or.reduce([~np.isnan(other.values) for other in found]) & (times.wall != NONE)
+    blank &= times.wall != NONE
+    if len(found) > 1:
+        blank &= np.logical_or.reduce([~np.isnan(other.values) for other in found])
     has_zeros = np.count_nonzero(series.values == 0) > series.counts["trace"]
     if has_zeros or not blank.any():
         return series
@@ -170,7 +201,7 @@ def _report_untimed(table: RawTable, times: Times, found: list[Series], notices:
     if not len(bad):
         return
     text = " ".join(as_written(table.cells[index][bad[0]]) for index in table.layout.time).strip()
-    problem = f"{n_rows(len(bad))} whose time cannot be read, such as {text!r} at line {table.cells[LINE][bad[0]]}"
+    problem = f"{n_rows(len(bad))} whose time cannot be read, such as {text!r}{table.at(table.cells[LINE][bad[0]])}"
     if len(bad) == filled.sum() or len(bad) > 3 + filled.sum() / 50:
         raise DataError(f"{table.name} has {problem}; set read.time_format or read.columns.time.")
     notices.append(f"{table.name}: left out {problem}.")
@@ -187,14 +218,21 @@ def _station_zone(table: RawTable, times: Times, settings: Settings, like: Origi
     return None
 
 
-def _clock_zone(table: RawTable, reading: Reading, station_zone: str | None, now: int) -> str | None:
+def _clock_zone(table: RawTable, reading: Reading, station_zone: str | None, times: Times) -> str | None:
     """The zone that times with no offset are written in, which need not be the station's."""
     clock = reading.timezone
     if not clock:
-        stated = 0 if table.heading.get("utc") else table.stated_offset(table.layout.time)
-        clock = table.format.zone if stated is None else zones.fixed(stated)
+        stated = table.stated_offset(table.layout.time)
+        clock = table.heading.get("clock") or (table.format.zone if stated is None else zones.fixed(stated))
+    if clock == "chosen":
+        if station_zone not in (None, "UTC") and times.offsets is None:
+            raise DataError(
+                f"{table.name} does not say what zone its times are in, and its source writes UTC unless asked for "
+                f"another; say which with --set read.timezone=UTC or --set read.timezone={station_zone}."
+            )
+        return station_zone
     if clock == "standard":
-        return zones.fixed(zones.standard_offset(station_zone, now)) if station_zone else None
+        return zones.fixed(zones.standard_offset(station_zone, times.wall[-1])) if station_zone else None
     return clock or station_zone
 
 
@@ -217,13 +255,16 @@ def _instants(name: str, times: Times, clock: str | None, notices: list[str]) ->
 def _forward_filled(changes: Observations, end: int) -> Observations:
     """One variable's log of changes, with each value repeated until the next, up to the time `end`."""
     (series,) = changes.series
-    if series.column.variable.accumulates and series.column.kind != "total":
-        return changes
     order = np.argsort(changes.seconds, kind="stable")
     seconds = changes.seconds[order]
-    slots = np.unique(seconds // _REPEAT_EVERY)[:, None] + np.arange(1, _REPEAT_FOR // _REPEAT_EVERY + 1)
-    ticks = np.union1d(seconds, np.minimum(slots, end // _REPEAT_EVERY) * _REPEAT_EVERY)
-    ticks = ticks[ticks >= seconds[0]]
+    values = series.values[order]
+    is_total = series.column.variable.accumulates and rain.kind(values, series.column.kind) == "total"
+    if series.column.variable.accumulates and not is_total:
+        return changes
+    ticks = np.union1d(seconds, np.arange(seconds[0] // _REPEAT_EVERY + 1, end // _REPEAT_EVERY + 1) * _REPEAT_EVERY)
     latest = np.searchsorted(seconds, ticks, "right") - 1
-    values = np.where(ticks - seconds[latest] <= _REPEAT_FOR, series.values[order][latest], np.nan)
-    return replace(changes, seconds=ticks, series=[replace(series, values=values)])
+    # A total stands still through a dry spell, and a zero through a calm or a long night.
+    may_last = is_total | ((values[latest] == 0) & (series.column.variable.use != "primary"))
+    holds = may_last | (ticks - seconds[latest] <= _REPEAT_FOR)
+    column = replace(series.column, kind="total") if is_total else series.column
+    return replace(changes, seconds=ticks[holds], series=[replace(series, column=column, values=values[latest][holds])])

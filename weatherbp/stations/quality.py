@@ -119,10 +119,12 @@ def _forecast(
 
     The error over the last days is NaN until there is a day of them.
     """
-    ticks = seconds[0] + HOUR * np.arange(((seconds[-1] - seconds[0]) // DAY + 2) * 24)
+    # Each hour since a midnight of UTC takes its last reading, so it does not matter where the record starts.
+    origin = seconds[0] // DAY * DAY
+    ticks = origin + HOUR * np.arange(1, ((seconds[-1] - origin) // DAY + 2) * 24 + 1) - 1
     latest = np.searchsorted(seconds, ticks, "right") - 1
     hourly = values[latest]
-    is_sound = (ticks - seconds[latest] < _LONGEST_FORECAST) & ~is_dead_value(limits, hourly)
+    is_sound = (latest >= 0) & (ticks - seconds[latest] < _LONGEST_FORECAST) & ~is_dead_value(limits, hourly)
     known = np.append(False, is_sound[1:] & is_sound[:-1])
     # Clipping keeps a fault from spoiling the forecasts that follow it.
     changes = np.diff(hourly, prepend=hourly[0]).clip(-2 * limits.tolerance, 2 * limits.tolerance) * known
@@ -131,12 +133,13 @@ def _forecast(
     usual = np.append(np.zeros(24), cycle[:-1])
     errors = np.abs(changes - usual) * known
 
-    start = (seconds[rows - 1] - seconds[0]) // HOUR
-    end = (seconds[rows] - seconds[0]) // HOUR
+    start = (seconds[rows - 1] - origin) // HOUR
+    end = (seconds[rows] - origin) // HOUR
+    past = np.minimum(start, end - 1)  # The hour of the reading itself is not over.
     course = np.cumsum(usual)
-    hours = _trailing_sums(known, 24 * _RECENT_DAYS)[start]
-    typical = _trailing_sums(errors, 24 * _RECENT_DAYS)[start] / np.where(hours < 24, np.nan, hours)
-    lately = _trailing_sums(errors, _STORM_HOURS)[start] / _STORM_HOURS
+    hours = np.where(past < 0, 0, _trailing_sums(known, 24 * _RECENT_DAYS)[past])
+    typical = _trailing_sums(errors, 24 * _RECENT_DAYS)[past] / np.where(hours < 24, np.nan, hours)
+    lately = np.where(past < 0, 0, _trailing_sums(errors, _STORM_HOURS)[past] / _STORM_HOURS)
     return values[rows - 1] + course[end] - course[start], typical, lately
 
 

@@ -35,9 +35,17 @@ def read_merged(source: Any, settings: Settings, like: Origin | None = None) -> 
     notices: list[str] = []
     title, station, tables = one_station(source, settings, like.station if like else None, notices)
     columns.refuse_absent(tables, settings.read)
-    merged = merge(_read_with_own(tables, settings, like, notices), settings, like)
+    roles = {name: role for table in tables for name, role in columns.value_roles(table).items()}
+    parts = _read_with_own(tables, settings, like, notices)
+    merged = merge(parts, settings, like)
+    # Files that follow each other may have different headers for one variable.
+    kept = {(series.column.role, series.column.kind) for series in merged.series}
+    columns_read = [series.column for part in parts for series in part.series]
+    used = {column.header for column in columns_read if (column.role, column.kind) in kept}
+    unused = {name: role for name, role in roles.items() if name not in used}
     notices = list(dict.fromkeys(merged.notices + notices))
-    return replace(merged, notices=notices, title=title, station=station, paths=tuple(input_paths(source)))
+    paths = tuple(input_paths(source))
+    return replace(merged, notices=notices, title=title, station=station, paths=paths, unused=unused)
 
 
 def to_record(
@@ -86,6 +94,7 @@ def to_record(
         masked={column: reasons for column, reasons in masked.items() if reasons},
         notices=tuple(notices),
         reported=regular.reported,
+        unused=rows.unused,
         between=resample.extremes_between(rows, values.get(TEMPERATURE), regular.times, step),
     )
 
@@ -140,7 +149,10 @@ def _read_each(
             errors.append(error)
     date_order = next((part.date_order for part in parts if part.date_order), like.date_order if like else None)
     for table in ambiguous:
-        parts += read_observations(table, settings, like, date_order)
+        try:
+            parts += read_observations(table, settings, like, date_order)
+        except NoTableError as error:
+            errors.append(error)
     if not parts:
         raise errors[0]
     notices.extend(map(str, errors))

@@ -54,6 +54,7 @@ class Record:
     notices: tuple[str, ...] = ()
     reported: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
     between: np.ndarray | None = None
+    unused: dict[str, str | None] = field(default_factory=dict)  # headers, each with the variable that it seems to be
 
     @property
     def step(self) -> pd.Timedelta:

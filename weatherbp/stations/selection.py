@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from msgspec import Struct
+from msgspec.structs import replace
 
-from weatherbp.errors import DataError, NotFoundError, WeatherbpError
+from weatherbp.errors import DataError, NotFoundError, RetryError, WeatherbpError
 from weatherbp.settings import Settings
 from weatherbp.stations import columns, readers, sources
 from weatherbp.stations.readers import RawTable
@@ -43,6 +45,8 @@ def same_station(name: str, other: str) -> bool:
 
 def input_paths(source: Any) -> list[Path]:
     """The files that a source stands for; none for data in memory."""
+    if isinstance(source, File):
+        return [Path(source.name)]
     return [] if isinstance(source, pd.DataFrame | StationSource) else list(sources.listing(source))
 
 
@@ -64,9 +68,11 @@ def find_stations(source: Any, settings: Settings) -> dict[str, Callable[[], Sta
         files = sources.listing(source)
         for path, member in files.items():
             load = partial(_load, path, member)
-            of_file = _shares(load(), settings, stem(path), by_inner_name=len(files) == 1)
+            file = load()
+            of_file = _shares(file, settings, stem(path), by_inner_name=len(files) == 1)
             names = {name for name, _ in of_file}
-            shares += [(names.pop(), load)] if len(names) == 1 else of_file
+            is_database = isinstance(file, File) and file.path  # Another machine could not open it.
+            shares += [(names.pop(), load)] if len(names) == 1 and not is_database else of_file
     stations: dict[str, tuple[str, list[Any]]] = {}
     for name, share in shares:
         _, items = stations.setdefault(station_key(name), (name, []))
@@ -78,10 +84,12 @@ def _shares(item: Any, settings: Settings, name: str, *, by_inner_name: bool) ->
     """Each station's rows in one file. Rows of no station take `name`, or that of their file within an archive."""
     shares = []
     try:
-        for table in _tables([item], settings, []):
-            stations = _station_rows(table) or {stem(table.name) if by_inner_name else name: None}
+        tables = _tables([item], settings, [])
+        for table in tables:
+            is_lone_sheet = len(tables) == 1 and _in_workbook(table)
+            stations = _station_rows(table) or {stem(table.name) if by_inner_name and not is_lone_sheet else name: None}
             shares += [(station, table.take(rows)) for station, rows in stations.items()]
-    except (DataError, NotFoundError) as error:
+    except (DataError, NotFoundError, RetryError) as error:
         return [(name, error)]
     return shares
 
@@ -133,7 +141,11 @@ def _title(source: Any, tables: list[RawTable]) -> str:
     if isinstance(source, StationSource | pd.DataFrame):
         return source.name if isinstance(source, StationSource) else _UNNAMED
     first = Path(tables[0].name)
-    return stem(first.absolute().parent if len(tables) > 1 else first)
+    return stem(first.absolute().parent if len(tables) > 1 or _in_workbook(tables[0]) else first)
+
+
+def _in_workbook(table: RawTable) -> bool:
+    return Path(table.name).parent.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def _station_rows(table: RawTable) -> dict[str, Any]:
@@ -167,37 +179,50 @@ def _is_time(cell: bytes | pd.Timestamp) -> bool:
 
 
 def _items(source: Any) -> Iterable[Any]:
-    if isinstance(source, StationSource | pd.DataFrame):
+    if isinstance(source, StationSource | pd.DataFrame | File):
         return source.items if isinstance(source, StationSource) else [source]
     return (_load(path, member) for path, member in sources.listing(source).items())
 
 
 def _load(path: Path, member: bool) -> File | WeatherbpError:
     try:
-        return sources.load_file(path, member)
+        return sources.open_file(path, member)
     except WeatherbpError as error:
         return error
+
+
+def _is_member(source: Any) -> bool:
+    return isinstance(source, File) and source.member
 
 
 def _tables(items: Iterable[Any], settings: Settings, notices: list[str]) -> list[RawTable]:
     """The loaded table of every item. Members of a folder or an archive that hold no observations are passed over."""
     tables = []
     passed_over = []
+    # A reader looks for the columns that the user has named.
+    own = {header: header for header in columns.own_names(settings)}
+    reading = replace(settings.read, columns={**own, **settings.read.columns})
+
+    @contextmanager
+    def unless_member(source: Any) -> Iterator[None]:
+        try:
+            yield
+        except NoTableError as error:
+            if not _is_member(source):
+                raise
+            passed_over.append((len(source.data), Path(source.name).name, error))
+
     for item in items:
         if isinstance(item, WeatherbpError):
             raise item
         if isinstance(item, RawTable):
             tables.append(item)
             continue
-        for content in readers.contents(item):
-            member = isinstance(content, File) and content.member
-            try:
-                table = readers.read_table(content, settings.read)
-                tables.append(columns.load_observations(table, settings, member=member))
-            except NoTableError as error:
-                if not member:
-                    raise
-                passed_over.append((len(content.data), Path(content.name).name, error))
+        with unless_member(item):
+            for content in readers.contents(item):
+                with unless_member(content):
+                    table = readers.read_table(content, reading)
+                    tables.append(columns.load_observations(table, settings, member=_is_member(content)))
     if not tables:
         _, _, error_of_largest = max(passed_over, key=lambda entry: entry[0])
         raise error_of_largest

@@ -3,7 +3,9 @@
 import glob
 import io
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -13,9 +15,17 @@ from msgspec import Struct
 from weatherbp.errors import DataError, NotFoundError, UsageError
 
 MAX_BYTES = 1 << 30  # A file is held in memory whole.
+SQLITE = b"SQLite format 3\0"
+_HEADER_BYTES = 100  # These tell a database, which is never loaded.
+# An excerpt has the first lines of a file, and this many samples of this size from between those and its end.
+_LEAST_EXCERPTED = 1 << 21
+_FIRST_BYTES = 1 << 15
+_SAMPLES = 32
+_SAMPLE_BYTES = 1 << 10
 _COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 # In a folder, these are configs, models, outputs and notes that lie beside the data.
 _NOT_DATA = (".md", ".yaml", ".yml", ".json", ".npz", ".lock", ".html", ".png", ".svg", ".pdf", ".py", ".sh", "~")
+_OF_A_DATABASE = ("-wal", "-shm", "-journal")  # SQLite keeps these beside a database.
 
 
 class NoTableError(DataError):
@@ -23,11 +33,18 @@ class NoTableError(DataError):
 
 
 class File(Struct, frozen=True):
-    """A file's name and bytes. A `member` came with a folder or an archive, and was not asked for by name."""
+    """A file's name and bytes. A `member` came with a folder or an archive, and was not asked for by name.
+
+    A database stays at its `path`, and `data` is only its header. Its reader may keep to the last `recent` seconds.
+    In an excerpt of a long file, the lines before number `unbroken_from` are only samples.
+    """
 
     name: str
     data: bytes
     member: bool = False
+    path: str | None = None
+    recent: int = 0
+    unbroken_from: int = 0
 
 
 def listing(source: Any) -> dict[Path, bool]:
@@ -65,13 +82,51 @@ def would_list(source: str, path: Path) -> bool:
 
 
 def load_file(path: Path, member: bool = False) -> File:
+    """A file with all its bytes."""
+    with _opened(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        refuse_oversize(size, str(path))
+        return File(str(path), file.read() if size else _read(file, str(path)), member)
+
+
+def open_file(path: Path, member: bool = False, *, end: int = 0, recent: int = 0) -> File:
+    """A file with as few of its bytes as will serve: a database's header, or an excerpt with the last `end` bytes."""
+    if path.is_file():  # A pipe can be opened only once.
+        with _opened(path) as file:
+            header = file.read(_HEADER_BYTES)
+            if header.startswith(SQLITE):
+                return File(str(path), header, member, str(path), recent)
+            size = os.fstat(file.fileno()).st_size
+            if end and size > max(_LEAST_EXCERPTED, end + 2 * _FIRST_BYTES):
+                refuse_oversize(end, str(path))
+                samples = _samples(file, size - end)
+                # Lines cannot be counted in binary data, in UTF-16, or where they end in a carriage return alone.
+                if samples.count(b"\n") > _SAMPLES and not re.search(rb"\0|\r[^\r\n]", samples):
+                    file.seek(size - end)
+                    file.readline()
+                    return File(str(path), samples + file.read(), member, unbroken_from=samples.count(b"\n") + 1)
+    return load_file(path, member)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            _refuse_oversize(size, str(path))
-            return File(str(path), file.read() if size else _read(file, str(path)), member)
+            yield file
     except OSError as error:
         raise NotFoundError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
+
+
+def _samples(file: IO[bytes], stop: int) -> bytes:
+    """Whole lines from the start of a file, and from places evenly spread up to the position `stop`."""
+    file.seek(0)
+    pieces = [file.read(_FIRST_BYTES) + file.readline(_FIRST_BYTES)]
+    for start in range(stop // _SAMPLES, stop - _FIRST_BYTES, stop // _SAMPLES):
+        if start > file.tell():
+            file.seek(start)
+            file.readline(_FIRST_BYTES)
+            pieces.append(file.read(_SAMPLE_BYTES) + file.readline(_FIRST_BYTES))
+    return b"".join(pieces)
 
 
 def unpack(file: File) -> Iterator[File]:
@@ -119,31 +174,37 @@ def _archive_members(file: File) -> Iterator[File]:
         tarred = tarfile.TarFile(fileobj=io.BytesIO(file.data))
         opener = tarred.extractfile
         entries = {entry.name: (entry, entry.size) for entry in tarred if entry.isfile()}
-    if "[Content_Types].xml" in entries or "content.xml" in entries:
-        raise NoTableError(f"{file.name} is a spreadsheet workbook; save its sheet as CSV.")
-    if not any(map(_may_be_data, entries)):
+    names = _data_among(entries)
+    if not names:
         raise NoTableError(f"{file.name} holds no data files; check the path.")
-    _refuse_oversize(sum(size for _, size in entries.values()), file.name)
-    for name in filter(_may_be_data, sorted(entries)):
+    refuse_oversize(sum(size for _, size in entries.values()), file.name)
+    for name in names:
         yield File(f"{file.name}/{name}", _read(opener(entries[name][0]), file.name), member=True)
 
 
 def _folder_members(folder: Path, pattern: str) -> list[Path]:
-    return sorted(path for path in folder.glob(pattern) if _may_be_data(path.name) and path.is_file())
+    return sorted(map(Path, _data_among([str(path) for path in folder.glob(pattern) if path.is_file()])))
+
+
+def _data_among(names: Collection[str]) -> list[str]:
+    """The files that may be data. JSON counts only if there is no other, since outputs and saved replies are JSON."""
+    visible = [name for name in sorted(names) if not Path(name).name.startswith(".")]
+    return list(filter(_may_be_data, visible)) or [name for name in visible if name.lower().endswith(".json")]
 
 
 def _may_be_data(name: str) -> bool:
-    return not Path(name).name.startswith(".") and not name.lower().endswith(_NOT_DATA)
+    return not Path(name).name.startswith((".", "~$")) and not name.lower().endswith(_NOT_DATA + _OF_A_DATABASE)
 
 
 def _read(file: IO[bytes], name: str) -> bytes:
     whole = io.BytesIO()
     while block := file.read(1 << 22):
         whole.write(block)
-        _refuse_oversize(whole.tell(), name)
+        refuse_oversize(whole.tell(), name)
     return whole.getvalue()
 
 
-def _refuse_oversize(size: int, name: str) -> None:
-    if size > MAX_BYTES:
-        raise DataError(f"{name} is over the limit of {MAX_BYTES:,} bytes once unpacked; split it, such as by year.")
+def refuse_oversize(size: int, name: str, limit: int | None = None) -> None:
+    limit = limit or MAX_BYTES
+    if size > limit:
+        raise DataError(f"{name} is over the limit of {limit:,} bytes once unpacked; split it, such as by year.")

@@ -7,7 +7,7 @@ such as `31/01/2024 06:00`, `to_datetime` takes 1.1 s of CPU when given the form
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ import pandas as pd
 from msgspec import Struct
 
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.stations.names import fold, yaml_table
+from weatherbp.stations.names import fold, months
 from weatherbp.variables import DAY, HOUR
 
 NONE = np.iinfo(np.int64).min  # Stands for a time or an offset that is absent. It is the integer of pandas' NaT.
@@ -360,9 +360,4 @@ def _number_spans(runs: list[Span]) -> list[Span]:
 def _named_month(cell: bytes) -> int | None:
     """The last month that a cell names. An earlier one is a weekday, such as `mar` for Tuesday."""
     words = re.findall("[a-z]+", fold(cell.decode("utf-8", "ignore")).lower())
-    return next((_months()[word] for word in reversed(words) if word in _months()), None)
-
-
-@cache
-def _months() -> dict[str, int]:
-    return {word: month for month, words in enumerate(yaml_table("names.yaml")["months"], 1) for word in words.split()}
+    return next((months()[word] for word in reversed(words) if word in months()), None)

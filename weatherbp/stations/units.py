@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,18 +12,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from weatherbp.errors import DataError
-from weatherbp.settings import Reading
+from weatherbp.settings import Reading, Settings
+from weatherbp.stations import evidence
 from weatherbp.stations.columns import OWN, TARGET_ROLES, Column, refuse_tie
 from weatherbp.stations.formats import positions
 from weatherbp.stations.names import quantity, unit_for, unit_of, units_for
 from weatherbp.stations.readers import LINE, RawTable
 from weatherbp.stations.record import Origin
-from weatherbp.variables import UNITS, humidity
+from weatherbp.variables import HOUR, UNITS, humidity
 
 PLAIN_ROLE = "humidity"  # Numbers that are no variable are parsed as this one, which has no special spellings.
 
 # Each marks a missing value only where it is no possible reading: 999.9 is a legal pressure, and 99.9 a legal humidity.
-_MARKERS = [0, 99, 99.9, 99.99, 990, 999, 999.9, 6999, 7999, 9999, 9999.9, 99999, 999999]
+_MARKERS = [0, 99, 99.9, 99.99, 990, 999, 999.9, 6999, 7999, 8888, 9999, 9999.9, 99999, 999999]
 _MARKERS += [-99, -99.9, -999, -999.9, -6999, -9999, -9999.9, -99999]
 _OWN_MARKERS = [marker for marker in _MARKERS if not -99 <= marker < 9999]
 _POWER_ON_VALUE = 85  # A DS18B20 probe reads this when it has just started.
@@ -51,6 +53,8 @@ _STATED_FIT = 0.5
 _ROUNDING = 0.12  # Rounding to 0.1 °C moves a whole °F by up to 0.09.
 _HUMIDITY_MATCH = 3  # %. Rounded temperature and dew point give humidity to about this.
 _CHANCE_MATCHES = 3  # In saturated air both units match, so the better needs twice the other's rows and these more.
+_ENOUGH_RAIN = 5  # So many amounts in inches are all whole tenths once in 100,000 files.
+_HIDDEN_SKY = 9  # The code in oktas for a sky that fog or snow hides.
 _TRACE = -0.11  # Some services write a trace of rain as -0.1.
 _HIGHEST_TOTAL = 9000  # A running total of rain passes through markers such as 999, but not through those above this.
 _NUMBER = re.compile(r"(?P<digits>[-+]?(?=[.,]?\d)[\d.,'’\s]*(?:(?<=\d)[eE][-+]?\d+)?)(?P<unit>\D*)")
@@ -74,35 +78,74 @@ class Series(Struct):
 
 
 def read_series(
-    table: RawTable, candidates: list[Column], reading: Reading, like: Origin | None, notices: list[str]
+    table: RawTable,
+    candidates: list[Column],
+    settings: Settings,
+    like: Origin | None,
+    interval: float,
+    notices: list[str],
 ) -> list[Series]:
     """Metric values from the best of the `candidates`, for each variable and kind of pressure that has any.
 
     A unit comes from the header, the cells or the format; else from the size of the values; else from the other
-    columns or the model; and is otherwise metric.
+    columns or the model; and is otherwise metric. Rows are usually `interval` seconds apart.
     """
-    own = [_read_own(table, column, reading) for column in candidates if column.role == OWN]
-    found = _best_series(table, [column for column in candidates if column.role != OWN], reading)
+    own = [_read_own(table, column, settings.read) for column in candidates if column.role == OWN]
+    known = [_with_remembered_unit(column, like) for column in candidates if column.role != OWN]
+    found = _best_series(table, known, settings.read, interval, notices)
     possible = [_convert_by_row(table, series) or _possible_units(table, series, notices) for series in found]
     certain = {units[0] for units in possible if len(units) == 1}
     degrees = certain & {"c", "f"} or _degrees_by_humidity(found)
     imperial = "f" in degrees if degrees else bool(table.heading.get("imperial") or certain & {"inhg", "in"})
+    is_mixed = not imperial and (settings.units == "imperial" or bool(certain & {"inhg", "in", "mph"}))
     remembered = like.units if like and degrees <= set(like.units.values()) else {}
     has_temperature = any(series.column.role == "temperature" for series in found)
     guesses = []
     for series, units in zip(found, possible, strict=True):
         variable = series.column.variable
-        preferred = [variable.imperial if imperial else "", remembered.get(variable.column, ""), variable.metric]
+        # A gust is in the unit of the speed, and evaporation in that of the rain.
+        shared = [unit for unit in units if unit in certain and UNITS[unit].quantity in ("speed", "depth")]
+        preferred = [*shared, variable.imperial if imperial else "", remembered.get(variable.column, "")]
+        preferred.append(variable.metric)
         unit = next((unit for unit in preferred if unit in units), units[0])
-        series.values = to_metric(series.values, series.column, unit, series.counts)
-        series.unit = series.unit or unit
         is_implied = unit == remembered.get(variable.column) or (variable.use == "daily" and has_temperature)
-        if len(units) > 1 and not series.column.units and not is_implied:
+        if len(units) > 1 and not series.column.units and not is_implied and not shared:
+            if is_mixed:
+                _refuse_unlabelled(table, series)
             series.is_assumed = not degrees
             guesses.append(f"{series.column.header} as {UNITS[unit].symbol}")
+        series.values = to_metric(series.values, series.column, unit, series.counts)
+        if UNITS[unit].is_sum:
+            series.values = series.values * HOUR / interval
+        series.unit = series.unit or unit
     if guesses:
         notices.append(f"No unit is stated, so took {', '.join(guesses)}; if that is wrong, set read.units.")
     return [series for series in found + own if not np.isnan(series.values).all()]
+
+
+def _with_remembered_unit(column: Column, like: Origin | None) -> Column:
+    """A column whose size told its unit in training keeps that unit, since a few weeks may not span its scale."""
+    name = column.variable.column
+    if like and evidence.needs_unit(column) and like.columns.get(name) == column.header:
+        return replace(column, units=(like.units[name],))
+    return column
+
+
+def _refuse_unlabelled(table: RawTable, series: Series) -> None:
+    """Raise for wind or rain with no unit, where the settings or other columns are imperial and the degrees are not."""
+    variable = series.column.variable
+    readings = sample(series.values)
+    readings = readings[readings > 0]
+    if variable.use != "secondary" or not len(readings):
+        return
+    # Gauges count hundredths of an inch, so inches do not all come out as tenths.
+    if variable.accumulates and len(readings) >= _ENOUGH_RAIN and np.allclose(readings, readings.round(1)):
+        return
+    raise DataError(
+        f"{table.name} states no unit for {series.column.header!r}, and the other columns and the setting units do "
+        f"not agree on metric or imperial; say which with --set read.units.{variable.name}=UNIT, from "
+        f"{', '.join(UNITS[unit].symbol for unit in units_for(variable.name))}."
+    )
 
 
 def _read_own(table: RawTable, column: Column, reading: Reading) -> Series:
@@ -113,23 +156,39 @@ def _read_own(table: RawTable, column: Column, reading: Reading) -> Series:
     return Series(column, _mark_missing(values, is_marker | is_text, counts), counts)
 
 
-def _best_series(table: RawTable, candidates: list[Column], reading: Reading) -> list[Series]:
-    """The first candidate with any numbers, for each variable and kind of pressure, in the file's own unit."""
+def _best_series(
+    table: RawTable, candidates: list[Column], reading: Reading, interval: float, notices: list[str]
+) -> list[Series]:
+    """The first candidate whose values bear it out, for each variable and kind of pressure, in the file's own unit."""
     best: dict[tuple[str, str | None], Series] = {}
+    objections: dict[str, tuple[str, str]] = {}
     has_temperature = any(column.role == "temperature" for column in candidates)
     for column in candidates:
         key = (column.role, column.kind if column.role == "pressure" else None)
-        if key in best and best[key].column.penalty < column.penalty:
+        rival = best.get(key)
+        is_open = rival is None or evidence.is_idle_gauge(rival.column, rival.values)
+        if rival and not is_open and rival.column.penalty < column.penalty:
             continue
         series = _read_column(table, column, reading)
-        if np.isnan(series.values).all():
+        # Software writes zeros for a sensor that the station lacks.
+        is_absent = column.variable.use == "optional" and not column.is_chosen and not (np.abs(series.values) > 0).any()
+        if is_absent or np.isnan(series.values).all():
             continue
-        if key not in best:
+        if objection := _settle(series, interval):
+            objections.setdefault(column.role, (column.header, objection))
+        elif rival is None or (is_open and not evidence.is_idle_gauge(column, series.values)):
             best[key] = series
-            continue
-        is_spare = has_temperature and column.variable.use == "daily"
-        if not is_spare and not np.array_equal(series.values, best[key].values, equal_nan=True):
-            refuse_tie(table.name, best[key].column, series.column)
+        elif not (has_temperature and column.variable.use == "daily") and not np.array_equal(
+            series.values, rival.values, equal_nan=True
+        ):
+            refuse_tie(table.name, rival.column, series.column)
+    gust = best.get(("wind_gust", None))
+    speed = best.get(("wind_speed", None))
+    if gust and speed and not gust.column.is_chosen and evidence.is_reported_selectively(gust.values, speed.values):
+        objections["wind_gust"] = (best.pop(("wind_gust", None)).column.header, "is given only in strong wind")
+    for role, (header, objection) in objections.items():
+        if all(series.column.role != role for series in best.values()):
+            notices.append(f"Left out {header!r}, which {objection}; to use it, set read.columns.{role}.")
     if ("temperature", None) in best and ("humidity", None) in best:
         # A console that has lost contact with its sensors writes zeros.
         lost = (best["temperature", None].values == 0) & (best["humidity", None].values == 0)
@@ -137,6 +196,22 @@ def _best_series(table: RawTable, candidates: list[Column], reading: Reading) ->
             for series in best.values():
                 series.values = _mark_missing(series.values, lost & (series.values == 0), series.counts)
     return list(best.values())
+
+
+def _settle(series: Series, interval: float) -> str | None:
+    """Give a series the unit that its size shows, if it needs one. Gives any reason to leave it out."""
+    column = series.column
+    if not (column.is_doubtful or column.hours or column.variable.use == "optional"):
+        return None
+    # Zero is a marker only where it is impossible, which it is not for these.
+    readings = sample(series.values, markers=[marker for marker in _MARKERS if marker])
+    if evidence.needs_unit(column) and (unit := evidence.unit_by_size(column, readings, interval)):
+        series.column = replace(column, units=(unit,))
+    if column.is_chosen:
+        if evidence.needs_unit(series.column):
+            series.column = replace(column, units=(column.variable.metric,))
+        return None
+    return None if column.unit_is_set else evidence.objection(series.column, readings, interval)
 
 
 def _mark_missing(values: np.ndarray, missing: np.ndarray, counts: Counter[str]) -> np.ndarray:
@@ -218,7 +293,7 @@ def _parse_cell(cell: Any, column: Column, decimal: str) -> tuple[float, str | N
     """A cell's number, its unit, and the reason if it is not a plain reading."""
     if isinstance(cell, float):
         return cell, None, None
-    text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").replace("–", "-").strip(" \t=\"'")
+    text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").replace("–", "-").strip(" \t=\"'↑↓↔→")
     if column.pattern:
         found = re.search(column.pattern, text)
         return (float(found[1]), None, None) if found else (np.nan, None, "suspect")
@@ -276,14 +351,14 @@ def _possible_units(table: RawTable, series: Series, notices: list[str]) -> list
     return agreed or fitting or stated or [column.variable.metric]
 
 
-def sample(values: np.ndarray) -> np.ndarray:
+def sample(values: np.ndarray, markers: Sequence[float] = (*_MARKERS, _POWER_ON_VALUE)) -> np.ndarray:
     """A few thousand of a column's readings, without blanks and markers, to judge its unit by."""
     thinned = values[:: len(values) // _SCANNED_ROWS + 1]
     if np.isnan(thinned).all():
         thinned = values
     readings = thinned[~np.isnan(thinned)]
     readings = readings[:: len(readings) // _SAMPLE_SIZE + 1]
-    return readings[~np.isin(readings, [*_MARKERS, _POWER_ON_VALUE])]
+    return readings[~np.isin(readings, markers)]
 
 
 def fitting_units(readings: np.ndarray, column: Column) -> list[str]:
@@ -338,6 +413,8 @@ def _degrees_by_humidity(found: list[Series]) -> set[str]:
 def to_metric(values: np.ndarray, column: Column, unit: str, counts: Counter[str]) -> np.ndarray:
     """Values in the variable's own unit, with NaN for missing markers, which are added to `counts`."""
     metric = values if column.scale == 1 else values * column.scale
+    if unit == "okta":
+        metric = np.where(metric == _HIDDEN_SKY, 8, metric)
     if unit != column.variable.metric:
         metric = UNITS[unit].to_metric(metric)
     impossible = column.variable.limits.excludes(metric)
@@ -349,7 +426,7 @@ def to_metric(values: np.ndarray, column: Column, unit: str, counts: Counter[str
     is_marker = np.isin(written, _MARKERS) | np.isinf(written)
     if column.scale != 1:  # In tenths, -99 is a reading.
         is_marker &= impossible[suspects]
-    if column.role == "precipitation":
+    if column.variable.accumulates:
         traces = suspects[(metric[suspects] < 0) & (metric[suspects] > _TRACE)]
         metric[traces] = 0
         counts["trace"] += len(traces)

@@ -1,7 +1,7 @@
 """Showing what was understood of a station's files."""
 
 from weatherbp.files import write_text
-from weatherbp.reports.records import details, observations_csv
+from weatherbp.reports.records import details, observations_csv, unused
 from weatherbp.stations import read_merged, read_record, zone_notices
 from weatherbp.workflows import overwrite
 from weatherbp.workflows.run import Run
@@ -14,7 +14,7 @@ def inspect(run: Run, output: str | None, *, native: bool) -> None:
         overwrite.check(run, overwrite.OBSERVATIONS, [output])
     if native:
         rows = read_merged(settings.data, settings)
-        run.console.notify(*rows.notices)
+        run.console.notify(*rows.notices, *filter(None, unused(rows.unused)))
         text = observations_csv(rows.frame())
         if output:
             write_text(output, text)

@@ -18,7 +18,7 @@ from weatherbp.stations.times import has_date
 # These limits keep the refusal of a file that is no table quick.
 MAX_COLUMNS = 2000
 MAX_PREAMBLE = 500
-_SEPARATORS = "\t;,| "  # Those least likely to occur within a cell come first.
+SEPARATORS = "\t;,| "  # Those least likely to occur within a cell come first.
 _ROUNDED_UNIX_TIME = re.compile(r"\b(1[.,]\d{1,7}E\+(?:09|12))\b")
 _TIME_PART = re.compile(r"\d[\d:.,]*( ?[aApP]\.?[mM]?\.?)?")
 
@@ -90,7 +90,7 @@ def find_header(name: str, lines: list[str], reading: Reading) -> tuple[Header, 
 
 def _allowed_separators(reading: Reading) -> str:
     if not reading.separator:
-        return _SEPARATORS
+        return SEPARATORS
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(reading.separator, reading.separator)
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise ConfigError(f"The setting read.separator cannot be {separator!r}; give one character, tab or space.")

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 
 from weatherbp.errors import DataError
 from weatherbp.stations import zones
-from weatherbp.stations.formats import Format
-from weatherbp.stations.names import squash
+from weatherbp.stations.formats import Format, positions
 
 LINE = -1  # The key of the line numbers among a table's cells.
 SAMPLE_ROWS = 30  # A table's layout is judged by this many rows.
@@ -43,6 +42,9 @@ class RawTable(Struct):
     preamble: list[list[str]] = []  # The lines down to the first row, split into cells.
     heading: dict[str, str] = {}  # What the format's `heading` pattern found in those lines.
     first_line: int = 1
+    unbroken_from: int = 0  # As in `File`. It is 1 where earlier rows are simply absent.
+    # A database lists the entries of its long table here, and fetches only those that are left when it is loaded.
+    entries: list[str] = []
     decimal: str = "."
     notices: list[str] = []
 
@@ -69,18 +71,21 @@ class RawTable(Struct):
 
         return replace(self, header=blanked(self.header), sample=[blanked(row) for row in self.sample])
 
+    def at(self, line: int, lead: str = "") -> str:
+        """Words that place a line in a message. An excerpt's lines have no known numbers."""
+        return "" if self.unbroken_from else f"{lead} at line {line}"
+
     def stated_offset(self, times: Collection[int]) -> int | None:
-        """The seconds east of UTC that Open-Meteo gives above its table, or that the headers of `times` give."""
+        """The seconds east of UTC that a table above this one gives, or else the headers of `times`."""
+        name = self.format.offset_column
         rows = filter(any, self.preamble)
         for row in rows:
-            names = [squash(cell) for cell in row]
-            if "utcoffsetseconds" in names:
-                column = names.index("utcoffsetseconds")
-                locations = takewhile(lambda row: not row[0][:1].isalpha(), rows)
-                stated = ", ".join(sorted({"".join(location[column : column + 1]) for location in locations}))
+            for column in positions(name, row):
+                below = takewhile(lambda row: not row[0][:1].isalpha(), rows)
+                stated = ", ".join(sorted({"".join(cells[column : column + 1]) for cells in below}))
                 if found := re.fullmatch(r"([-+]?\d{1,5})([.,]0+)?", stated):
                     return int(found[1])
-                raise DataError(f"{self.name} has {stated!r} as its utc_offset_seconds; download it in one zone.")
+                raise DataError(f"{self.name} has {stated!r} as its {name}; download it in one zone.")
         return zones.stated_offset(" ".join(self.header[index] for index in times))
 
 

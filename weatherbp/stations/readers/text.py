@@ -5,14 +5,17 @@ import io
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from weatherbp.errors import DataError
 from weatherbp.settings import Reading
-from weatherbp.stations.names import recognise
+from weatherbp.stations.names import known_words, recognise
+from weatherbp.stations.readers import registers
 from weatherbp.stations.readers.header import MAX_PREAMBLE, find_header, split
 from weatherbp.stations.readers.table import LINE, SAMPLE_ROWS, RawTable, as_cells
 from weatherbp.stations.sources import File, NoTableError
@@ -23,6 +26,7 @@ _HEAD_BYTES = 1 << 17  # The preamble, the header and the sample must lie within
 _ENCODING_BYTES = 1 << 14  # Only these tell the encoding, so that a byte damaged later cannot garble the header.
 _BLOCK_BYTES = 1 << 21  # Rows are parsed in blocks that fit the processor's cache.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258", "latin_1"]
+_ENCODINGS += ["cp1250", "cp1251", "cp932", "cp949", "gb18030", "cp950"]
 _ALL_BUT_QUOTES = bytes(set(range(256)) - set(b'"\n'))
 # These leave a column of numbers on the fast path. In a column of labels they are names like any other.
 _NO_NUMBER = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"]
@@ -31,11 +35,14 @@ _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?"
 
 
 def read(file: File, reading: Reading) -> RawTable:
-    data = _unwrapped(_as_utf8(file, reading.encoding))
-    head = data[:_HEAD_BYTES].replace(b"\0", b"").decode("utf-8", "replace")
-    if not head.strip():
+    data = _unwrapped(as_utf8(file, reading.encoding))
+    lines = _first_lines(data)
+    if not any(map(str.strip, lines)):
         raise NoTableError(f"{file.name} is empty; give a file with a header and rows of readings.")
-    lines = head.split("\n", MAX_PREAMBLE + SAMPLE_ROWS)[: MAX_PREAMBLE + SAMPLE_ROWS]
+    if unfolded := registers.unfolded(file.name, data, lines):
+        data = unfolded
+        lines = _first_lines(data)
+        reading = structs.replace(reading, separator=",")
     header, known = find_header(file.name, lines, reading)
     width = len(header.names)
     rows = header.sample(lines)
@@ -46,6 +53,8 @@ def read(file: File, reading: Reading) -> RawTable:
     end = len(data)
     if header.line is not None:
         end = _table_end(file.name, data, begin, lines[header.line], first_only=known.first_table)
+        if file.unbroken_from:
+            _refuse_new_header(file, lines[header.line])
     last_is_read = bool(known.columns or reading.columns or recognise(header.names[-1]) or has_date(rows[0][-1]))
     cleaner = _Cleaner(header.separator, width, last_is_read, left_out=[])
     blocks = list(cleaner.blocks(data, begin, end))
@@ -66,22 +75,32 @@ def read(file: File, reading: Reading) -> RawTable:
         preamble=[split(line, header.separator) for line in top.splitlines()],
         heading=heading.groupdict() if heading else {},
         first_line=header.first_row + 1,
+        unbroken_from=file.unbroken_from,
         decimal=reading.decimal or _decimal_mark(rows),
         notices=[f"{file.name}: left out the half-written line {line[:60]!r}." for line in cleaner.left_out[-5:]],
     )
 
 
-def _as_utf8(file: File, encoding: str | None) -> bytes:
+def as_utf8(file: File, encoding: str | None) -> bytes:
     from charset_normalizer import from_bytes
 
     if not encoding:
         size = file.data.rfind(b"\n", 0, _ENCODING_BYTES) + 1 or _ENCODING_BYTES
         opening = file.data[: size - size % 2]  # UTF-16 needs an even number of bytes.
-        guess = from_bytes(opening, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if guess is None:
+        guesses = list(from_bytes(opening, cp_isolation=_ENCODINGS, preemptive_behaviour=False))
+        if not guesses:
             raise NoTableError(f"{file.name} is not a text file; export the readings as CSV, or set read.encoding.")
-        encoding = guess.encoding
+        encoding = guesses[0].encoding
+        if not encoding.startswith("utf"):
+            # A header is too short for the library to rank code pages by language, so our own words rank them.
+            guesses.sort(key=lambda guess: (-known_words(str(guess)[:2000]), _ENCODINGS.index(guess.encoding)))
+            encoding = guesses[0].encoding
     return file.data if encoding == "utf_8" else file.data.decode(encoding, "replace").encode("utf-8", "replace")
+
+
+def _first_lines(data: bytes) -> list[str]:
+    head = data[:_HEAD_BYTES].replace(b"\0", b"").decode("utf-8", "replace")
+    return head.split("\n", MAX_PREAMBLE + SAMPLE_ROWS)[: MAX_PREAMBLE + SAMPLE_ROWS]
 
 
 def _unwrapped(data: bytes) -> bytes:
@@ -96,7 +115,7 @@ def _unwrapped(data: bytes) -> bytes:
     if lines and one_cell_each and lines[-1].rstrip().endswith((b'"', b";")):
         data = re.sub(rb";;+", b";", data)
         data = re.sub(rb'(?m)^"|"?;*+\r?$', b"", data).replace(b'""', b'"')
-    return data.replace(b"<br>", b"") if b"<br>" in head else data
+    return re.sub(rb"<br ?/?>", b"", data) if b"<br" in head else data
 
 
 def _decimal_mark(rows: list[list[str]]) -> str:
@@ -122,6 +141,14 @@ def _table_end(name: str, data: bytes, begin: int, header: str, *, first_only: b
         number = data.count(b"\n", 0, start) + 1
         raise DataError(f"{name} has a new header at line {number}, {line[:60]!r}; split the file there.")
     return len(data)
+
+
+def _refuse_new_header(excerpt: File, header: str) -> None:
+    """Search all of an excerpt's file for a changed header, after which its last rows would mean something else."""
+    with Path(excerpt.name).open("rb") as file:
+        while block := file.read(_BLOCK_BYTES) + file.readline(_HEAD_BYTES):
+            if _table_end(excerpt.name, b"\n\n" + block, 1, header, first_only=True) < len(block):
+                raise DataError(f"{excerpt.name} has a new header; split the file there.")
 
 
 @dataclass
@@ -313,6 +340,6 @@ def _without_lone_long_rows(table: RawTable, cells: dict[int, Any], too_long: np
     if table.format.header or not lone.any():
         return cells
     table.notices.append(
-        f"{table.name}: left out {n_rows(lone.sum())} with too many cells, first at line {cells[LINE][lone][0]}."
+        f"{table.name}: left out {n_rows(lone.sum())} with too many cells{table.at(cells[LINE][lone][0], ', first')}."
     )
     return {index: column[~lone] for index, column in cells.items()}

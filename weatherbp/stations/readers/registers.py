@@ -1,0 +1,169 @@
+"""Sheets laid out as a station's paper register, turned into a row for each time.
+
+One kind has days down and months across, under titles that give the variable and the year. The other has a row a day
+with the readings of several hours side by side. Either may repeat in blocks.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
+
+from weatherbp.errors import DataError
+from weatherbp.stations.names import COLUMNS, fold, months, role_of
+from weatherbp.stations.readers.header import SEPARATORS, split
+from weatherbp.stations.times import has_date
+from weatherbp.text import csv_lines
+from weatherbp.variables import VARIABLES
+
+_FIRST_LINES = 30  # The first header lies within these.
+_MAX_BYTES = 1 << 23  # Centuries of registers are smaller than this.
+_LEAST_HOURS = 3
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+_HOUR = re.compile(r"(?<![\d:])([01]?\d|2[0-4])(?: ?(?:h|giờ|gio|uhr)(?:00)?|:00(?::00)?)(?![\w:])", re.I)
+# These pass over nearly every other file at the cost of a search.
+_MAY_BE_HEADER = re.compile(r"(?i)(?:xii|12|de[czs]\w*|dic\w*)\W*(?:[^\W\d].*)?$|(?:\d ?(?:h|giờ|gio|uhr|:00).*){3}")
+_YEAR = re.compile(r"(?<![\d.,])(1[89]\d\d|2[01]\d\d)(?![\d,]|\.\d)")
+_MONTH_AND_YEAR = re.compile(r"(?:thang\W*(\d\d?)\D{1,8}|(?<![\d/-])(\d\d?)[/-])([12]\d{3})")
+_DATE_ROLES = ("time", "year", "month", "day", "station")
+_Rows = list[list[str]]
+
+
+def unfolded(name: str, data: bytes, head: list[str]) -> bytes | None:
+    """A register as CSV with a row for each time, or None if the text, whose first lines are `head`, is none."""
+    for line, below in pairwise(head[: _FIRST_LINES * (len(data) <= _MAX_BYTES)]):
+        separator = next((mark for mark in SEPARATORS[:-1] if mark in line), ",")
+        if has_date(line[:10]) or not _MAY_BE_HEADER.search(line[:2000]):
+            continue
+        cells = split(line, separator)
+        has_clock = re.search(r"\b(?!0?0:00)\d\d?:\d\d", "".join(head[head.index(below) :][:3]))
+        if _month_columns(cells) or (_hour_columns(cells) and not has_clock):
+            rows = [split(line, separator) for line in data.decode("utf-8", "replace").split("\n")]
+            return _Register(name).unfold(rows)
+    return None
+
+
+def _month_columns(cells: list[str]) -> dict[int, int]:
+    """The month of each column, if twelve in a row run from January to December."""
+    words = [re.sub(r"^(thang|th|t)\W*(?=\d|[ivx]+$)|\W", "", fold(cell).lower()) for cell in cells]
+    numbers = [
+        int(word) if word.isdecimal() else _ROMAN.index(word) + 1 if word in _ROMAN else months().get(word)
+        for word in words
+    ]
+    for start in range(1, 4):
+        # A row of days across runs on past twelve.
+        if numbers[start : start + 12] == list(range(1, 13)) and 13 not in numbers:
+            return {start + month - 1: month for month in range(1, 13)}
+    return {}
+
+
+def _hour_columns(cells: list[str]) -> dict[int, tuple[int, str]]:
+    """The hour and the rest of the name of each column that has one, if a variable other than a sum has several."""
+    found = {}
+    for index, cell in enumerate(cells):
+        if (hour := _HOUR.search(cell)) and not has_date(cell):
+            found[index] = (int(hour[1]), " ".join(re.sub(r"[(\[]\s*[)\]]|_", " ", _HOUR.sub("", cell)).split()))
+    for rest in {rest for _, rest in found.values()}:
+        role = role_of(rest)
+        is_reading = not rest or role not in COLUMNS or not VARIABLES[COLUMNS[role]].accumulates
+        hours = {hour for hour, other in found.values() if other == rest}
+        if is_reading and (role or len(rest) < 2) and len(hours) >= _LEAST_HOURS:
+            return found
+    return {}
+
+
+@dataclass
+class _Register:
+    """Collects the cells of a register's blocks."""
+
+    name: str
+    titles: list[str] = field(default_factory=list)  # The cells above the current block, the nearest last.
+    cells: dict[tuple[tuple[str, str], ...], dict[str, str]] = field(default_factory=dict)  # By time, then by name.
+    names: dict[str, str] = field(default_factory=dict)  # The first title of each variable.
+
+    def unfold(self, rows: _Rows) -> bytes | None:
+        path = Path(self.name)
+        self.titles = [path.parent.stem if path.parent.suffix else "", path.stem if path.suffix else path.name]
+        starts = [place for place, row in enumerate(rows) if _month_columns(row) or _hour_columns(row)]
+        above = rows[: starts[0]]
+        for start, end in pairwise([*starts, len(rows)]):
+            self.titles += [" ".join(filter(None, row)) for row in above]
+            header = rows[start]
+            body = [row + [""] * (len(header) - len(row)) for row in rows[start + 1 : end]]
+            is_data = [any(re.fullmatch(r"\d\d?", cell) or has_date(cell) for cell in row[:3]) for row in body]
+            days = [row for row, keep in zip(body, is_data, strict=True) if keep and not row[0][:1].isalpha()]
+            if _month_columns(header):
+                self._add_months(header, days)
+            else:
+                self._add_hours(header, (above[-1] if above else []) + [""] * len(header), days)
+            above = body[max((place + 1 for place, row in enumerate(body) if row in days[-1:]), default=0) :]
+        if not self.cells:
+            return None
+        keys = [key for key, _ in next(iter(self.cells))]
+        names = list(dict.fromkeys(name for cells in self.cells.values() for name in cells))
+        table = [[*dict(time).values(), *(cells.get(name, "") for name in names)] for time, cells in self.cells.items()]
+        return csv_lines([keys + names, *table]).encode()
+
+    def _add_months(self, header: list[str], days: _Rows) -> None:
+        columns = _month_columns(header)
+        year_column = next((index for index, cell in enumerate(header) if role_of(cell) == "year"), None)
+        years = [found[0] for title in [*self.titles, header[0]] if len(found := _YEAR.findall(title)) == 1]
+        year = years[-1] if years else None
+        if year is None and year_column is None:
+            raise DataError(f"{self.name} has days down and months across but no year; write it above the table.")
+        found_cells = {}
+        for row in days:
+            year = year if year_column is None else row[year_column] or year
+            for index, month in columns.items():
+                with suppress(ValueError, TypeError):  # There is no such day.
+                    found_cells[date(int(year or ""), month, int(row[min(columns) - 1]))] = row[index]
+        # A blank may be a dry day, but not in a month that has no entry at all, or after the last.
+        filled = [day for day, cell in found_cells.items() if cell]
+        filled_months = {(day.year, day.month) for day in filled}
+        last = max(filled, default=date.min)
+        name = self._variable()
+        for day in sorted(found_cells):
+            if day <= last and (day.year, day.month) in filled_months:
+                self._add((("date", day.isoformat()),), name, found_cells[day])
+
+    def _add_hours(self, header: list[str], groups: list[str], days: _Rows) -> None:
+        columns = _hour_columns(header)
+        labels = {index: cell or groups[index] for index, cell in enumerate(header) if index not in columns}
+        dates = {index: label for index, label in labels.items() if role_of(label) in _DATE_ROLES} or {0: "date"}
+        lacks_month = all(role_of(label) != "month" for label in dates.values())
+        is_day_only = lacks_month and not any(has_date(row[index]) for row in days[:1] for index in dates)
+        periods = [found for title in self.titles if (found := _MONTH_AND_YEAR.search(fold(title).lower()))]
+        if is_day_only and not periods:
+            raise DataError(f"{self.name} has days but no month; write it above the table, such as 7/2024.")
+        names = {}
+        group = ""
+        for index in range(len(header)):
+            group = groups[index] or group  # A group's name stands over its first column only.
+            if index in columns:
+                names[index] = columns[index][1] or (group if role_of(group) in COLUMNS else self._variable())
+        for row in days:
+            time = tuple((label, row[index]) for index, label in dates.items())
+            if is_day_only:
+                month = periods[-1][1] or periods[-1][2]
+                time = (("year", periods[-1][3]), ("month", month), ("day", row[max(dates)]))
+            for index, (hour, _) in columns.items():
+                self._add((*time, ("hour", str(hour))), names[index], row[index])
+
+    def _variable(self) -> str:
+        """The nearest title that names a variable, as the first block of that variable had it."""
+        for title in reversed(self.titles):
+            name = " ".join(_YEAR.sub("", title).split())
+            if (role := role_of(name)) in COLUMNS:
+                return self.names.setdefault(role, name)
+        return "readings"
+
+    def _add(self, time: tuple[tuple[str, str], ...], name: str, cell: str) -> None:
+        earlier = self.cells.setdefault(time, {}).setdefault(name, cell)
+        if earlier != cell:
+            when = " ".join(value for _, value in time)
+            raise DataError(
+                f"{self.name} has both {earlier!r} and {cell!r} as {name!r} at {when}; give each block a title with "
+                "its variable and year, and each station a sheet of its own."
+            )
