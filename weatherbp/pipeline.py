@@ -26,7 +26,9 @@ from weatherbp.models.selection import with_helpful_inputs
 from weatherbp.models.storage import load_model
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths, read_record, too_little_data
+from weatherbp.stations import Record, input_paths, read_recent, read_record, too_little_data
+
+SELF_CHECK_DAYS = 28  # The longest time over which `products.self_check` judges a model's hindcasts.
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,17 @@ def gather(
     """Read all that a run takes in, as `model` read its training data where there is one.
 
     `guidance` and `nearby` are sources, such as DataFrames, to take in place of the files that the settings name.
-    The record ends at the time `until`, if one is given. Only for a `live` forecast is the provider asked.
+    The record ends at the time `until`, if one is given. Only for a `live` forecast is the provider asked, and
+    only the end of a long record read.
     """
-    record = read_record(source, settings, like=model.origin if model else None)
+    guidance = settings.guidance if guidance is None else guidance
+    if live and model:
+        seconds = _lookback(model, is_guided=guidance is not None or bool(settings.provider))
+        record = read_recent(source, settings, seconds, like=model.origin)
+    else:
+        record = read_record(source, settings, like=model.origin if model else None)
     if until is not None:
         record = record.until(until)
-    guidance = settings.guidance if guidance is None else guidance
     nearby = nearby or settings.nearby
     if guidance is None and not nearby and not settings.provider:
         return record
@@ -126,6 +133,18 @@ def forecast(model: Model, record: Record, rows: np.ndarray, leads: int | None =
 
         result = correct(model, ExtendedRecord.of(record), result, leads)
     return result.up_to(leads) if leads else result
+
+
+def _lookback(model: Model, *, is_guided: bool) -> int:
+    """The seconds of the record on which a live forecast can depend."""
+    spec = model.forecaster.spec
+    steps = spec.memory + spec.horizon + SELF_CHECK_DAYS * spec.period
+    if is_guided:
+        from weatherbp.postprocess import guided, screening
+
+        window = max(guided.MEMORY + guided.EPOCH, spec.memory)
+        steps = max(steps, window + 2 * screening.OFFSET_DAYS * spec.period)
+    return steps * spec.step_seconds
 
 
 def _pretrained(spec: FeatureSpec, settings: Settings) -> Forecaster | None:
