@@ -98,3 +98,6 @@ language: en            # en or vi, for the bulletin, the meteogram and the page
 outputs: []             # files that forecast writes, such as [{path: days.csv, daily: true}]
 archive: null           # a file that keeps every issued forecast
 max_age: null           # refuse to forecast from data older than this
+
+alerts: []              # such as [{event: frost, chance: 0.3, to: $ALERT_URL}]; see docs/alerts.md
+alert_state: null       # the file that notes which alerts were sent; if unset, a hidden one beside the config

@@ -1,11 +1,13 @@
 import os
 import shlex
+import socket
 from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from tests.alert_server import Inbox
 from weatherbp.cli.main import main
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before NumPy is imported
@@ -26,6 +28,28 @@ def only_loopback(monkeypatch):
         return request(client, url, headers)
 
     monkeypatch.setattr(Client, "_request_in_time", guarded)
+
+
+@pytest.fixture
+def inbox(monkeypatch):
+    """A destination for alerts. With it, no other address is looked up or reached, and a try fails the test."""
+    refused = []
+
+    def guard(call, address_of):
+        def guarded(*arguments, **options):
+            if address_of(*arguments) != server.server_address:
+                refused.append(address_of(*arguments))
+                raise OSError("A test may reach only its own server.")
+            return call(*arguments, **options)
+
+        return guarded
+
+    with Inbox() as server:
+        monkeypatch.setenv("no_proxy", "*")
+        monkeypatch.setattr(socket, "getaddrinfo", guard(socket.getaddrinfo, lambda host, port, *_: (host, port)))
+        monkeypatch.setattr(socket.socket, "connect", guard(socket.socket.connect, lambda _, address: address))
+        yield server
+    assert refused == []
 
 
 @pytest.fixture

@@ -18,11 +18,14 @@ import yaml
 
 from weatherbp.errors import ConfigError, NotFoundError
 from weatherbp.events import convert_thresholds
-from weatherbp.settings import Duration, Section, Settings
+from weatherbp.settings import Alert, Duration, Secret, Section, Settings
+from weatherbp.text import without_urls
 
 BUILTIN = "builtin"  # the word that names the shipped model in place of a path
 NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
-PATHS = ("data", "model", "report", "store", "guidance", "nearby", "archive")  # the settings that name files
+# These settings name files.
+PATHS = ("data", "model", "report", "store", "guidance", "nearby", "archive", "alert_state")
+BUILT_IN_EVENTS = ("frost", "night_frost", "rain", "heavy_rain")
 DEFAULT_STORE = "fetched"
 # These settings are lists, and a single value stands for a list of one.
 _LISTS = ("data", "nearby", "outputs", "targets", "inputs", "quantiles", "missing", "hidden", "lags", "windows")
@@ -62,7 +65,7 @@ def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
     """A checked copy of `settings` with some values replaced. Keys are dotted or nested."""
     if not overrides:
         return settings
-    tree = to_plain(settings)
+    tree = to_plain(settings) | {"alerts": [msgspec.structs.asdict(alert) for alert in settings.alerts]}
     known = _dotted_defaults()
     for key, value in _dotted(overrides).items():
         *parents, name = key.split(".", 2)
@@ -78,13 +81,18 @@ def override(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
         branch = tree
         for parent in parents:
             branch = branch[parent]
-        branch[name] = to_plain(value)
+        branch[name] = value if key == "alerts" else to_plain(value)
     convert_thresholds(tree, overrides)
     return from_plain(tree)
 
 
 def to_plain(settings: Any) -> Any:
-    """Settings as plain values. NumPy values become Python's, and durations and paths become text."""
+    """Settings as plain values. NumPy values become Python's, and durations and paths become text.
+
+    Alerts are left out, so that no model, report or written config can hold a destination.
+    """
+    if isinstance(settings, Settings):
+        settings = msgspec.structs.replace(settings, alerts=[])
     return msgspec.to_builtins(
         settings, enc_hook=lambda value: value.tolist() if hasattr(value, "tolist") else str(value)
     )
@@ -93,7 +101,7 @@ def to_plain(settings: Any) -> Any:
 def from_plain(tree: Any) -> Settings:
     """Checked settings from a whole tree of plain values."""
     try:
-        settings = msgspec.convert(tree, Settings, strict=False, dec_hook=lambda _, text: Duration.parse(text))
+        settings = msgspec.convert(tree, Settings, strict=False, dec_hook=_decode)
     except msgspec.ValidationError as error:
         raise ConfigError(_invalid_value(str(error), tree)) from None
     for key in ("step", "horizon"):
@@ -110,7 +118,24 @@ def from_plain(tree: Any) -> Settings:
     except (LookupError, ValueError):
         raise ConfigError(f"The setting read.encoding cannot be {settings.read.encoding!r}; try cp1252.") from None
     _check_provider(settings)
+    _check_alerts(settings)
     return settings
+
+
+def _decode(kind: type, value: object) -> Duration | Secret:
+    if kind is Secret:
+        return value if isinstance(value, Secret) else Secret(value)
+    return Duration.parse(value)
+
+
+def _check_alerts(settings: Settings) -> None:
+    events = list(dict.fromkeys([*BUILT_IN_EVENTS, *(event.name for event in settings.events)]))
+    for number, alert in enumerate(settings.alerts, 1):
+        if alert.event not in events:
+            raise ConfigError(
+                f"The event of alert {number} is unknown. {_nearest(alert.event, events)} "
+                f"The choices are {', '.join(events)}; add your own under events."
+            )
 
 
 def _check_provider(settings: Settings) -> None:
@@ -143,8 +168,18 @@ def _dotted(tree: Mapping[Any, Any]) -> dict[str, Any]:
         if key in _sections() and isinstance(value, Mapping | None):
             flat |= {f"{key}.{name}": item for name, item in (value or {}).items()}
         else:
-            flat[str(key)] = value
+            flat[str(key)] = _with_secrets(value) if key == "alerts" else value
     return flat
+
+
+def _with_secrets(alerts: Any) -> list[Any]:
+    """A list of alerts as they were written, with each destination hidden. One alert stands for a list of one."""
+    if not isinstance(alerts, list | tuple):
+        alerts = [] if alerts is None else [alerts]
+    return [
+        alert | {"to": Secret(alert["to"])} if isinstance(alert, dict) and isinstance(alert.get("to"), str) else alert
+        for alert in alerts
+    ]
 
 
 # Reading YAML
@@ -186,8 +221,8 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         place = f" at line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or "it is not UTF-8 text"
         raise ConfigError(
-            f"{source} is not valid YAML{place}: {problem}. "
-            "Check its keys and quotes, indent evenly with spaces and not tabs, and quote a glob that starts with *."
+            f"{source} is not valid YAML{place}: {without_urls(problem)}. Check its keys and quotes, indent evenly "
+            "with spaces and not tabs, and quote a glob that starts with *, a URL or a ${VARIABLE}."
         ) from None
 
 
@@ -237,6 +272,7 @@ _TYPE_WORDS = {
     "array": "a list",
     "object": "a mapping",
 }
+_ALERT_EXAMPLE = "Write alerts as a list, such as [{event: frost, chance: 0.3, within: 24h, to: 'ntfys://HOST/TOPIC'}]."
 
 
 def unknown_choice(key: str, value: object, choices: Iterable[str]) -> str:
@@ -246,7 +282,7 @@ def unknown_choice(key: str, value: object, choices: Iterable[str]) -> str:
 
 
 def _cannot_be(key: str, value: object) -> str:
-    return f"The setting {key} cannot be {str(value)[:80]!r}."
+    return f"The setting {key} cannot be {without_urls(str(value))[:80]!r}."
 
 
 def _nearest(word: object, valid: Iterable[str]) -> str:
@@ -263,6 +299,11 @@ def _nearest(word: object, valid: Iterable[str]) -> str:
 
 
 def _unknown_key(key: str, value: Any) -> str:
+    key = without_urls(key)
+    if "://" in str(value):
+        value = without_urls(str(value))
+    if key.startswith("alerts") or key in Alert.__struct_fields__:
+        return f"There is no setting {key!r}. {_ALERT_EXAMPLE}"
     if key in _sections() and isinstance(value, str) and re.match(r"\w+[:=]\S|\w+ =", value):
         return f"{key} cannot be {value!r}; write each of its settings as 'name: value', with a space after the colon."
     if key in _sections():
@@ -285,12 +326,17 @@ def _invalid_value(complaint: str, tree: Any) -> str:
     if isinstance(kind, msgspec.inspect.LiteralType):
         return unknown_choice(key, value, map(str, kind.values))
     unknown = re.search(r"unknown field `(.*)`", problem)
+    is_secret = key.startswith("alerts")  # After a slip, any key or value in an alert may be part of a destination.
     if unknown:
         fields = [field.name for field in kind.fields]
-        return f"There is no setting {unknown[1]!r} in {key}. {_nearest(unknown[1], fields)}"
+        if is_secret:
+            return f"{key} has a key other than {', '.join(fields)}. {_ALERT_EXAMPLE}"
+        return f"There is no setting {without_urls(unknown[1])!r} in {key}. {_nearest(unknown[1], fields)}"
     remedy = re.sub(r", got .*", "", problem).replace(" | null", "")
     for type_name, words in _TYPE_WORDS.items():
         remedy = remedy.replace(f"`{type_name}`", words)
+    if is_secret:
+        return f"The setting {key} is wrong. {remedy}. {_ALERT_EXAMPLE}"
     has_commas = re.fullmatch(r"-?\d+(, ?\d+)+", str(value))
     if " | null" in problem and str(value).lower() in ("none", "off", "false", "0"):
         remedy += ", or null to leave it unset"

@@ -1,5 +1,7 @@
 """Expected failures. Each message is a sentence that names the cause and the remedy."""
 
+from collections.abc import Sequence
+
 
 class WeatherbpError(Exception):
     """A failure that the user can mend. `exit_code` follows sysexits.h."""
@@ -41,3 +43,10 @@ class ConfigError(WeatherbpError):
     """A setting is unknown, invalid, or makes training diverge."""
 
     exit_code = 78
+
+
+def raise_together(failures: Sequence[WeatherbpError]) -> None:
+    """Raise any failures as one error, which has the exit code of the first."""
+    if failures:
+        distinct_messages = dict.fromkeys(map(str, failures))
+        raise type(failures[0])("\n".join(distinct_messages))

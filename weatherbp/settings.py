@@ -29,6 +29,27 @@ class Duration(timedelta):
         return f"{seconds // _SECONDS[unit]}{unit}"
 
 
+class Secret:
+    """Text that is hidden wherever it is shown, and that stays behind when settings are sent to a worker."""
+
+    def __init__(self, text: object = "") -> None:
+        if not isinstance(text, str):
+            raise ValueError("Expected one URL or $VARIABLE")
+        self._text = text.strip()
+
+    def reveal(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return "(hidden)"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Secret) and self.reveal() == other.reveal()
+
+    def __reduce__(self) -> tuple[type["Secret"], tuple[()]]:
+        return Secret, ()
+
+
 # The upper limits are far above any sensible value. They catch a slip before it exhausts memory or time.
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Width = Annotated[int, Meta(ge=1, le=4096)]
@@ -175,6 +196,15 @@ class Output(Section, frozen=True):
     language: Language | None = None
 
 
+class Alert(Section, frozen=True):
+    """A message goes `to` a destination when an event has this `chance`, in a window that starts `within` so long."""
+
+    event: str
+    to: Secret
+    chance: Annotated[float, Meta(gt=0, le=1)] = 0.3
+    within: Duration = Duration(days=1)  # With a day, even one run a day sees every window before it starts.
+
+
 class Settings(Section, frozen=True):
     data: list[str]
     station: str | None
@@ -215,6 +245,8 @@ class Settings(Section, frozen=True):
     outputs: list[Output]
     archive: str | None
     max_age: Duration | None
+    alerts: Annotated[list[Alert], Meta(max_length=50)]
+    alert_state: str | None
 
     def __post_init__(self) -> None:
         usable_names = {event.name for event in self.events} - {"frost", "night_frost", "rain"}

@@ -34,6 +34,11 @@ def printable(name: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in name)
 
 
+def without_urls(text: str) -> str:
+    """A user's text with all that follows a URL's scheme hidden, since it may be the destination of an alert."""
+    return re.sub(r"(?s)://.*", "://...", text)
+
+
 def inert(name: str) -> str:
     """A user's text on one line, in a form that no spreadsheet takes for a formula."""
     return re.sub(r"^(?=[=+\-@])", "'", " ".join(name.split()))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import structs
 
@@ -21,6 +21,10 @@ from weatherbp.text import first_few, printable
 from weatherbp.workflows import forecast
 from weatherbp.workflows.forecast import Request
 from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name
+
+if TYPE_CHECKING:
+    from weatherbp.reports.alerts import Status
+    from weatherbp.workflows.alerts import Watch
 
 PLACEHOLDER = "{station}"  # in an output's path, this asks for a file for each station
 FEW_STATIONS = 24  # this many single forecasts take about as long as starting the workers
@@ -44,11 +48,17 @@ class _StationResult:
     contents: list[bytes]  # the station's part of each output
     notices: tuple[str, ...]
     to_archive: Issued | None  # the forecast itself is large, so a worker returns it only for the archive
+    status: "Status | None"  # for the alerts
 
 
 def forecast_all(run: Run, request: Request) -> None:
     run = forecast.without_standing_outputs(run, request)
     outputs = forecast.choose_outputs(run, request)
+    with forecast.watch_alerts(run, request) as watch:
+        _forecast_all(run, request, outputs, watch)
+
+
+def _forecast_all(run: Run, request: Request, outputs: list[Output], watch: "Watch | None") -> None:
     station_outputs = [_station_part(output) for output in outputs]
     combined = [output for output in outputs if PLACEHOLDER not in output.path]
     models = _find_models(run)
@@ -62,6 +72,8 @@ def forecast_all(run: Run, request: Request) -> None:
 
     def write(station: str, result: _StationResult) -> None:
         batch.notify(station, result.notices)
+        if watch and result.status:
+            watch.add(station, result.status)
         writes = [partial(forecast.add_to_archive, result.to_archive, station)] if result.to_archive else []
         for output, content in zip(outputs, result.contents, strict=True):
             if output in stacks:
@@ -75,6 +87,9 @@ def forecast_all(run: Run, request: Request) -> None:
     with forecast.lock_outputs(run, combined), ExitStack() as temporary_files:
         stacks = {output: temporary_files.enter_context(Stack()) for output in combined}
         batch.execute("Forecasting", make_task, write, quick=quick)
+        if watch:
+            for station, error in batch.failures.items():
+                watch.add(station, error)
         forecast.attempt_all(
             partial(forecast.write_output, run, output.path, _COMBINED[output.format].join(stack))
             for output, stack in stacks.items()
@@ -91,7 +106,8 @@ def _forecast_station(
     settings = model.settings_with(changes)
     issued = request.issue(model, inputs.gather(settings, model, live=request.live), settings)
     contents = [b"".join(forecast.render_output(issued, output)) for output in outputs]
-    return _StationResult(contents, issued.notices, issued if issued.live and settings.archive else None)
+    status = forecast.alert_status(issued) if issued.live and settings.alerts else None
+    return _StationResult(contents, issued.notices, issued if issued.live and settings.archive else None, status)
 
 
 def _find_models(run: Run) -> ModelFolder | None:

@@ -1,5 +1,6 @@
 """Running independent tasks a few at a time, here or in other processes, so that one's failure stops no other."""
 
+import copy
 import gc
 import logging
 import os
@@ -101,7 +102,7 @@ def _result_or_error(task: Callable[[], Result]) -> Result | WeatherbpError:
 
 def without_traceback(error: WeatherbpError) -> WeatherbpError:
     """A copy that is cheap to keep. The original's frames would hold a station's data in memory."""
-    return type(error)(str(error))
+    return copy.copy(error)
 
 
 class Processes(Workers):

@@ -13,6 +13,7 @@ import click
 from weatherbp import config
 from weatherbp.errors import UsageError
 from weatherbp.settings import Scheme
+from weatherbp.text import without_urls
 
 if TYPE_CHECKING:
     from weatherbp.models.fitting import Progress
@@ -90,11 +91,11 @@ def _parse_pair(text: str) -> tuple[str, Any]:
     """A list, a mapping, quoted text or a word such as `null` is YAML. Anything else, such as a glob, stays text."""
     key, equals, value = text.partition("=")
     if not equals:
-        raise UsageError(f"--set {text} has no value; write it as KEY=VALUE, such as --set horizon=48h.")
+        raise UsageError(f"--set {without_urls(text)} has no value; write it as KEY=VALUE, such as --set horizon=48h.")
     is_collection = value.lstrip().startswith(("[", "{", "- ")) or re.match(r"\s*[\w.]+:\s", value)
     is_scalar = value.lstrip().startswith(('"', "'")) or value.strip().isalpha() or value.strip() == "~"
     if is_collection or is_scalar:
-        return key.strip(), config.parse_yaml(value, f"--set {key}")
+        return key.strip(), config.parse_yaml(value, f"--set {without_urls(key)}")
     return key.strip(), value or None
 
 

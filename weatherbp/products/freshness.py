@@ -6,6 +6,7 @@ from datetime import datetime
 
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 
 from weatherbp.errors import ConfigError, RetryError
 from weatherbp.models.model import Model
@@ -39,6 +40,23 @@ class Age:
     notices: tuple[str, ...] = ()
 
 
+class LastReading(Struct, frozen=True):
+    """A station's latest usable reading. `time` is in ISO 8601, and `overdue_at` in seconds since 1970."""
+
+    station: str
+    time: str
+    step_seconds: int
+    overdue_at: float  # With no newer reading by then, the station is silent.
+
+
+class StaleError(RetryError):
+    """The data is older than `max_age`."""
+
+    def __init__(self, message: str, reading: LastReading | None = None) -> None:
+        super().__init__(message)
+        self.reading = reading
+
+
 def clock() -> float:
     """Seconds since 1970."""
     return time.time()
@@ -47,6 +65,13 @@ def clock() -> float:
 def longest_wait(record: Record) -> pd.Timedelta:
     """How long the next reading may take before the last one counts as old."""
     return max(pd.Timedelta(hours=3), 2 * record.step)
+
+
+def last_reading(record: Record, columns: list[str], max_age: Duration | None) -> LastReading:
+    """The latest reading in any of these columns. It is overdue after `max_age`, or else once it counts as old."""
+    latest = record.table.filter(columns).last_valid_index()
+    overdue = latest + _delay(record) + (longest_wait(record) if max_age is None else max_age)
+    return LastReading(record.name, latest.isoformat(), record.origin.step_seconds, overdue.timestamp())
 
 
 def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
@@ -58,7 +83,7 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
     variables = model.forecaster.spec.targets
     latest = table.filter(variables).last_valid_index() or table.index[-1]
     now = pd.Timestamp(clock(), unit="s", tz="UTC")
-    delay = pd.Timedelta(days=1 if is_daily(record.step) else 0)  # A daily row is complete when its day ends.
+    delay = _delay(record)
     if latest.tz is None:
         if max_age is not None:
             raise ConfigError(
@@ -70,9 +95,10 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
     for subject, columns in (("usable reading", variables), ("usable temperature", [TEMPERATURE])):
         last = table.filter(columns).last_valid_index()
         if max_age is not None and last is not None and now - last - delay > max_age:
-            raise RetryError(
+            raise StaleError(
                 f"The latest {subject} of {source(record)} is from {last.isoformat()}, {_text(now - last - delay)} "
-                f"ago, and max_age is {max_age}, so no forecast was issued; check the station and its logger."
+                f"ago, and max_age is {max_age}, so no forecast was issued; check the station and its logger.",
+                last_reading(record, columns, max_age),
             )
     if max_age is not None and model.origin and TEMPERATURE in variables and TEMPERATURE not in table:
         raise RetryError(f"{source(record)} has no usable temperature and max_age is set; check the sensor.")
@@ -107,6 +133,11 @@ def silent_sensors(record: Record, model: Model, rows: np.ndarray) -> list[Cavea
             )
         caveats.append(Caveat("silent", column, notice, urgent=True, times=index[rows[silent]]))
     return caveats
+
+
+def _delay(record: Record) -> pd.Timedelta:
+    """How long after its time a row is complete, which for a daily row is when its day ends."""
+    return pd.Timedelta(days=1 if is_daily(record.step) else 0)
 
 
 def _overdue(record: Record, column: str, seen: np.ndarray, counts: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -101,7 +101,8 @@ def best_config(tuning: Tuning) -> str:
         elif value != default[key] or key in chosen:
             kept[key] = value
     body = yaml.dump(kept, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    return f"# Chosen by weatherbp tune. Use it with: weatherbp train -c FILE\n\n{body}"
+    note = "# The alerts are left out, since they hold secrets; copy them here.\n" if tuning.settings.alerts else ""
+    return f"# Chosen by weatherbp tune. Use it with: weatherbp train -c FILE\n{note}\n{body}"
 
 
 class _Dumper(yaml.SafeDumper):

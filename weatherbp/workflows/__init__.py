@@ -4,6 +4,7 @@
     overwrite   the rule that keeps a write from destroying something
     inspect     `inspect`
     forecast    `forecast`, with its outputs and the archive
+    alerts      the alerts of a live forecast, which go to their `destinations`
     modelling   `train`, `pool`, `crossval`, `tune` and `verify`, with their reports
 
 `weatherbp.batch` does the same for many stations at once.

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
 from weatherbp import pipeline
 from weatherbp.config import BUILTIN
-from weatherbp.errors import UsageError, WeatherbpError, WriteError
+from weatherbp.errors import UsageError, WeatherbpError, WriteError, raise_together
 from weatherbp.files import PATIENCE, locked, replacing
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
@@ -22,6 +22,10 @@ from weatherbp.settings import Format, Output, Settings
 from weatherbp.stations import Record
 from weatherbp.workflows import overwrite
 from weatherbp.workflows.run import Run, mark_trained
+
+if TYPE_CHECKING:
+    from weatherbp.reports.alerts import Status
+    from weatherbp.workflows.alerts import Watch
 
 STDOUT = "-"
 _FORMATS_WITH_AGE_NOTICE = ("table", "text")  # these open with the notice that the data is old
@@ -57,6 +61,11 @@ class Request:
 def forecast(run: Run, request: Request) -> None:
     run = without_standing_outputs(run, request)
     outputs = choose_outputs(run, request)
+    with watch_alerts(run, request) as watch:
+        _forecast(run, request, outputs, watch)
+
+
+def _forecast(run: Run, request: Request, outputs: list[Output], watch: "Watch | None") -> None:
     path = run.find_model()
     untrained = run.is_untrained(path)
     check_outputs(run, file_paths(outputs), [path])
@@ -72,7 +81,9 @@ def forecast(run: Run, request: Request) -> None:
             notice = f"There is no {run.model_path()}, so the built-in model is used; 'weatherbp train' makes one."
             issued = replace(issued, notices=(*issued.notices, notice))
         run.console.notify(*_notices(run, issued, outputs))
-        writes = [partial(_render_and_write, run, issued, output) for output in outputs]
+        writes: list[Callable[[], None]] = [partial(_render_and_write, run, issued, output) for output in outputs]
+        if watch:
+            writes.append(lambda: watch.add(run.settings.station, alert_status(issued)))
         attempt_all([partial(add_to_archive, issued), *writes])
     if outputs and not request.names_output and outputs[0].path != STDOUT:
         run.console.notify(*(f"Wrote {output.path}" for output in outputs))
@@ -142,6 +153,21 @@ def add_to_archive(issued: Issued, station: str | None = None) -> None:
         append_forecast(issued.settings.archive, issued, station)
 
 
+def watch_alerts(run: Run, request: Request) -> "AbstractContextManager[Watch | None]":
+    """A watch that sends the settings' alerts as it ends, or None if there are none or this is a replay."""
+    if not (run.settings.alerts and request.live):
+        return nullcontext()
+    from weatherbp.workflows.alerts import Watch
+
+    return Watch(run)
+
+
+def alert_status(issued: Issued) -> "Status":
+    from weatherbp.reports.alerts import status
+
+    return status(issued)
+
+
 def attempt_all(writes: Iterable[Callable[[], None]]) -> None:
     """Try every write, so that one failure holds up no other, and then raise the failures as one error."""
     failures = []
@@ -150,20 +176,18 @@ def attempt_all(writes: Iterable[Callable[[], None]]) -> None:
             write()
         except WeatherbpError as error:
             failures.append(error)
-    if failures:
-        distinct_messages = dict.fromkeys(map(str, failures))
-        raise type(failures[0])("\n".join(distinct_messages))
+    raise_together(failures)
 
 
 def without_standing_outputs(run: Run, request: Request) -> Run:
-    """A config's outputs and archive belong to its own data and station, so a run on others leaves them alone."""
+    """A config's outputs, archive and alerts belong to its own data and station. A run on others leaves them alone."""
     if not run.has_other_data:
         return run
-    unset: dict[str, Any] = {"outputs": [], "archive": None}
+    unset: dict[str, Any] = {"outputs": [], "archive": None, "alerts": []}
     dropped = {key: value for key, value in unset.items() if run.changes.get(key) == run.config_changes.get(key)}
     reduced = replace(run, settings=structs.replace(run.settings, **dropped), changes=run.changes | dropped)
     if reduced.settings != run.settings:
-        reason = f"The outputs and archive in {run.config} are for its own data and station, and are left alone"
+        reason = f"The outputs, archive and alerts in {run.config} are for its own data and station, and are left alone"
         if not choose_outputs(reduced, request):
             raise UsageError(f"{reason}; give --output, or change data or station in the config.")
         run.console.notify(f"{reason}.")

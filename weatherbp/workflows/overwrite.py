@@ -76,6 +76,8 @@ ARCHIVE = Kind("an archive", "archive", _is_archive)
 MODEL = Kind("a model", "--model", re.compile(rf'PK[\s\S]*"format": ?"{FORMAT}"').match)
 REPORT = Kind("a report", "--report", re.compile("|".join(_REPORT_FORMS)).match)
 TUNED_CONFIG = Kind("a config from tune", "--output", re.compile("# Chosen by weatherbp tune").match)
+ALERT_STATE_FORMAT = "weatherbp alerts"
+ALERT_STATE = Kind("the state of alerts", "alert_state", re.compile(rf'\{{\s*"format": ?"{ALERT_STATE_FORMAT}"').match)
 OBSERVATIONS = Kind(
     "a table from inspect",
     "--output",
@@ -169,6 +171,8 @@ def _named_files(run: Run) -> Iterator[tuple[str | Path, str, Kind | None]]:
             yield path, "an input", None
     if run.config_settings.archive and run.has_other_data:
         yield run.config_settings.archive, f"the archive for the data in {run.config}", None
+    if run.settings.alerts or run.config_settings.alerts:
+        yield run.alert_state, "the state of alerts", ALERT_STATE
     if run.config:
         yield run.config, "the config", None
     yield BUILTIN_PATH, "the built-in model", None

@@ -90,6 +90,12 @@ class Run:
             return False
         return not existing_files(configured.data) & existing_files(self.settings.data)
 
+    @property
+    def alert_state(self) -> str:
+        """The file that notes which alerts were sent. It is hidden, so that no folder or glob of data takes it in."""
+        config = Path(self.config or "weatherbp")
+        return self.settings.alert_state or str(config.with_name(f".{config.name}.alerts.json"))
+
     def is_untrained(self, path: str) -> bool:
         """Whether the built-in model may stand in: no model was named, and none has ever been at `path`."""
         if self.settings.model or os.path.lexists(path):

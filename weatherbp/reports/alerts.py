@@ -1,0 +1,138 @@
+"""What alerts say of a station, in the settings' language and units."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import structs
+
+from weatherbp.config import parse_yaml
+from weatherbp.errors import ConfigError
+from weatherbp.products import alerts, freshness, thresholds
+from weatherbp.products.alerts import Risk
+from weatherbp.products.freshness import LastReading
+from weatherbp.products.issuing import Issued
+from weatherbp.reports.outputs.units import OutputUnits
+from weatherbp.reports.outputs.view import ForecastView
+from weatherbp.reports.outputs.wording import Words
+from weatherbp.settings import Settings
+from weatherbp.text import capitalised, percent, printable
+from weatherbp.variables import MINIMUM, RAIN, TEMPERATURE
+
+
+@dataclass(frozen=True)
+class Message:
+    title: str
+    body: str
+    urgent: bool  # Good news is not.
+
+
+@dataclass(frozen=True)
+class WordedRisk:
+    """`start` and `end` are the window's, in seconds since 1970."""
+
+    start: float
+    end: float
+    chance: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Status:
+    """All that alerts need of one station's live forecast. It is small, so that a worker can return it.
+
+    - `risks` are by an alert's event. They are None where the forecast cannot give that event.
+    - `footer` says when the forecast was issued, with its caveats and its credit.
+    """
+
+    reading: LastReading
+    risks: dict[str, list[WordedRisk] | None] = field(default_factory=dict)
+    footer: str = ""
+
+
+@cache
+def phrases() -> dict[str, dict[str, Any]]:
+    path = Path(__file__).with_name("alert_phrases.yaml")
+    return dict(parse_yaml(path.read_bytes(), path.name))
+
+
+def status(issued: Issued) -> Status:
+    """Raises unless it is known what time it is at the station."""
+    view = ForecastView(issued)
+    settings = issued.settings
+    if issued.age is None or not view.has_days:
+        raise ConfigError(
+            f"Alerts need the zone of {view.station}, which the data does not state; "
+            "set timezone to a name such as Europe/Berlin."
+        )
+    chances = view.outlook.chances(settings, settings.rain_at_least)
+    risks: dict[str, list[WordedRisk] | None] = dict.fromkeys(alert.event for alert in settings.alerts)
+    for event in risks:
+        name = alerts.event_name(event, issued)
+        if name in chances:
+            risks[event] = [
+                WordedRisk(risk.start.timestamp(), risk.end.timestamp(), risk.chance, _text(view, event, risk))
+                for risk in alerts.risks(name, chances[name], view.outlook, issued)
+            ]
+    footer = "\n".join([*(view.warnings if view.urgent else []), view.dateline, *view.credits])
+    reading = freshness.last_reading(issued.record, issued.model.forecaster.spec.targets, settings.max_age)
+    return Status(reading, risks, footer)
+
+
+def risk_message(
+    change: alerts.Change, event: str, least: float, risk: WordedRisk, status: Status, settings: Settings
+) -> Message:
+    """`least` is the chance that the alert is set for."""
+    own = phrases()[settings.language]
+    title = own["titles"][change].format(station=printable(status.reading.station), name=_name(event, settings))
+    body = "\n".join([risk.text, own["least"].format(share=percent(least)), status.footer])
+    return Message(title, body, urgent=change != "passed")
+
+
+def station_message(kind: str, reading: LastReading, settings: Settings, event: str = "") -> Message:
+    """That a station is `silent`, `failing` or has `resumed`, or that its forecast is `lacking` an event."""
+    own = phrases()[settings.language]
+    words = Words(settings.language, OutputUnits(settings.units))
+    fields = {
+        "station": printable(reading.station),
+        "name": _name(event, settings),
+        "moment": words.moment(pd.Timestamp(reading.time), pd.Timedelta(seconds=reading.step_seconds)),
+    }
+    return Message(own["titles"][kind].format(**fields), own[kind].format(**fields), urgent=kind != "resumed")
+
+
+def _name(event: str, settings: Settings) -> str:
+    return str(phrases()[settings.language]["names"].get(event, event.replace("_", " ")))
+
+
+def _text(view: ForecastView, event: str, risk: Risk) -> str:
+    """When, what and how likely, with the threshold."""
+    words = view.words
+    own = phrases()[view.settings.language]
+    if risk.event:
+        threshold = words.event(structs.replace(risk.event, start="00:00", end="24:00"))  # The hours are said apart.
+    else:
+        threshold = own["rain_from"].format(amount=words.amount(RAIN, risk.rain_from))
+    subject = capitalised(own["defined"].format(name=_name(event, view.settings), threshold=threshold))
+    day = view.outlook.dates[risk.row].item()
+    start = words.start(view.outlook.start(risk.event)[risk.row], day, view.record.step) if risk.event else ""
+    sentences = [words("recorded", subject=subject) if risk.happened else words.chance(subject, risk.chance, start)]
+    if risk.event and risk.event.name in (thresholds.FROST, thresholds.NIGHT_FROST):
+        column = MINIMUM if view.outlook.daily else TEMPERATURE
+        minima = view.outlook.extremes(column, view.outlook.windows(risk.event), lowest=True)[risk.row]
+        sentences.append(capitalised(words.estimate(MINIMUM, *np.quantile(minima, [0.5, *view.band]))) + ".")
+    return f"{_when(words, own, risk)}: {' '.join(sentences)}"
+
+
+def _when(words: Words, own: dict[str, Any], risk: Risk) -> str:
+    """A message may be read the next day, so it names dates and never says tonight."""
+    day = words.day(risk.start)
+    event = risk.event
+    if event is None or event.all_day:
+        return day
+    if event.passes_midnight:
+        return str(own["window"].format(first_day=day, start=event.start, last_day=words.day(risk.end), end=event.end))
+    return str(own["hours"].format(day=day, start=event.start, end=event.end))
