@@ -5,6 +5,7 @@ with the readings of several hours side by side. Either may repeat in blocks.
 """
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -15,7 +16,7 @@ from weatherbp.errors import DataError
 from weatherbp.stations.names import COLUMNS, fold, months, role_of
 from weatherbp.stations.readers.header import SEPARATORS, split
 from weatherbp.stations.times import has_date
-from weatherbp.text import csv_lines
+from weatherbp.text import csv_lines, first_few
 from weatherbp.variables import VARIABLES
 
 _FIRST_LINES = 30  # The first header lies within these.
@@ -31,17 +32,22 @@ _DATE_ROLES = ("time", "year", "month", "day", "station")
 _Rows = list[list[str]]
 
 
-def unfolded(name: str, data: bytes, head: list[str]) -> bytes | None:
-    """A register as CSV with a row for each time, or None if the text, whose first lines are `head`, is none."""
-    for line, below in pairwise(head[: _FIRST_LINES * (len(data) <= _MAX_BYTES)]):
+def unfolded(name: str, data: bytes, head: list[str], chosen: Collection[str], notices: list[str]) -> bytes | None:
+    """A register as CSV with a row for each time, or None if the text, whose first lines are `head`, is none.
+
+    A table stays as it is if the user has `chosen` one of its columns.
+    """
+    if len(data) > _MAX_BYTES:
+        return None
+    for number, line in enumerate(head[:_FIRST_LINES]):
         separator = next((mark for mark in SEPARATORS[:-1] if mark in line), ",")
-        if has_date(line[:10]) or not _MAY_BE_HEADER.search(line[:2000]):
+        if has_date(line.partition(separator)[0]) or not _MAY_BE_HEADER.search(line[:2000]):
             continue
         cells = split(line, separator)
-        has_clock = re.search(r"\b(?!0?0:00)\d\d?:\d\d", "".join(head[head.index(below) :][:3]))
-        if _month_columns(cells) or (_hour_columns(cells) and not has_clock):
+        has_clock = re.search(r"\b(?!0?0:00)\d\d?:\d\d", "".join(head[number + 1 : number + 4]))
+        if not {*chosen} & {*cells} and (_month_columns(cells) or (_hour_columns(cells) and not has_clock)):
             rows = [split(line, separator) for line in data.decode("utf-8", "replace").split("\n")]
-            return _Register(name).unfold(rows)
+            return _Register(name, notices).unfold(rows)
     return None
 
 
@@ -79,6 +85,7 @@ class _Register:
     """Collects the cells of a register's blocks."""
 
     name: str
+    notices: list[str]
     titles: list[str] = field(default_factory=list)  # The cells above the current block, the nearest last.
     cells: dict[tuple[tuple[str, str], ...], dict[str, str]] = field(default_factory=dict)  # By time, then by name.
     names: dict[str, str] = field(default_factory=dict)  # The first title of each variable.
@@ -137,6 +144,12 @@ class _Register:
         periods = [found for title in self.titles if (found := _MONTH_AND_YEAR.search(fold(title).lower()))]
         if is_day_only and not periods:
             raise DataError(f"{self.name} has days but no month; write it above the table, such as 7/2024.")
+        daily = [label for index, label in labels.items() if label and index not in dates]
+        if daily and not self.notices:
+            self.notices.append(
+                f"{self.name}: left out {first_few(daily, 12)}, which are for no one hour; to read a row a day "
+                "instead, name one of them in read.columns."
+            )
         names = {}
         group = ""
         for index in range(len(header)):

@@ -39,7 +39,9 @@ def read(file: File, reading: Reading) -> RawTable:
     lines = _first_lines(data)
     if not any(map(str.strip, lines)):
         raise NoTableError(f"{file.name} is empty; give a file with a header and rows of readings.")
-    if unfolded := registers.unfolded(file.name, data, lines):
+    notices: list[str] = []
+    chosen = [str(name) for names in reading.columns.values() for name in np.atleast_1d(names)]
+    if unfolded := registers.unfolded(file.name, data, lines, chosen, notices):
         data = unfolded
         lines = _first_lines(data)
         reading = structs.replace(reading, separator=",")
@@ -63,6 +65,7 @@ def read(file: File, reading: Reading) -> RawTable:
             f"{file.name} has a header but no whole row of readings; wait for the logger, or export again."
         )
 
+    notices += [f"{file.name}: left out the half-written line {line[:60]!r}." for line in cleaner.left_out[-5:]]
     top = "\n".join(lines[: header.first_row + 1])
     heading = re.search(known.heading, top)
     parser = _Parser(blocks, header.separator, padded=f"{header.separator} " in top, try_iso=not reading.time_format)
@@ -77,7 +80,7 @@ def read(file: File, reading: Reading) -> RawTable:
         first_line=header.first_row + 1,
         unbroken_from=file.unbroken_from,
         decimal=reading.decimal or _decimal_mark(rows),
-        notices=[f"{file.name}: left out the half-written line {line[:60]!r}." for line in cleaner.left_out[-5:]],
+        notices=notices,
     )
 
 

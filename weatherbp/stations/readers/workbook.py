@@ -38,7 +38,7 @@ def sheets(file: File) -> list[File]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         for sheet in book.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                rows = book.get_sheet_by_name(sheet.name).to_python()
+                rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
                 texts[sheet.name] = csv_lines(map(_text, row) for row in rows).encode()
     except (DataError, KeyboardInterrupt):
         raise
