@@ -13,6 +13,7 @@ class Inbox(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"json://user:{SECRET}@127.0.0.1:{self.server_port}/{SECRET}"
+        self.reachable = {self.server_address}
         self.messages = []
         self.status = 200
         self.on_message = lambda: None

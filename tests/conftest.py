@@ -32,12 +32,12 @@ def only_loopback(monkeypatch):
 
 @pytest.fixture
 def inbox(monkeypatch):
-    """A destination for alerts. With it, no other address is looked up or reached, and a try fails the test."""
+    """A destination for alerts. With it, a test fails if it tries any address that is not `reachable`."""
     refused = []
 
     def guard(call, address_of):
         def guarded(*arguments, **options):
-            if address_of(*arguments) != server.server_address:
+            if address_of(*arguments) not in server.reachable:
                 refused.append(address_of(*arguments))
                 raise OSError("A test may reach only its own server.")
             return call(*arguments, **options)

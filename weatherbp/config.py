@@ -57,7 +57,7 @@ def changes(config: str | Path | None, overrides: Mapping[str, Any] | None = Non
     from_file = _read_config(Path(config)) if config else {}
     given = _dotted(overrides or {})
     for key in given.keys() & {*PATHS, "outputs"}:
-        given[key] = _map_paths(given[key], os.path.expanduser)  # a shell leaves the ~ in --set model=~/a.npz alone
+        given[key] = map_paths(given[key], os.path.expanduser)  # a shell leaves the ~ in --set model=~/a.npz alone
     return from_file | given
 
 
@@ -242,7 +242,7 @@ def _read_config(path: Path) -> dict[str, Any]:
     if tree.keys() & {"provider", "latitude"} and not tree.get("store"):  # Cron may start a run anywhere.
         tree["store"] = DEFAULT_STORE
     for key in tree.keys() & {*PATHS, "outputs"}:
-        tree[key] = _map_paths(tree[key], lambda name: str(path.absolute().parent / Path(name).expanduser()))
+        tree[key] = map_paths(tree[key], lambda name: str(path.absolute().parent / Path(name).expanduser()))
     found = _dotted(tree)
     try:
         override(defaults(), found)  # checked here so that the message can name the file
@@ -251,12 +251,12 @@ def _read_config(path: Path) -> dict[str, Any]:
     return found
 
 
-def _map_paths(value: Any, change: Callable[[str], str]) -> Any:
+def map_paths(value: Any, change: Callable[[str], str]) -> Any:
     """A setting's value with `change` applied to each path in it. `-` is standard output, and no path."""
     if isinstance(value, list):
-        return [_map_paths(item, change) for item in value]
+        return [map_paths(item, change) for item in value]
     if isinstance(value, dict) and "path" in value:
-        return value | {"path": _map_paths(value["path"], change)}
+        return value | {"path": map_paths(value["path"], change)}
     if isinstance(value, str) and value not in (BUILTIN, "-"):
         return change(value)
     return value

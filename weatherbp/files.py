@@ -64,6 +64,19 @@ def write_text(path: str | Path, text: str) -> None:
         file.write(text.encode("utf-8", "replace"))
 
 
+def create(path: Path, text: str, *, private: bool) -> None:
+    """Write a file that must not exist yet. A `private` one is for its owner's eyes from the start."""
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(text.encode("utf-8", "replace"))
+        except BaseException:
+            path.unlink()
+            raise
+
+
 def append(path: str | Path, content: bytes, size: int) -> None:
     """Put `content` after the first `size` bytes of a file. If it does not fit, none of it stays."""
     with writing(path), io.FileIO(path, "r+") as file:

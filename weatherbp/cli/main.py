@@ -5,12 +5,13 @@ Those modules are imported inside the commands, so that each command loads only 
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from weatherbp.cli.options import quiet_option, run_options, set_option, setting_for
+from weatherbp.cli.options import Terminal, make_run, overrides_of, quiet_option, run_options, set_option, setting_for
 from weatherbp.config import BUILTIN, packaged
 from weatherbp.errors import UsageError, WeatherbpError
 from weatherbp.files import replacing, writing
@@ -85,6 +86,59 @@ def demo(pairs: tuple[str, ...], quiet: bool) -> None:
             command.invoke(context)
     if not quiet:
         click.echo(f"\nOpen the report in a browser: {(folder / PAGE).absolute()}")
+
+
+@main.command()
+@click.argument("data", nargs=-1)
+@click.option("-o", "--output", metavar="FILE", default="station.yaml", help="The config (default station.yaml).")
+@click.option("--station", metavar="ID", help="The station to take from a file with several, or else its name.")
+@click.option("--timezone", metavar="ZONE", help="The station's zone, such as Europe/Berlin.")
+@click.option("--latitude", metavar="DEGREES", type=float, help="South is negative.")
+@click.option("--longitude", metavar="DEGREES", type=float, help="West is negative.")
+@click.option("--provider", metavar="NAME", help="open-meteo, met-norway, nws or none. You accept its terms.")
+@click.option("--contact", "provider_contact", metavar="ADDRESS", help="Your email or web address, for the provider.")
+@click.option("--alert", "events", metavar="EVENT", multiple=True, help="frost, rain, heavy_rain or none. Repeatable.")
+@click.option("--to", metavar="URL", help="Where alerts go: an apprise URL, or '$NAME' of a variable that holds one.")
+@set_option
+@quiet_option
+def init(
+    output: str, events: tuple[str, ...], to: str | None, pairs: tuple[str, ...], quiet: bool, **flags: Any
+) -> None:
+    """Set a station up: write its config, train, forecast, and print the lines for cron.
+
+    At a terminal it asks what neither the data nor a flag says. It never overwrites.
+
+    Example: weatherbp init station.csv
+    """
+    from weatherbp.cli.interview import NONE, Interview
+    from weatherbp.reports.records import describe
+    from weatherbp.workflows import init as setup
+
+    path = Path(output).expanduser().absolute()
+    setup.require_new(path)
+    overrides = overrides_of(pairs, flags)
+    if overrides.get("provider") == NONE:
+        overrides["provider"] = None
+    given = make_run(None, overrides, quiet)
+    interview = Interview(given.changes, interactive=bool(sys.stdin and sys.stdin.isatty()) and not quiet)
+    record = interview.data()
+    given.console.notify(*describe(record), "")
+    record = interview.zone(record)
+    interview.place()
+    interview.provider()
+    interview.alerts(record, events, to)
+    setup.write_config(path, record, interview.changes)
+    given.console.notify(f"Wrote {path}", "")
+
+    run = make_run(str(path), {}, quiet)
+    script = Path(sys.executable).with_name("weatherbp")
+    # Without -P, a folder named weatherbp in the home directory, where cron starts, would be taken for the package.
+    program = [str(script)] if script.exists() else [sys.executable, "-P", "-m", "weatherbp"]
+    try:
+        setup.first_forecast(run, record, Terminal(quiet=True))
+    finally:
+        run.console.notify("To keep the forecast current, add these lines with 'crontab -e':", "")
+        run.console.result(setup.crontab(run, program))
 
 
 @main.command()

@@ -17,6 +17,7 @@ from weatherbp.text import without_urls
 
 if TYPE_CHECKING:
     from weatherbp.models.fitting import Progress
+    from weatherbp.workflows.run import Run
 
 Command: TypeAlias = Callable[..., None]
 
@@ -55,18 +56,11 @@ def run_options(*keys: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def call(data: tuple[str, ...], path: str | None, pairs: tuple[str, ...], quiet: bool, **rest: Any) -> None:
-            from weatherbp.workflows.run import Run, check_methods  # this loads pandas, which --help does without
-
             for name in data:
                 if name.lower().endswith((".yaml", ".yml")):
                     raise UsageError(f"{name} is a config and not data; write -c {name}.")
             flags = {"data": data} | {key: rest.pop(key.split(".")[-1]) for key in keys}
-            overrides = dict(map(_parse_pair, pairs)) | {key: value for key, value in flags.items() if value}
-            config_changes = config.changes(path)
-            changes = config_changes | config.changes(None, overrides)
-            settings = config.override(config.defaults(), changes)
-            check_methods(settings)
-            command(Run(settings, changes, path, config_changes, Terminal(quiet)), **rest)
+            command(make_run(path, overrides_of(pairs, flags), quiet), **rest)
 
         decorated: Command = call
         for option in reversed(options):
@@ -74,6 +68,22 @@ def run_options(*keys: str) -> Callable[[Command], Command]:
         return decorated
 
     return decorate
+
+
+def overrides_of(pairs: Iterable[str], flags: dict[str, Any]) -> dict[str, Any]:
+    """The settings that --set gives, and over those the flags that were given."""
+    given = {key: value for key, value in flags.items() if value not in (None, (), "")}
+    return dict(map(_parse_pair, pairs)) | given
+
+
+def make_run(path: str | None, overrides: dict[str, Any], quiet: bool) -> "Run":
+    from weatherbp.workflows.run import Run, check_methods  # this loads pandas, which --help does without
+
+    config_changes = config.changes(path)
+    changes = config_changes | config.changes(None, overrides)
+    settings = config.override(config.defaults(), changes)
+    check_methods(settings)
+    return Run(settings, changes, path, config_changes, Terminal(quiet))
 
 
 def setting_for(option: str) -> str | None:

@@ -2,6 +2,7 @@
 
     run         a command's settings, and where its files lie
     overwrite   the rule that keeps a write from destroying something
+    init        `init`
     inspect     `inspect`
     forecast    `forecast`, with its outputs and the archive
     alerts      the alerts of a live forecast, which go to their `destinations`
