@@ -17,7 +17,6 @@ from weatherbp.products.comfort import feels_like
 from weatherbp.products.windows import Windows, is_daily, observed
 from weatherbp.settings import Event, Settings
 from weatherbp.stations import Record
-from weatherbp.stations.zones import place
 from weatherbp.variables import (
     DEWPOINT,
     HUMIDITY,
@@ -34,8 +33,6 @@ NIGHT_FROST = "night_frost"
 WET = "rain"
 HEAVY_RAIN = "heavy_rain"
 NIGHT = ("18:00", "09:00")  # It ends late enough for a winter dawn.
-NEAR_FROST = 5.0  # °C above the threshold. On a warmer night it goes without saying that no frost is expected.
-TROPIC = 23.44  # degrees of latitude
 NEVER = -1  # the start of a spell that does not happen
 _ROUNDING = 1e-6  # This margin keeps 32 °F from counting as below 0 °C.
 
@@ -48,18 +45,6 @@ def frost(settings: Settings) -> Event:
 def night_frost(settings: Settings) -> Event:
     """Frost in the night that ends on a day."""
     return Event(NIGHT_FROST, below=settings.frost_below, start=NIGHT[0], end=NIGHT[1])
-
-
-def is_tropical(record: Record, settings: Settings) -> bool:
-    """Whether frost is no concern at the station: it lies in the tropics, and no reading has come near the threshold.
-
-    The readings count because tropical highlands do freeze. Where the latitude is not set, the zone's stands in.
-    """
-    latitude = settings.latitude
-    if latitude is None:
-        _, latitude = place(settings.timezone or record.origin.timezone) or ("", 90.0)
-    coldest = record.table.filter([TEMPERATURE, MINIMUM]).min().min()
-    return abs(latitude) < TROPIC and not coldest < settings.frost_below + NEAR_FROST
 
 
 def events(forecast: Forecast, settings: Settings) -> list[Event]:

@@ -16,7 +16,7 @@ from weatherbp.errors import ConfigError, UsageError
 from weatherbp.files import create
 from weatherbp.models.storage import DEFAULT_MODEL
 from weatherbp.products import freshness
-from weatherbp.products.thresholds import FROST, HEAVY_RAIN, WET, is_tropical
+from weatherbp.products.thresholds import FROST, HEAVY_RAIN, WET
 from weatherbp.products.windows import has_local_days
 from weatherbp.settings import Duration, Secret, Settings
 from weatherbp.stations import Record, input_paths, too_little_data, would_list
@@ -74,7 +74,7 @@ def knows_zone(record: Record, settings: Settings) -> bool:
 def possible_alerts(record: Record, settings: Settings) -> list[str]:
     """The events that this station can be warned of."""
     has_temperature = bool({TEMPERATURE, MINIMUM} & set(record.table)) or settings.provider
-    frost = [FROST] if has_temperature and not is_tropical(record, settings) else []
+    frost = [FROST] if has_temperature else []
     rain = [WET, HEAVY_RAIN] if RAIN in record.table or settings.provider else []
     return [*frost, *rain, *(event.name for event in settings.events)]
 

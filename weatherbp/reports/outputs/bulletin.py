@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.events import limits, variable_of
-from weatherbp.products import thresholds
 from weatherbp.products.condition import CONDITION
 from weatherbp.products.thresholds import FROST, HEAVY_RAIN, WET
 from weatherbp.products.windows import Windows, observed, require_local_days, steps_per_day
-from weatherbp.reports.outputs.view import ForecastView, Prospect
+from weatherbp.reports.outputs.view import ForecastView, Night, Prospect
 from weatherbp.reports.outputs.wording import LIKELIHOOD_STEPS, NEGLIGIBLE
 from weatherbp.settings import Event
 from weatherbp.text import capitalised, with_symbol
@@ -19,7 +18,6 @@ from weatherbp.variables import MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE, W
 # The least chance that is worth a mention. A dry day is news, but a day without frost is not.
 LEAST_MENTIONED = {FROST: NEGLIGIBLE, WET: 0.0}
 AMOUNT_MENTIONED = LIKELIHOOD_STEPS[0]  # Where rain is unlikely, its expected amount is one that will hardly fall.
-NEAR_FROST = 5.0  # °C above the threshold. On a warmer night it goes without saying that no frost is expected.
 STEADY_PRESSURE = 2.0  # hPa in a day, which is less than the typical change at a mid-latitude station
 
 
@@ -32,7 +30,8 @@ def bulletin(view: ForecastView) -> str:
     paragraphs = ["\n".join([view.title, view.dateline, *view.warnings]), past_sentence(view)]
     if coming:
         definitions = [definition(view, event) for event in view.events if _goes_by_name(event)]
-        paragraphs += ["\n".join(coming), "\n".join(definitions), view.words("band", share=view.coverage)]
+        paragraphs += ["\n".join(coming), "\n".join(definitions)]
+        paragraphs.append(" ".join(filter(None, [frost_definition(view), view.words("band", share=view.coverage)])))
     return "\n\n".join(filter(None, [*paragraphs, *view.credits])) + "\n"
 
 
@@ -80,13 +79,22 @@ def night_sentence(view: ForecastView) -> str:
     night = view.night
     if night is None:
         return ""
-    name = words("night", date=words.day(night.date)) if view.now is None else words("tonight")
-    sentence = f"{name}: {words.estimate(MINIMUM, *night.minimum)}."
-    near_frost = night.minimum[0] < view.settings.frost_below + NEAR_FROST
-    if near_frost or night.frost_probability >= LEAST_MENTIONED[FROST]:
+    sentence = f"{night_name(view, night)}: {words.estimate(MINIMUM, *night.minimum)}."
+    if view.is_frosty_night:
         start = f"{night.frost_start:%H:%M}" if night.frost_start > view.time else ""
         sentence += " " + words.chance(words(FROST), night.frost_probability, start)
     return sentence
+
+
+def night_name(view: ForecastView, night: Night) -> str:
+    """Only a current forecast says tonight."""
+    return view.words("night", date=view.words.day(night.date)) if view.now is None else view.words("tonight")
+
+
+def frost_definition(view: ForecastView) -> str:
+    """The threshold of frost. It is empty where frost is not mentioned."""
+    threshold = view.words.amount(TEMPERATURE, view.settings.frost_below)
+    return view.words("frost_means", value=threshold) if view.has_frost_risk else ""
 
 
 def definition(view: ForecastView, event: Event) -> str:
@@ -101,21 +109,16 @@ def _day_line(view: ForecastView, row: int, day: pd.Series) -> str:
         return ""
     opening = list(filter(None, [*_estimates(view, day, view.day_temperatures), words.condition(day.get(CONDITION))]))
     sentences = [", ".join(opening) + "."] if opening else []
-    if outlook.has_happened(thresholds.frost(view.settings))[row]:
+    if view.has_frozen(row):
         sentences.append(words("had_frost"))
     elif day.get(f"{FROST}_probability", np.nan) >= LEAST_MENTIONED[FROST]:
         sentences.append(words.chance(words(FROST), day[f"{FROST}_probability"]))
     sentences += _rain_sentences(view, row, day)
-    sentences += _other_sentences(view, day)
+    sentences += other_sentences(view, day)
     if not day["complete"]:
         sentences.append(words("incomplete"))
-    events = [
-        _event_sentence(view, event, prospect)
-        for event in view.events
-        for prospect in view.prospects(event)
-        if prospect.date == day["date"]
-    ]
-    return "\n  ".join([f"{_day_name(view, day['date'])}: {' '.join(sentences)}", *events]) if sentences else ""
+    events = event_sentences(view, day)
+    return "\n  ".join([f"{day_name(view, day['date'])}: {' '.join(sentences)}", *events]) if sentences else ""
 
 
 def _estimates(view: ForecastView, day: pd.Series, columns: list[str]) -> list[str]:
@@ -144,7 +147,7 @@ def _rain_sentences(view: ForecastView, row: int, day: pd.Series) -> list[str]:
     return sentences
 
 
-def _other_sentences(view: ForecastView, day: pd.Series) -> list[str]:
+def other_sentences(view: ForecastView, day: pd.Series) -> list[str]:
     """A sentence for the wind, and one for each other variable."""
     words = view.words
     others = dict(view.day_others)
@@ -156,6 +159,16 @@ def _other_sentences(view: ForecastView, day: pd.Series) -> list[str]:
         text = ", ".join(_estimates(view, day, columns))
         sentences.append(text if text.startswith(tuple(view.units.own)) else capitalised(text))
     return [f"{sentence}." for sentence in sentences if sentence]
+
+
+def event_sentences(view: ForecastView, day: pd.Series) -> list[str]:
+    """A sentence for each of the user's events whose window on this day is still open."""
+    return [
+        _event_sentence(view, event, prospect)
+        for event in view.events
+        for prospect in view.prospects(event)
+        if prospect.date == day["date"]
+    ]
 
 
 def _event_sentence(view: ForecastView, event: Event, prospect: Prospect) -> str:
@@ -173,7 +186,7 @@ def _goes_by_name(event: Event) -> bool:
     return bool(rest or event.lasting) or variable_of(first.column).use == "own"
 
 
-def _day_name(view: ForecastView, day: date) -> str:
+def day_name(view: ForecastView, day: date) -> str:
     """Only a current forecast says today and tomorrow."""
     name = view.words.day(day)
     if view.now is None:

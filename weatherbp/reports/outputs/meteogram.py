@@ -3,7 +3,7 @@
 import math
 import textwrap
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,10 +31,7 @@ from weatherbp.variables import (
     WIND_SPEED,
 )
 
-WIDTH = 1000  # pixels
-MOST_LABELLED_DAYS = 8  # More dates than this do not fit across.
 ROOMY_DAYS = 4  # With more days than this, their figures need smaller type.
-MOST_ARROWS = 42  # More than this would touch.
 LEAST_RAIN_AXIS = 1.0  # mm. On a shorter axis, a dry spell's expected amounts would look like a downpour.
 VARIABLE_COLOURS = {
     TEMPERATURE: "orange",
@@ -53,6 +50,21 @@ FROST_LINE = Style("blue", 1.1, dashes=(4, 4))
 RAIN_CHANCE = Style("pink", 2, dashes=(5, 4))
 
 
+class Size(NamedTuple):
+    """What fits across a meteogram. Only a wide one has whole dates, and each day's extremes and chances."""
+
+    width: int  # pixels
+    past: float  # how far back it shows, as a share of the horizon
+    least_past_days: int
+    dates: int
+    arrows: int
+    tick_hours: int
+
+
+WIDE = Size(width=1000, past=2 / 3, least_past_days=1, dates=8, arrows=42, tick_hours=6)
+PHONE = Size(width=370, past=1 / 8, least_past_days=0, dates=4, arrows=14, tick_hours=12)
+
+
 def png(view: ForecastView) -> str | bytes:
     return picture(meteogram(view), "png")
 
@@ -61,7 +73,7 @@ def svg(view: ForecastView) -> str | bytes:
     return picture(meteogram(view), "svg")
 
 
-def meteogram(view: ForecastView, *, with_heading: bool = True) -> Figure:
+def meteogram(view: ForecastView, size: Size = WIDE, *, with_heading: bool = True) -> Figure:
     words = view.words
     columns = view.forecast.columns
     extremes = [column for column in (MAXIMUM, MINIMUM) if column in columns]
@@ -69,7 +81,7 @@ def meteogram(view: ForecastView, *, with_heading: bool = True) -> Figure:
     winds = [column for column in (WIND_GUST, WIND_SPEED) if column in columns]
     others = [column for column in columns if column not in (TEMPERATURE, *extremes, *winds, WIND_DIRECTION, RAIN)]
 
-    timeline = _Timeline(view)
+    timeline = _Timeline(view, size)
     panels = [_temperature_panel(view, timeline, temperatures)] if temperatures else []
     if RAIN in view.steps:
         panels.append(_rain_panel(view, timeline))
@@ -81,7 +93,9 @@ def meteogram(view: ForecastView, *, with_heading: bool = True) -> Figure:
         panels.append(_event_panel(view, timeline))
     panels = panels or [timeline.panel(words(WET), Axis(0, 1), 60)]  # A model of format 1 gives no amounts.
     timeline.label_dates(panels[0])
-    panels[-1].x = panels[-1].x._replace(ticks=timeline.ticks())
+    # A phone's screen does not show the first panel and the last at once.
+    for panel in panels[-1:] if size is WIDE else (panels[0], panels[-1]):
+        panel.x = panel.x._replace(ticks=timeline.ticks())
 
     legend = [(words("observed"), OBSERVED)]
     for first in [*temperatures, *winds[-1:], *others][:1]:
@@ -92,7 +106,7 @@ def meteogram(view: ForecastView, *, with_heading: bool = True) -> Figure:
     if STEP_CHANCE in view.steps:
         legend.append((words("rain_chance"), RAIN_CHANCE))
     description = " ".join([f"{view.title}.", f"{view.dateline}.", *view.warnings])
-    return Figure(panels, WIDTH, description, _heading(view) if with_heading else [], legend)
+    return Figure(panels, size.width, description, _heading(view) if with_heading else [], legend)
 
 
 def _heading(view: ForecastView) -> list[tuple[str, Font]]:
@@ -108,11 +122,12 @@ def _heading(view: ForecastView) -> list[tuple[str, Font]]:
 class _Timeline:
     """The shared x axis. Positions are in steps from the issue time, so a change of the clocks leaves no kink."""
 
-    def __init__(self, view: ForecastView) -> None:
+    def __init__(self, view: ForecastView, size: Size) -> None:
         self.view = view
+        self.size = size
         per_day = steps_per_day(view.record.step)
         leads = len(view.forecast.leads)
-        self.past_steps = max(leads * 2 // 3, per_day)
+        self.past_steps = max(int(leads * size.past), size.least_past_days * per_day, 1)
         half_day = 0.5 if view.outlook.daily else 0  # A daily value stands in the middle of its day.
         self.axis = Axis(-self.past_steps - half_day, leads + half_day)
 
@@ -127,7 +142,7 @@ class _Timeline:
             for day, start, end in zip(self.dates, edges, edges[1:], strict=False)
             if end - start >= per_day / 2
         }
-        self.has_room = len(view.days) <= MOST_LABELLED_DAYS  # for each day's figures
+        self.has_room = size is WIDE and len(view.days) <= size.dates  # for each day's figures
         self.font_size = 13 if len(view.days) <= ROOMY_DAYS else 10
 
     def middle_of(self, day: date) -> float:
@@ -152,20 +167,21 @@ class _Timeline:
     def label_dates(self, panel: Chart) -> None:
         """Write the dates above a panel's title, and each day's condition under its date."""
         panel.top_margin += 26
-        stride = math.ceil(len(self.middles) / MOST_LABELLED_DAYS) or 1
+        stride = math.ceil(len(self.middles) / self.size.dates) or 1
         for day, middle in list(self.middles.items())[::stride]:
-            panel.texts.append(Text(middle, panel.y.high, self.view.words.day(day), Font(13), dy=-36))
+            name = self.view.words.day(day) if self.size is WIDE else self.view.words.weekday(day)
+            panel.texts.append(Text(middle, panel.y.high, name, Font(13), dy=-36))
         for middle, day in self.labelled_days():
             condition = self.view.words.condition(day.get(CONDITION))
             panel.texts.append(Text(middle, panel.y.high, condition, Font(self.font_size, "ink"), dy=-18))
 
     def ticks(self) -> list[tuple[float, str]]:
-        """Every sixth hour where there is room, or for daily data the days of the month."""
+        """Every few hours where there is room, or for daily data the days of the month."""
         if self.view.outlook.daily:
             return [(middle, str(day.day)) for day, middle in self.middles.items()]
-        if len(self.middles) > MOST_LABELLED_DAYS:
+        if len(self.middles) > self.size.dates:
             return []
-        clock = pd.date_range(self.dates[0], self.dates[-1], freq="6h")
+        clock = pd.date_range(self.dates[0], self.dates[-1], freq=f"{self.size.tick_hours}h")
         times = clock.tz_localize(self.view.time.tz, ambiguous="NaT", nonexistent="NaT")
         positions = (times - self.view.time) / self.view.record.step
         ticks = zip(positions, clock.strftime("%H"), strict=True)
@@ -271,7 +287,7 @@ def _wind_panel(view: ForecastView, timeline: _Timeline, columns: list[str]) -> 
     room = 0.24 * (panel.y.high - panel.y.low)
     level = panel.y.high + room / 2 if columns else 0.5
     panel.y = panel.y._replace(high=panel.y.high + room)
-    stride = math.ceil((timeline.axis.high - timeline.axis.low) / MOST_ARROWS)
+    stride = math.ceil((timeline.axis.high - timeline.axis.low) / timeline.size.arrows)
     inside = (positions > timeline.axis.low) & (positions < timeline.axis.high)
     for index in np.flatnonzero(inside & (positions % stride == stride // 2) & ~np.isnan(directions)):
         colour = OBSERVED.colour if index < len(past) else _median_style(WIND_SPEED).colour

@@ -106,7 +106,13 @@ en:
   overnight: "{event} between {start} the day before and {end}"
   band: "Readings should fall within the ranges {share} of the time."
   beyond: "A day's low and high can lie beyond the chart's line, since any hour may turn out colder or warmer."
+  frost_means: "Frost means an air temperature below {value} at the sensor."
 
+  now: "Now ({time})"
+  latest: "At {time}"
+  night_low: low
+  starts: "From about {start}"
+  seen: recorded
   wind: Wind
   weather: Weather
   events: Events (chance · likeliest start)
@@ -222,7 +228,13 @@ vi:
   overnight: "{event} từ {start} hôm trước đến {end}"
   band: "Xác suất số đo thực tế nằm trong khoảng đã nêu là {share}."
   beyond: "Nhiệt độ thấp nhất và cao nhất trong ngày có thể nằm ngoài đường dự báo, vì giờ nào cũng có thể lạnh hơn hoặc ấm hơn."
+  frost_means: "Băng giá là khi nhiệt độ không khí tại cảm biến xuống dưới {value}."
 
+  now: "Hiện tại ({time})"
+  latest: "Lúc {time}"
+  night_low: thấp nhất
+  starts: "Từ khoảng {start}"
+  seen: đã ghi nhận
   wind: Gió
   weather: Thời tiết
   events: Sự kiện (xác suất · giờ bắt đầu dễ xảy ra nhất)

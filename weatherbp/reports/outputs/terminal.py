@@ -97,7 +97,7 @@ def _step_tables(view: ForecastView) -> list[Table]:
     return [replace(table, subheadings=subheadings) for table in _fitted(names, air + others)]
 
 
-def day_tables(view: ForecastView) -> list[Table]:
+def day_tables(view: ForecastView, *, with_frost: bool = True) -> list[Table]:
     """The days, in as many tables as they need. The notes are under the last."""
     words = view.words
     days = view.days
@@ -107,7 +107,7 @@ def day_tables(view: ForecastView) -> list[Table]:
         "", [words.day(day) + ("" if whole else "*") for day, whole in days[["date", "complete"]].to_numpy()]
     )
     groups = [_day_columns(view, column) for column in view.day_temperatures]
-    if f"{FROST}_probability" in days:
+    if with_frost and f"{FROST}_probability" in days:
         groups.append([Column("%", _percentages(days[f"{FROST}_probability"]), words(FROST))])
     groups.append(_rain_columns(view, days, f"{WET}_probability"))
     for variable, columns in view.day_others.items():

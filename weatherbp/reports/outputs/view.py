@@ -18,12 +18,13 @@ from weatherbp.products.outlook import Outlook
 from weatherbp.products.windows import has_local_days, require_local_days
 from weatherbp.reports.outputs.frames import by_step, with_comfort
 from weatherbp.reports.outputs.units import OutputUnits
-from weatherbp.reports.outputs.wording import Words
+from weatherbp.reports.outputs.wording import NEGLIGIBLE, Words
 from weatherbp.settings import Event, Language
 from weatherbp.text import printable
 from weatherbp.variables import MAXIMUM, MINIMUM, TEMPERATURE
 
 MORNING_HOUR = 7  # From this hour on, "the coming night" is the next one and not the one that is ending.
+NEAR_FROST = 5.0  # °C above the threshold. On a warmer night it goes without saying that no frost is expected.
 DEFAULT_BAND = (0.1, 0.9)  # It is used where the quantiles in the settings do not lie on both sides of the median.
 
 
@@ -148,6 +149,24 @@ class ForecastView:
         if np.isnan(quantiles[0]):
             return None
         return Night(morning, float(self.outlook.chance(frost)[rows[0]]), self.outlook.start(frost)[rows[0]], quantiles)
+
+    @property
+    def is_frosty_night(self) -> bool:
+        """Whether the coming night is cold enough for its chance of frost to be worth a mention."""
+        night = self.night
+        if night is None:
+            return False
+        return night.frost_probability >= NEGLIGIBLE or night.minimum[0] < self.settings.frost_below + NEAR_FROST
+
+    @property
+    def has_frost_risk(self) -> bool:
+        """Whether frost is worth a mention at all. It is not in summer, nor ever in the tropical lowlands."""
+        chances = self.days.get(f"{thresholds.FROST}_probability", ())
+        return self.is_frosty_night or any(chance >= NEGLIGIBLE for chance in chances)
+
+    def has_frozen(self, row: int) -> bool:
+        """Whether frost has been observed on the day in this row of `outlook`."""
+        return bool(self.outlook.has_happened(thresholds.frost(self.settings))[row])
 
     @cached_property
     def held_out_scores(self) -> dict[str, dict[str, np.ndarray]]:

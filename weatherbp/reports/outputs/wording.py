@@ -25,6 +25,10 @@ def phrases() -> dict[str, dict[str, Any]]:
     return dict(parse_yaml(Path(__file__).with_name("phrases.yaml").read_bytes(), "phrases.yaml"))
 
 
+def rounded_chance(probability: float) -> float:
+    return round(probability * 20) / 20
+
+
 class Words:
     """Calling it fills in a phrase of phrases.yaml. Its methods take values in metric units."""
 
@@ -61,9 +65,11 @@ class Words:
     def symbol(self, column: str) -> str:
         return self.units.unit(column).symbol
 
+    def weekday(self, day: date) -> str:
+        return str(self.phrases["weekdays"][day.weekday()])
+
     def day(self, day: date) -> str:
-        weekday = self.phrases["weekdays"][day.weekday()]
-        return self("date", weekday=weekday, day=day.day, month=self.phrases["months"][day.month - 1])
+        return self("date", weekday=self.weekday(day), day=day.day, month=self.phrases["months"][day.month - 1])
 
     def moment(self, time: pd.Timestamp, step: pd.Timedelta) -> str:
         """The date with its year and, unless the steps are days, the time with its offset."""
@@ -102,26 +108,31 @@ class Words:
         )
 
     def chance(self, subject: str, probability: float, start: str = "") -> str:
-        """Such as `Frost is likely (60%), from about 03:00.` It is to the nearest 5%, and never a certainty."""
+        """Such as `Frost is likely (60%), from about 03:00.`"""
         lowest, *middle, highest = self.phrases["likelihood"]
         if probability < NEGLIGIBLE:
             likelihood = lowest
-            share = self("under", share=percent(NEGLIGIBLE))
         elif probability > 1 - NEGLIGIBLE:
             likelihood = highest
-            share = self("over", share=percent(1 - NEGLIGIBLE))
         else:
-            rounded = round(probability * 20) / 20
-            likelihood = middle[bisect(LIKELIHOOD_STEPS, rounded)]
-            share = percent(rounded)
+            likelihood = middle[bisect(LIKELIHOOD_STEPS, rounded_chance(probability))]
+        share = self.share(probability)
         phrase = "chance_from" if start and probability >= NEGLIGIBLE else "chance"
         return self(phrase, subject=capitalised(subject), likelihood=likelihood, share=share, start=start)
+
+    def share(self, probability: float) -> str:
+        """A chance to the nearest 5%, which is never a certainty."""
+        if probability < NEGLIGIBLE:
+            return self("under", share=percent(NEGLIGIBLE))
+        if probability > 1 - NEGLIGIBLE:
+            return self("over", share=percent(1 - NEGLIGIBLE))
+        return percent(rounded_chance(probability))
 
     def start(self, time: pd.Timestamp, day: date, step: pd.Timedelta) -> str:
         """When an event of `day` starts, with the weekday if that is another. It is empty where it says nothing."""
         if pd.isna(time):
             return ""
-        weekday = "" if time.date() == day else self.phrases["weekdays"][time.weekday()]
+        weekday = "" if time.date() == day else self.weekday(time)
         return weekday if is_daily(step) else f"{weekday} {time:%H:%M}".strip()
 
     def event(self, event: Event) -> str:
