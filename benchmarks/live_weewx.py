@@ -22,12 +22,13 @@ import numpy as np
 import pandas as pd
 from costs import WEATHERBP
 
-INTERVAL = 300  # The seconds between WeeWX's records, by default.
+INTERVAL = 1800  # Seconds between records. WeeWX writes only about ten a second, so five minutes would take long.
 DAYS_BEFORE_READING = 4  # The built-in model needs three.
 ROUNDS = 10
 # Only the services that fill the archive are kept.
 CHANGES = {
     "mode": "generator\n    start = {start:%Y-%m-%dT00:00}",
+    "archive_interval": str(INTERVAL),
     "loop_interval": "150",
     "restful_services": ",",
     "report_services": ",",
@@ -75,7 +76,8 @@ def main(programs: Path, folder: Path) -> None:
     log = folder / "weewx.log"
     command = [programs / "weewxd", configure(programs, folder)]
     issued = []
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as weewx:
+    # WeeWX ends by signalling its whole process group, so it gets one of its own.
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, process_group=0) as weewx:
         try:
             wait_for_days(database, weewx)
             for _ in range(ROUNDS):

@@ -54,6 +54,7 @@ def test_a_column_is_read_in_its_own_unit(header, cells, every, column, expected
     [
         ("cloud", [2, 5], "1h", "states no unit"),
         ("leaf wetness", [0, 40], "1h", "states no unit"),
+        ("solar production", [0, 900], "1h", "states no unit"),
         ("radiation", [180, 250], "1D", "states no unit"),
         ("Solar (W/m2)", [20000, 60000], "1h", "cannot be solar radiation"),
         ("Rain 24h (mm)", [1, 2], "1h", "overlap"),
@@ -85,6 +86,15 @@ def test_a_model_keeps_a_unit_that_a_few_readings_do_not_show():
 def test_a_gust_takes_the_unit_of_the_speed_and_is_left_out_if_only_strong_ones_are_given():
     same(native(beside_temperature("wind (km/h),gust", "18,36", "18,54"))["wind_gust_ms"], [10, 15])
     assert "only in strong wind" in told(read(beside_temperature("wind (kt),gust", "9,20", *["3,"] * 5, "9,22")))
+
+
+def test_a_rolling_sum_is_refused_even_when_it_is_chosen():
+    with pytest.raises(DataError, match="rows overlap"):
+        read(beside_temperature("Rain 24h (mm)", 1, 2), read={"columns": {"rain": "Rain 24h (mm)"}})
+
+
+def test_frost_in_brackets_gets_a_notice():
+    assert "'(1.5)'" in told(read(hourly("temp_c", 2, "(1.5)", 1)))
 
 
 def test_a_gauge_that_never_moves_yields_to_one_that_does():

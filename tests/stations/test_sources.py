@@ -201,7 +201,15 @@ def test_parquet_is_read_or_its_extra_is_named():
 def year_block(year, months, title="Lượng mưa ngày (mm)", separator=","):
     """A register in which it rains month + day / 100 mm on odd days, and a dash marks the others."""
     days = [[day, *(month + day / 100 if day % 2 else "-" for month in range(1, 13))] for day in range(1, 32)]
-    rows = [[title], [f"Trạm Láng - Năm {year}"], [], ["Ngày", *months], *days, ["Tổng", *[99] * 12], []]
+    rows = [
+        [title],
+        [f"Trạm Láng - Năm {year}"],
+        ["In ngày 05/03/2019"],
+        ["Ngày", *months],
+        *days,
+        ["Tổng", *[99] * 12],
+        [],
+    ]
     return lines(*(separator.join(map(str, row)) for row in rows))
 
 

@@ -321,7 +321,8 @@ def value_roles(table: RawTable) -> dict[str, str | None]:
     layout = table.layout
     taken = () if "variable" in layout.labels else {*layout.time, *layout.local_time, *layout.labels.values()}
     names = value_names(table)
-    roles = {name: role_of(name) for index, name in enumerate(names) if name and index not in taken}
+    meanings = {name: recognise(name) for index, name in enumerate(names) if name and index not in taken}
+    roles = {name: meaning.role if meaning and not meaning.hours else None for name, meaning in meanings.items()}
     for pattern, specs in table.format.columns.items():
         for index in positions(pattern, names):
             if index not in taken:

@@ -25,7 +25,8 @@ _LEAST_GUST_SHARE = 0.5  # Airports report a gust only when it is strong, which 
 
 def unit_by_size(column: Column, readings: np.ndarray, interval: float) -> str | None:
     """The unit of unlabelled cloud, leaf wetness, radiation or sunshine, in rows `interval` seconds apart."""
-    if not len(readings):
+    # With an unknown word, such as `solar production`, numbers of the right size prove too little.
+    if not len(readings) or not all(map(str.isdigit, column.unknown)):
         return None
     top = np.quantile(readings, _TOP, method="higher")
     if column.role == "sunshine":
@@ -43,10 +44,15 @@ def needs_unit(column: Column) -> bool:
     return not column.units and (column.role in _FULL_SCALES or column.role == "sunshine")
 
 
+def overlaps(column: Column, interval: float) -> bool:
+    """Whether each row is the sum of a longer time than lies between rows."""
+    return column.hours * HOUR * _NEARLY > interval
+
+
 def objection(column: Column, readings: np.ndarray, interval: float) -> str | None:
     """Why a sample of a column is not the variable that its name suggests, as the end of a sentence."""
     variable = column.variable
-    if column.hours * HOUR * _NEARLY > interval:
+    if overlaps(column, interval):
         return f"sums {column.hours} hours, so its rows overlap"
     if column.kind == "highest" and interval * _NEARLY > HOUR:
         return "may be the highest mean speed and no gust"

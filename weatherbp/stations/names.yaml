@@ -82,7 +82,7 @@ words:
     indoor indoors inside int internal interior interieur interieure interna innen trongnha room living bedroom
     kitchen bathroom office garage basement attic greenhouse fridge freezer raum zimmer wohnzimmer keller salon chambre
     phong ground grass road water pool sst leaf wasser eau agua nuoc cpu chip board panel
-    ptemp logger battery batt device case heater heating extra feels feel feelslike apparent chill heat index thw wet
+    ptemp logger battery batt device case boiler tire tyre blood heater heating extra feels feel feelslike apparent chill heat index thw wet
     wetbulb humido humedo humide gefuhlte gefuhlt ressentie ressenti sensacion sensacao camnhan potential virtual globe
     skin specific vap vapor vapour dampfdruck vapeur gkg gm3 deficit depression spread flag quality qc attributes status
     error std sd stdev trend tendency tendenz change delta diff anomaly normal departure forecast previous target

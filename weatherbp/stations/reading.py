@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Settings
 from weatherbp.stations import columns, quality, resample, zones
+from weatherbp.stations.formats import positions
 from weatherbp.stations.merge import merge
 from weatherbp.stations.observations import Observations, read_observations
 from weatherbp.stations.readers import RawTable
@@ -42,6 +43,8 @@ def read_merged(source: Any, settings: Settings, like: Origin | None = None) -> 
     kept = {(series.column.role, series.column.kind) for series in merged.series}
     columns_read = [series.column for part in parts for series in part.series]
     used = {column.header for column in columns_read if (column.role, column.kind) in kept}
+    names = list(roles)
+    used |= {names[index] for header in columns.own_names(settings) for index in positions(header, names)}
     unused = {name: role for name, role in roles.items() if name not in used}
     notices = list(dict.fromkeys(merged.notices + notices))
     paths = tuple(input_paths(source))

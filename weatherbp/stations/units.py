@@ -174,6 +174,13 @@ def _best_series(
         is_absent = column.variable.use == "optional" and not column.is_chosen and not (np.abs(series.values) > 0).any()
         if is_absent or np.isnan(series.values).all():
             continue
+        if column.role == "temperature" and series.counts["suspect"]:
+            notices += _unread_frost(table, column)
+        if column.is_chosen and not reading.rain and evidence.overlaps(column, interval):
+            raise DataError(
+                f"{table.name} has sums of {column.hours} hours in {column.header!r}, so its rows overlap; choose a "
+                "running total, or if each row is an amount of its own, set read.rain=amount."
+            )
         if objection := _settle(series, interval):
             objections.setdefault(column.role, (column.header, objection))
         elif rival is None or (is_open and not evidence.is_idle_gauge(column, series.values)):
@@ -196,6 +203,14 @@ def _best_series(
             for series in best.values():
                 series.values = _mark_missing(series.values, lost & (series.values == 0), series.counts)
     return list(best.values())
+
+
+def _unread_frost(table: RawTable, column: Column) -> list[str]:
+    """A notice of cells such as `(1.5)`, which is negative in accounts but an estimate in a station's register."""
+    cells = (str(cell).strip() for cell in table.cells[column.index].categories)
+    example = next((cell for cell in cells if re.fullmatch(r"\([\d.,]+\)|[\d.,]+-", cell)), None)
+    advice = "if they are below zero, write them with a minus sign first"
+    return [f"{table.name}: left out cells such as {example!r} in {column.header!r}; {advice}."] if example else []
 
 
 def _settle(series: Series, interval: float) -> str | None:

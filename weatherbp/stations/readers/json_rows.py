@@ -53,11 +53,11 @@ def _parse(name: str, text: str, notices: list[str]) -> Any:
         return json.loads(text)
     except ValueError as error:
         problem = error
-    lines = [line for line in text.split("\n") if line.strip()]
+    lines = [line for line in re.split("[\r\n]", text) if line.strip()]
     rows = []
     for line in lines:
         with suppress(ValueError):
-            rows.append(json.loads(line.rstrip(", \r")))
+            rows.append(json.loads(line.rstrip(", ")))
     if len(rows) <= len(lines) / 2:
         raise DataError(f"{name} is not valid JSON ({problem}); mend it, or export it again.")
     if len(rows) < len(lines):

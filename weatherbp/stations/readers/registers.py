@@ -15,6 +15,7 @@ from pathlib import Path
 from weatherbp.errors import DataError
 from weatherbp.stations.names import COLUMNS, fold, months, role_of
 from weatherbp.stations.readers.header import SEPARATORS, split
+from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import has_date
 from weatherbp.text import csv_lines, first_few
 from weatherbp.variables import VARIABLES
@@ -25,9 +26,12 @@ _LEAST_HOURS = 3
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 _HOUR = re.compile(r"(?<![\d:])([01]?\d|2[0-4])(?: ?(?:h|giờ|gio|uhr)(?:00)?|:00(?::00)?)(?![\w:])", re.I)
 # These pass over nearly every other file at the cost of a search.
-_MAY_BE_HEADER = re.compile(r"(?i)(?:xii|12|de[czs]\w*|dic\w*)\W*(?:[^\W\d].*)?$|(?:\d ?(?:h|giờ|gio|uhr|:00).*){3}")
-_YEAR = re.compile(r"(?<![\d.,])(1[89]\d\d|2[01]\d\d)(?![\d,]|\.\d)")
+_MAY_BE_HEADER = re.compile(r"(?i)xii|\bde[czs]|\bdic|11\W+\D*12\W*(?:[^\W\d].*)?$|(?:\d ?(?:h|giờ|gio|uhr|:00).*){3}")
+_YEAR = re.compile(r"(?<![\d.,])(1[89]\d\d|2[01]\d\d)(?!\d|[.,][1-9])")
+_LABELLED_YEAR = re.compile(r"(?:^|nam|year)\W*\d{4}")
+_FULL_DATE = re.compile(r"\d[/.-]\d\d?[/.-]\d|ngay \d\d? thang")
 _MONTH_AND_YEAR = re.compile(r"(?:thang\W*(\d\d?)\D{1,8}|(?<![\d/-])(\d\d?)[/-])([12]\d{3})")
+_DAY = re.compile(r"\d\d?(?:[.,]0*)?")
 _DATE_ROLES = ("time", "year", "month", "day", "station")
 _Rows = list[list[str]]
 
@@ -41,7 +45,7 @@ def unfolded(name: str, data: bytes, head: list[str], chosen: Collection[str], n
         return None
     for number, line in enumerate(head[:_FIRST_LINES]):
         separator = next((mark for mark in SEPARATORS[:-1] if mark in line), ",")
-        if has_date(line.partition(separator)[0]) or not _MAY_BE_HEADER.search(line[:2000]):
+        if has_date(line.partition(separator)[0].strip('"')) or not _MAY_BE_HEADER.search(line[:2000]):
             continue
         cells = split(line, separator)
         has_clock = re.search(r"\b(?!0?0:00)\d\d?:\d\d", "".join(head[number + 1 : number + 4]))
@@ -52,17 +56,16 @@ def unfolded(name: str, data: bytes, head: list[str], chosen: Collection[str], n
 
 
 def _month_columns(cells: list[str]) -> dict[int, int]:
-    """The month of each column, if twelve in a row run from January to December."""
+    """The month of each column, if there is one for each month."""
     words = [re.sub(r"^(thang|th|t)\W*(?=\d|[ivx]+$)|\W", "", fold(cell).lower()) for cell in cells]
     numbers = [
         int(word) if word.isdecimal() else _ROMAN.index(word) + 1 if word in _ROMAN else months().get(word)
         for word in words
     ]
-    for start in range(1, 4):
-        # A row of days across runs on past twelve.
-        if numbers[start : start + 12] == list(range(1, 13)) and 13 not in numbers:
-            return {start + month - 1: month for month in range(1, 13)}
-    return {}
+    columns = {index: number for index, number in enumerate(numbers) if number is not None}
+    # A row of numbers is a header only if it has a name beside it and is in order, unlike a row of readings.
+    in_order = list(columns.values()) if any(map(str.isdecimal, cells)) else sorted(columns.values())
+    return columns if in_order == list(range(1, 13)) and len(cells) > len(columns) else {}
 
 
 def _hour_columns(cells: list[str]) -> dict[int, tuple[int, str]]:
@@ -80,6 +83,13 @@ def _hour_columns(cells: list[str]) -> dict[int, tuple[int, str]]:
     return {}
 
 
+def _day_column(header: list[str]) -> int:
+    """The column of days or dates: that so named, or else the one before the readings."""
+    readings = _month_columns(header) or _hour_columns(header)
+    named = (index for index, cell in enumerate(header) if index not in readings and role_of(cell) in ("day", "time"))
+    return next(named, max(min(readings) - 1, 0))
+
+
 @dataclass
 class _Register:
     """Collects the cells of a register's blocks."""
@@ -90,7 +100,7 @@ class _Register:
     cells: dict[tuple[tuple[str, str], ...], dict[str, str]] = field(default_factory=dict)  # By time, then by name.
     names: dict[str, str] = field(default_factory=dict)  # The first title of each variable.
 
-    def unfold(self, rows: _Rows) -> bytes | None:
+    def unfold(self, rows: _Rows) -> bytes:
         path = Path(self.name)
         self.titles = [path.parent.stem if path.parent.suffix else "", path.stem if path.suffix else path.name]
         starts = [place for place, row in enumerate(rows) if _month_columns(row) or _hour_columns(row)]
@@ -99,15 +109,15 @@ class _Register:
             self.titles += [" ".join(filter(None, row)) for row in above]
             header = rows[start]
             body = [row + [""] * (len(header) - len(row)) for row in rows[start + 1 : end]]
-            is_data = [any(re.fullmatch(r"\d\d?", cell) or has_date(cell) for cell in row[:3]) for row in body]
-            days = [row for row, keep in zip(body, is_data, strict=True) if keep and not row[0][:1].isalpha()]
+            day = _day_column(header)
+            days = [row for row in body if _DAY.fullmatch(row[day]) or (has_date(row[day]) and sum(map(bool, row)) > 2)]
             if _month_columns(header):
                 self._add_months(header, days)
             else:
                 self._add_hours(header, (above[-1] if above else []) + [""] * len(header), days)
             above = body[max((place + 1 for place, row in enumerate(body) if row in days[-1:]), default=0) :]
         if not self.cells:
-            return None
+            raise NoTableError(f"{self.name} has a header but no day with a reading; fill it in first.")
         keys = [key for key, _ in next(iter(self.cells))]
         names = list(dict.fromkeys(name for cells in self.cells.values() for name in cells))
         table = [[*dict(time).values(), *(cells.get(name, "") for name in names)] for time, cells in self.cells.items()]
@@ -116,16 +126,18 @@ class _Register:
     def _add_months(self, header: list[str], days: _Rows) -> None:
         columns = _month_columns(header)
         year_column = next((index for index, cell in enumerate(header) if role_of(cell) == "year"), None)
-        years = [found[0] for title in [*self.titles, header[0]] if len(found := _YEAR.findall(title)) == 1]
-        year = years[-1] if years else None
+        day_column = _day_column(header)
+        year = self._year(header[day_column])
         if year is None and year_column is None:
             raise DataError(f"{self.name} has days down and months across but no year; write it above the table.")
         found_cells = {}
         for row in days:
             year = year if year_column is None else row[year_column] or year
             for index, month in columns.items():
-                with suppress(ValueError, TypeError):  # There is no such day.
-                    found_cells[date(int(year or ""), month, int(row[min(columns) - 1]))] = row[index]
+                with suppress(ValueError, OverflowError):  # There is no such day.
+                    found_cells[date(int(float(year or "")), month, int(re.split("[.,]", row[day_column])[0]))] = row[
+                        index
+                    ]
         # A blank may be a dry day, but not in a month that has no entry at all, or after the last.
         filled = [day for day, cell in found_cells.items() if cell]
         filled_months = {(day.year, day.month) for day in filled}
@@ -138,11 +150,13 @@ class _Register:
     def _add_hours(self, header: list[str], groups: list[str], days: _Rows) -> None:
         columns = _hour_columns(header)
         labels = {index: cell or groups[index] for index, cell in enumerate(header) if index not in columns}
-        dates = {index: label for index, label in labels.items() if role_of(label) in _DATE_ROLES} or {0: "date"}
+        dates = {index: label for index, label in labels.items() if role_of(label) in _DATE_ROLES} or {
+            _day_column(header): "date"
+        }
         lacks_month = all(role_of(label) != "month" for label in dates.values())
         is_day_only = lacks_month and not any(has_date(row[index]) for row in days[:1] for index in dates)
         periods = [found for title in self.titles if (found := _MONTH_AND_YEAR.search(fold(title).lower()))]
-        if is_day_only and not periods:
+        if is_day_only and days and not periods:
             raise DataError(f"{self.name} has days but no month; write it above the table, such as 7/2024.")
         daily = [label for index, label in labels.items() if label and index not in dates]
         if daily and not self.notices:
@@ -160,9 +174,16 @@ class _Register:
             time = tuple((label, row[index]) for index, label in dates.items())
             if is_day_only:
                 month = periods[-1][1] or periods[-1][2]
-                time = (("year", periods[-1][3]), ("month", month), ("day", row[max(dates)]))
+                time = (("year", periods[-1][3]), ("month", month), ("day", row[_day_column(header)]))
             for index, (hour, _) in columns.items():
                 self._add((*time, ("hour", str(hour))), names[index], row[index])
+
+    def _year(self, corner: str) -> str | None:
+        """The nearest year that is labelled as one or stands alone, or else the nearest that is no part of a date."""
+        titles = [fold(title).lower() for title in [*self.titles, corner]]
+        titles = [title for title in titles if len(_YEAR.findall(title)) == 1 and not _FULL_DATE.search(title)]
+        labelled = [title for title in titles if _LABELLED_YEAR.search(title)]
+        return _YEAR.findall((labelled or titles)[-1])[0] if titles else None
 
     def _variable(self) -> str:
         """The nearest title that names a variable, as the first block of that variable had it."""
