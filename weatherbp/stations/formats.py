@@ -2,7 +2,6 @@
 
 import re
 from functools import cache, lru_cache
-from typing import Any
 
 import msgspec
 
@@ -14,6 +13,7 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What a source's files do not say about themselves. docs/data.md explains each field."""
 
     name: str = "generic"
+    like: str = ""
     signature: list[str] = []
     pattern: str = ""
     header: str = ""
@@ -27,7 +27,7 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sensor: str = ""
     value: str = ""
     columns: dict[str, str | list[str]] = {}
-    unit_codes: list[Any] = []
+    unit_codes: tuple[str, ...] = ()
     missing: dict[str, float] = {}
     lost_thousand: str = ""
     measured_in: str = ""
@@ -38,7 +38,12 @@ class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def formats() -> dict[str, Format]:
     entries = yaml_table("formats.yaml")
-    return {name: msgspec.convert(entry | {"name": name}, Format) for name, entry in entries.items()}
+    found = {}
+    for name, entry in entries.items():
+        base = entries.get(entry.get("like"), {})
+        columns = base.get("columns", {}) | entry.get("columns", {})
+        found[name] = msgspec.convert(base | entry | {"name": name, "columns": columns}, Format, strict=False)
+    return found
 
 
 def named(name: str) -> Format:

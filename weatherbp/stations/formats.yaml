@@ -87,7 +87,7 @@ easyweather:
   header: row time interval x x humidity temperature absolute wind gust direction relative
   date_orders: [dmy]
   columns: {absolute: pressure station, relative: pressure sea_level, wind|gust: ignore, direction: wind_direction deg}
-cumulus: &cumulus
+cumulus:
   pattern: '^\d\d[/.-]\d\d[/.-]\d\d,\d\d[:.]\d\d(,[-\d.]*){15}'
   header: date time temperature humidity dewpoint wind gust bearing x today barometer x x x x x x x solar evap x x x sunshine
   date_orders: [dmy]
@@ -99,10 +99,10 @@ cumulus: &cumulus
     evap: evaporation total
     sunshine: sunshine total h
 cumulus_mx5:
-  <<: *cumulus
+  like: cumulus
   pattern: '^\d\d/\d\d/\d\d \d\d:\d\d,\d{10}(,[-\d.]*){15}'
 
-noaa_isd: &isd
+noaa_isd:
   signature: [TMP, DEW, SLP]
   zone: UTC
   columns:
@@ -113,7 +113,7 @@ noaa_isd: &isd
     WND: ['wind_direction deg /^(\d+),[^2367]/', 'wind_speed ms 0.1 /,(\d{4}),[^2367]$/']
     AA1: precipitation hourly mm 0.1 /^01,(\d{4}),.,[^2367]/
 noaa_isd_bare:
-  <<: *isd
+  like: noaa_isd
   signature: []
   pattern: '^\w{10,11},\d{4}-\d\d-\d\dT.*(,[+-]\d{4}\.\w){2},\d{5}\.\w'
   header: STATION DATE x x x x x x x x WND x x TMP DEW SLP
@@ -181,7 +181,7 @@ noaa_ghcnd:
   pattern: '\b[A-Z]{2}\w{4}\d{5}\b'
   measured_in: f
   columns: {AWND: wind_speed, TOBS: ignore}
-noaa_uscrn: &uscrn
+noaa_uscrn:
   signature: [UTC_DATE, T_CALC]
   zone: UTC
   time: [UTC_DATE, UTC_TIME]
@@ -192,7 +192,7 @@ noaa_uscrn: &uscrn
     SOLARAD: solar_radiation wm2
     SOIL_TEMP_10: soil_temperature c
 noaa_uscrn_bare:
-  <<: *uscrn
+  like: noaa_uscrn
   signature: []
   pattern: '^\d{5}(,\d{8},\d\d00){2}(,[^,]+){33}$'
   header: station UTC_DATE UTC_TIME x x x x x T_CALC x x x P_CALC SOLARAD x x x x x x x x x x x x RH_HR_AVG
@@ -220,9 +220,10 @@ iowa_mesonet:
     drct: wind_direction deg
     p01i: precipitation hourly in
     p01m: precipitation hourly mm
-meteostat_bulk_with_header: &meteostat
-  signature: [year, temp, temp_source]
-  zone: UTC
+meteostat_bulk_with_header: {like: meteostat, signature: [year, temp, temp_source], zone: UTC}
+meteostat:
+  signature: [wspd, pres, tsun|wpgt|coco]
+  zone: chosen
   columns:
     pres: pressure sea_level
     wspd: wind_speed kmh|mph
@@ -230,25 +231,26 @@ meteostat_bulk_with_header: &meteostat
     prcp: precipitation amount
     tsun: sunshine amount mins
     cldc: cloud_cover okta
-meteostat:
-  <<: *meteostat
-  signature: [wspd, pres, tsun|wpgt|coco]
-  zone: chosen
 meteostat_bulk:
-  <<: *meteostat
+  like: meteostat
   signature: []
   pattern: '^\d{4}-\d\d-\d\d,\d\d?(,[-\d.]*){11}$'
   header: date hour temp dwpt rhum prcp snow wdir wspd wpgt pres tsun coco
+  zone: UTC
 open_meteo:
   pattern: '(?i)utc.?offset.?seconds'
   offset_column: utc_offset_seconds
   first_table: true
-nasa_power_rates: &nasa_power # Some hourly files give the rain as a rate a day.
+nasa_power_rates: # Some hourly files give the rain as a rate a day.
+  like: nasa_power
   signature: [YEAR, HR, PRECTOTCORR]
   pattern: 'PRECTOTCORR.*mm/day'
+  columns: {PRECTOTCORR: precipitation amount mm 0.0416667}
+nasa_power:
+  signature: [YEAR, T2M|T2M_MAX|PRECTOTCORR]
   heading: 'Dates .* in (?P<clock>UTC)'
-  columns: &nasa_power_columns
-    PRECTOTCORR: precipitation amount mm 0.0416667
+  columns:
+    PRECTOTCORR: precipitation amount mm
     T2M: temperature c
     T2M_MIN: temperature_min c
     T2M_MAX: temperature_max c
@@ -257,17 +259,15 @@ nasa_power_rates: &nasa_power # Some hourly files give the rain as a rate a day.
     WS10M|WS2M: wind_speed ms
     WD10M|WD2M: wind_direction deg
     ALLSKY_SFC_SW_DWN: solar_radiation
-nasa_power:
-  <<: *nasa_power
-  signature: [YEAR, T2M|T2M_MAX|PRECTOTCORR]
-  pattern: ''
-  columns: {<<: *nasa_power_columns, PRECTOTCORR: precipitation amount mm}
 visual_crossing:
   signature: [datetime, temp, windspeed, cloudcover|sealevelpressure]
   columns: {windspeed: wind_speed kmh|mph, windgust: wind_gust kmh|mph, cloudcover: cloud_cover pct}
-dwd_10_minutes: &dwd
+dwd_10_minutes:
+  like: dwd
   signature: [STATIONS_ID, MESS_DATUM, TT_10|FF_10|FX_10|RWS_10|GS_10]
   earlier_zone: [2000, UTC+01:00]
+dwd:
+  signature: [STATIONS_ID, MESS_DATUM]
   zone: UTC
   station: STATIONS_ID
   time: [MESS_DATUM]
@@ -288,7 +288,6 @@ dwd_10_minutes: &dwd
     SD_SO: sunshine amount mins
     NM|V_N: cloud_cover okta
     V_TE010|V_TE010M: soil_temperature c
-dwd: {<<: *dwd, signature: [STATIONS_ID, MESS_DATUM], earlier_zone: null}
 knmi:
   signature: [STN, YYYYMMDD]
   zone: UTC
@@ -363,10 +362,10 @@ meteo_france_synop:
     dd: wind_direction deg
     raf10: wind_gust ms
     rr3: precipitation amount mm
-meteo_france_overseas: &meteo_france
+meteo_france_overseas: {like: meteo_france, pattern: '\n"?9[78]\d{6}\b', zone: standard}
+meteo_france:
   signature: [NUM_POSTE, AAAAMMJJHH|AAAAMMJJ]
-  pattern: '\n"?9[78]\d{6}\b'
-  zone: standard
+  zone: UTC
   station: NUM_POSTE
   time: [AAAAMMJJHH|AAAAMMJJ]
   columns:
@@ -384,7 +383,6 @@ meteo_france_overseas: &meteo_france
     GLO|GLOT: solar_radiation jcm2
     INS|INST: sunshine amount mins
     N: cloud_cover okta
-meteo_france: {<<: *meteo_france, pattern: '', zone: UTC}
 inmet:
   pattern: BULBO SECO
   zone: UTC

@@ -338,7 +338,7 @@ def _convert_by_row(table: RawTable, series: Series) -> list[str]:
         return []
     converted = np.full(len(series.values), np.nan)
     for code, unit in zip(codes, series.column.units, strict=True):
-        rows = table.cells[table.layout.labels["unit_code"]].isin([code, str(code), f"{code}.0"])
+        rows = table.cells[table.layout.labels["unit_code"]].isin([int(code), code, f"{code}.0"])
         converted[rows] = to_metric(series.values[rows], series.column, unit, series.counts)
         if rows[-1]:
             series.unit = unit

@@ -24,14 +24,14 @@ _FIRST_LINES = 30  # The first header lies within these.
 _MAX_BYTES = 1 << 23  # Centuries of registers are smaller than this.
 _LEAST_HOURS = 3
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
-_HOUR = re.compile(r"(?<![\d:])([01]?\d|2[0-4])(?: ?(?:h|giờ|gio|uhr)(?:00)?|:00(?::00)?)(?![\w:])", re.I)
-# These pass over nearly every other file at the cost of a search.
-_MAY_BE_HEADER = re.compile(r"(?i)xii|\bde[czs]|\bdic|11\W+\D*12\W*(?:[^\W\d].*)?$|(?:\d ?(?:h|giờ|gio|uhr|:00).*){3}")
-_YEAR = re.compile(r"(?<![\d.,])(1[89]\d\d|2[01]\d\d)(?!\d|[.,][1-9])")
-_LABELLED_YEAR = re.compile(r"(?:^|nam|year)\W*\d{4}")
-_FULL_DATE = re.compile(r"\d[/.-]\d\d?[/.-]\d|ngay \d\d? thang")
-_MONTH_AND_YEAR = re.compile(r"(?:thang\W*(\d\d?)\D{1,8}|(?<![\d/-])(\d\d?)[/-])([12]\d{3})")
-_DAY = re.compile(r"\d\d?(?:[.,]0*)?")
+_HOUR = r"(?i)(?<![\d:])([01]?\d|2[0-4])(?: ?(?:h|giờ|gio|uhr)(?:00)?|:00(?::00)?)(?![\w:])"
+# This passes over nearly every other file at the cost of a search, so only it is compiled for every run.
+_MAY_BE_HEADER = re.compile(r"xii|\bde[czs]|\bdic|11\W+\D*12\W*(?:[^\W\d].*)?$|(?:\d ?(?:h|gi|uhr|:00).*){3}")
+_YEAR = r"(?<![\d.,])(1[89]\d\d|2[01]\d\d)(?!\d|[.,][1-9])"
+_LABELLED_YEAR = r"(?:^|nam|year)\W*\d{4}"
+_FULL_DATE = r"\d[/.-]\d\d?[/.-]\d|ngay \d\d? thang"
+_MONTH_AND_YEAR = r"(?:thang\W*(\d\d?)\D{1,8}|(?<![\d/-])(\d\d?)[/-])([12]\d{3})"
+_DAY = r"\d\d?(?:[.,]0*)?"
 _DATE_ROLES = ("time", "year", "month", "day", "station")
 _Rows = list[list[str]]
 
@@ -45,7 +45,7 @@ def unfolded(name: str, data: bytes, head: list[str], chosen: Collection[str], n
         return None
     for number, line in enumerate(head[:_FIRST_LINES]):
         separator = next((mark for mark in SEPARATORS[:-1] if mark in line), ",")
-        if has_date(line.partition(separator)[0].strip('"')) or not _MAY_BE_HEADER.search(line[:2000]):
+        if has_date(line.partition(separator)[0].strip('"')) or not _MAY_BE_HEADER.search(line[:2000].lower()):
             continue
         cells = split(line, separator)
         has_clock = re.search(r"\b(?!0?0:00)\d\d?:\d\d", "".join(head[number + 1 : number + 4]))
@@ -72,8 +72,8 @@ def _hour_columns(cells: list[str]) -> dict[int, tuple[int, str]]:
     """The hour and the rest of the name of each column that has one, if a variable other than a sum has several."""
     found = {}
     for index, cell in enumerate(cells):
-        if (hour := _HOUR.search(cell)) and not has_date(cell):
-            found[index] = (int(hour[1]), " ".join(re.sub(r"[(\[]\s*[)\]]|_", " ", _HOUR.sub("", cell)).split()))
+        if (hour := re.search(_HOUR, cell)) and not has_date(cell):
+            found[index] = (int(hour[1]), " ".join(re.sub(r"[(\[]\s*[)\]]|_", " ", re.sub(_HOUR, "", cell)).split()))
     for rest in {rest for _, rest in found.values()}:
         role = role_of(rest)
         is_reading = not rest or role not in COLUMNS or not VARIABLES[COLUMNS[role]].accumulates
@@ -110,7 +110,9 @@ class _Register:
             header = rows[start]
             body = [row + [""] * (len(header) - len(row)) for row in rows[start + 1 : end]]
             day = _day_column(header)
-            days = [row for row in body if _DAY.fullmatch(row[day]) or (has_date(row[day]) and sum(map(bool, row)) > 2)]
+            days = [
+                row for row in body if re.fullmatch(_DAY, row[day]) or (has_date(row[day]) and sum(map(bool, row)) > 2)
+            ]
             if _month_columns(header):
                 self._add_months(header, days)
             else:
@@ -155,7 +157,7 @@ class _Register:
         }
         lacks_month = all(role_of(label) != "month" for label in dates.values())
         is_day_only = lacks_month and not any(has_date(row[index]) for row in days[:1] for index in dates)
-        periods = [found for title in self.titles if (found := _MONTH_AND_YEAR.search(fold(title).lower()))]
+        periods = [found for title in self.titles if (found := re.search(_MONTH_AND_YEAR, fold(title).lower()))]
         if is_day_only and days and not periods:
             raise DataError(f"{self.name} has days but no month; write it above the table, such as 7/2024.")
         daily = [label for index, label in labels.items() if label and index not in dates]
@@ -181,14 +183,14 @@ class _Register:
     def _year(self, corner: str) -> str | None:
         """The nearest year that is labelled as one or stands alone, or else the nearest that is no part of a date."""
         titles = [fold(title).lower() for title in [*self.titles, corner]]
-        titles = [title for title in titles if len(_YEAR.findall(title)) == 1 and not _FULL_DATE.search(title)]
-        labelled = [title for title in titles if _LABELLED_YEAR.search(title)]
-        return _YEAR.findall((labelled or titles)[-1])[0] if titles else None
+        titles = [title for title in titles if len(re.findall(_YEAR, title)) == 1 and not re.search(_FULL_DATE, title)]
+        labelled = [title for title in titles if re.search(_LABELLED_YEAR, title)]
+        return re.findall(_YEAR, (labelled or titles)[-1])[0] if titles else None
 
     def _variable(self) -> str:
         """The nearest title that names a variable, as the first block of that variable had it."""
         for title in reversed(self.titles):
-            name = " ".join(_YEAR.sub("", title).split())
+            name = " ".join(re.sub(_YEAR, "", title).split())
             if (role := role_of(name)) in COLUMNS:
                 return self.names.setdefault(role, name)
         return "readings"
