@@ -102,6 +102,21 @@ def test_what_the_station_lacks_is_the_runs_own_and_is_marked():
     assert "from_guidance:temperature" not in made["caveats"][0]
 
 
+def test_a_first_run_that_starts_late_and_ends_early_leaves_no_blanks():
+    run = RUNS[NEWEST & RUNS["time"].between(NOW + pd.Timedelta(hours=6), NOW + pd.Timedelta(hours=40))]
+    made = forecast(STATION[["pressure_hpa"]][:NOW], run)
+    assert made.filter(regex="temperature|humidity|wind_speed").notna().all(axis=None)
+    widths = made.eval("temperature_c_q90 - temperature_c_q10")
+    assert widths[40:].min() > widths[5:40].max()
+
+
+def test_an_interval_that_reaches_a_calm_includes_it():
+    calm = STATION.assign(wind_speed_ms=(STATION["wind_speed_ms"] - 2).clip(0))
+    made = forecast(calm[:NOW], SO_FAR)
+    assert (made["wind_speed_ms_q10"][made["wind_speed_ms"] < 0.02] == 0).all()
+    assert (made["wind_speed_ms"] < 0.02).any()
+
+
 def test_targets_limit_what_guidance_adds():
     made = forecast(STATION[["temperature_c"]][:NOW], SO_FAR, targets=["temperature", "rain"])
     assert "precipitation_mm" in made

@@ -126,8 +126,9 @@ class Scale:
         return (np.sqrt(np.maximum(values, 0) + CALM) if self.wind else values) / self.unit
 
     def invert(self, values: np.ndarray) -> np.ndarray:
+        """A wind may come out up to CALM below zero, so that an interval which reaches a calm includes it."""
         values = values * self.unit
-        return np.maximum(np.maximum(values, 0) ** 2 - CALM, 0) if self.wind else values
+        return np.maximum(values, 0) ** 2 - CALM if self.wind else values
 
 
 SCALES = {

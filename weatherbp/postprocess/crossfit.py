@@ -34,9 +34,6 @@ class Folds:
             fitted[fold, usable] = purge(rows[usable], of_usable == fold, spec.horizon, keep_half=True)
         return cls(folds == np.arange(FOLDS + 1)[:, None], fitted)
 
-    def __getitem__(self, cases: np.ndarray) -> "Folds":
-        return Folds(self.held_out[:, cases], self.fitted[:, cases])
-
     def fitted_sums(self, values: np.ndarray) -> np.ndarray:
         """The sum of `values` (case, ...) over the cases that each fold is fitted on, as (fold, ...)."""
         return np.tensordot(self.fitted.astype(values.dtype), values, 1)

@@ -11,7 +11,7 @@ import numpy as np
 from weatherbp.features.guidance import Outlook, Window, decaying_mean
 from weatherbp.features.history import lagged
 from weatherbp.models.model import StationBias
-from weatherbp.models.spread import shrinkage
+from weatherbp.models.spread import LEAST_WIDTH, shrinkage
 from weatherbp.postprocess.bias import SCALES, SETTLING_DAYS, UNTRAINED, BiasFilter, Corrected
 from weatherbp.postprocess.learning import Replay, design_of
 from weatherbp.variables import VARIABLES
@@ -48,7 +48,8 @@ class Band(NamedTuple):
     def of(cls, variable: str, value: np.ndarray, size: np.ndarray) -> "Band":
         """From a value and its mean absolute error on the variable's scale."""
         low, median, high = (SCALES[variable].invert(value + side * size) for side in (-SIDE, 0, SIDE))
-        return cls(median, median - low, high - median)
+        median = median.clip(*VARIABLES[variable].bounds)
+        return cls(median, np.maximum(median - low, LEAST_WIDTH), np.maximum(high - median, LEAST_WIDTH))
 
 
 class _Cells(NamedTuple):
@@ -170,6 +171,13 @@ class _Station:
         hourly = window.hourly_mean(known, CLIMATE_DAYS)
         mean = window.same_hour(hourly, outlook.origins, outlook.leads)
         mean = np.where(np.isnan(mean), decaying_mean(known, window.period)[outlook.origins, None], mean)
+        # Before there is any past, the newest run's other days stand in for the leads that it lacks.
+        run = SCALES[self.variable].apply(outlook.found(self.variable).value)
+        has_run = ~np.isnan(run)
+        same_hour = outlook.leads[:, None] % window.period == outlook.leads % window.period
+        weights = same_hour + 1e-6
+        totals = has_run @ weights
+        mean = np.where(np.isnan(mean), np.nan_to_num(run) @ weights / np.where(totals > 0, totals, np.nan), mean)
         return Band.of(self.variable, mean, _climate_size(window, known, hourly)[outlook.origins, None])
 
 
