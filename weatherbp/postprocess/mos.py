@@ -17,7 +17,8 @@ from weatherbp.postprocess.learning import Replay, design_of
 from weatherbp.variables import VARIABLES
 
 MEDIAN_PRIOR_DAYS = 45.0  # The days of errors that the prior of no effect counts for.
-DAILY_PRIOR_DAYS = 20.0  # The same for daily steps, whose leads have less in common with the filter's one.
+DAILY_PRIOR_DAYS = 20.0  # The same on daily steps.
+SECOND_ROUND_DAYS = 730  # With fewer days of errors, a second round of reweighting mostly fits their noise.
 WIDTH_PRIOR_DAYS = 10.0
 SIZE_PRIOR_DAYS = 3.0
 SIZE_HALF_LIFE = 480  # In steps.
@@ -242,15 +243,18 @@ def _regress(
 
     for issues, days, age, start in replay.lessons(known):
         recent = days * 0.5 ** (age / SIZE_HALF_LIFE)
-        factor, ratio = sizes(errors, recent, first_guess[start])
-        # With these weights, least squares makes one step towards the least absolute error.
-        weights = days * past.experience / np.maximum(ratio, HUBER_THRESHOLD) / (past.prior_size * factor) ** 2
-        coefficients = replay.ridge(past.median_design, errors, weights, prior_days)
+        days_known = days.sum(0).max()
+        fitted = np.zeros_like(errors)
+        # With these weights, each round of least squares is a step towards the least absolute error.
+        for _ in range(1 if days_known < SECOND_ROUND_DAYS else 2):
+            factor, ratio = sizes(errors - fitted, recent, first_guess[start])
+            weights = days * past.experience / np.maximum(ratio, HUBER_THRESHOLD) / (past.prior_size * factor) ** 2
+            coefficients = replay.ridge(past.median_design, errors, weights, prior_days)
+            fitted = (coefficients[:, None].astype(np.float32) @ past.median_design)[:, 0].T
         median[issues] += replay.predict(wanted.median_design, coefficients, issues)
 
-        fitted = (coefficients[:, None].astype(np.float32) @ past.median_design)[:, 0].T
         # The regression flatters itself on the errors that it was fitted to, and the more so the fewer they are.
-        gain = shrinkage(days.sum(0).max(), prior_days) * fitted
+        gain = shrinkage(days_known, prior_days) * fitted
         factor, ratio = sizes(errors - gain, recent, first_guess[start])
         coefficients = replay.ridge(past.width_design, ratio - 1, recent, WIDTH_PRIOR_DAYS)
         weather = 1 + replay.predict(wanted.width_design, coefficients, issues)
