@@ -58,7 +58,7 @@ def gather(
     """
     guidance = settings.guidance if guidance is None else guidance
     if live and model:
-        seconds = _lookback(model, is_guided=guidance is not None or bool(settings.provider))
+        seconds = _lookback(model, settings, is_guided=guidance is not None or bool(settings.provider))
         record = read_recent(source, settings, seconds, like=model.origin)
     else:
         record = read_record(source, settings, like=model.origin if model else None)
@@ -135,16 +135,17 @@ def forecast(model: Model, record: Record, rows: np.ndarray, leads: int | None =
     return result.up_to(leads) if leads else result
 
 
-def _lookback(model: Model, *, is_guided: bool) -> int:
+def _lookback(model: Model, settings: Settings, *, is_guided: bool) -> int:
     """The seconds of the record on which a live forecast can depend."""
     spec = model.forecaster.spec
     steps = spec.memory + spec.horizon + SELF_CHECK_DAYS * spec.period
+    seconds = steps * spec.step_seconds
     if is_guided:
-        from weatherbp.postprocess import guided, screening
+        from weatherbp.postprocess import guided
 
-        window = max(guided.MEMORY + guided.EPOCH, spec.memory)
-        steps = max(steps, window + 2 * screening.OFFSET_DAYS * spec.period)
-    return steps * spec.step_seconds
+        step = int(settings.step.total_seconds()) if settings.step else spec.step_seconds
+        seconds = max(seconds, guided.lookback(step))
+    return seconds
 
 
 def _pretrained(spec: FeatureSpec, settings: Settings) -> Forecaster | None:

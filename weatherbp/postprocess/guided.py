@@ -73,14 +73,22 @@ def fit(history: Forecast, guided: Forecast, table: pd.DataFrame, guidance: Guid
     return GuidanceFit(guidance.origin, biases, blending.fit_shares(history, guided, table))
 
 
+def lookback(step: int) -> int:
+    """The seconds of a record with this step on which a guided forecast can depend."""
+    return (_memory(step) + EPOCH) * step + screening.MEMORY_DAYS * DAY
+
+
+def _memory(step: int) -> int:
+    return MEMORY if step < DAY else DAILY_MEMORY
+
+
 def _replays(history: Forecast, table: pd.DataFrame, guidance: Guidance) -> Iterator[tuple[np.ndarray, Replay]]:
     """For each epoch, its issue times' places in `history`, and its window."""
     step = int(history.step.total_seconds())
     steps = step_numbers(table.index, step)
     rows = history.rows
-    memory = MEMORY if step < DAY else DAILY_MEMORY
     epochs = steps[rows] // EPOCH
-    starts = np.maximum(epochs * EPOCH - memory - steps[0], 0)
+    starts = np.maximum(epochs * EPOCH - _memory(step) - steps[0], 0)
     runs = screening.screen(guidance, table.iloc[: rows[-1] + 1], step, starts[0], {})
     for epoch in np.unique(epochs):
         issues = np.flatnonzero(epochs == epoch)

@@ -26,6 +26,7 @@ from weatherbp.variables import (
 )
 
 OFFSET_DAYS = 30  # The usual offset is the median error over this time, so that two weeks of wrong runs do not move it.
+MEMORY_DAYS = 2 * OFFSET_DAYS  # The usual size of the errors is a median about that offset, over as long again.
 LONGEST_RUN_DAYS = 17  # No public model's runs are longer.
 SETTLED_HOURS = 12  # An error that lasts this long is no passing shower.
 FLAT_VALUES = 4  # A run with this many values, all equal and over a day or all zero, is a placeholder.
@@ -185,7 +186,7 @@ def screen(
 
     A run whose temperature is rejected is rejected whole. `offsets` fix the usual offset of some variables.
     """
-    table = table.iloc[max(since - 2 * OFFSET_DAYS * max(DAY // step, 1), 0) :]
+    table = table.iloc[max(since - MEMORY_DAYS * max(DAY // step, 1), 0) :]
     steps = step_numbers(table.index, step)
     observed = table.reindex(columns=list(TOLERANCES))
     verdicts = {
