@@ -26,6 +26,10 @@ heavy_rain_at_least: 10 mm  # in a day
 #   - {name: heat_stress, variable: feels_like, above: 90F, lasting: 2h}
 #   - {name: hot_day, above: 35C}
 
+# A message on the phone; see docs/alerts.md.
+# alerts:
+#   - {event: frost, chance: 0.3, to: $ALERT_URL}
+
 outputs:
   - public/forecast.csv
   - {path: public/days.csv, daily: true}

@@ -226,10 +226,29 @@ def test_replays_and_other_data_send_nothing(cli, at, inbox):
     assert not STATE.exists()
 
 
-def test_alerts_need_the_zone(cli, at, inbox):
+@pytest.mark.parametrize("station", ["null", "all"])
+def test_alerts_need_the_zone_and_the_outputs_do_not(cli, at, inbox, station):
     backyard.save(backyard.weather()[:NOON].tz_localize(None))
-    configure(inbox.url, timezone="null", model="builtin")
+    configure(inbox.url, timezone="null", model="builtin", station=station, outputs="[now.csv]")
     assert "set timezone" in cli(FORECAST, code=78).output
+    assert Path("now.csv").exists()
+
+
+def test_a_dead_thermometer_is_told_while_the_rest_goes_on(cli, at, inbox):
+    table = backyard.weather()[:NOON].copy()
+    table.loc[table.index[-8:], "temperature_c"] = np.nan
+    backyard.save(table)
+    cli(FORECAST)
+    assert inbox.titles() == ["station: no warnings of frost"]
+
+
+def test_the_night_on_which_summer_time_ends_is_told_once(cli, at, inbox, monkeypatch):
+    table = backyard.weather(50)
+    for time in pd.date_range("2023-10-28 10:00Z", "2023-10-29 08:00Z", freq="2h"):
+        backyard.save(table[:time])
+        backyard.set_clock(monkeypatch, time)
+        cli(FORECAST, "--model=builtin")
+    assert [message["message"][:10] for message in inbox.take()] == ["Sat 28 Oct", "Sun 29 Oct"]
 
 
 @pytest.mark.parametrize("path", ["station.csv", "model.npz", "station.yaml", "notes.txt"])
@@ -282,6 +301,15 @@ def test_each_of_many_stations_has_its_own_alerts(cli, at, inbox):
     at("2023-10-20 19:00")
     cli(FORECAST, "--set=frost_below=-40")
     assert "vale has no forecast" in inbox.titles()
+
+
+def test_workers_bring_back_what_the_alerts_need(cli, inbox):
+    times = pd.date_range(end=pd.Timestamp.now("UTC").floor("h"), periods=120, freq="h")
+    table = backyard.weather(5).set_axis(times)
+    many_stations.one_file({"hill": table, "shore": table[:-24]})
+    configure(inbox.url, data="data", station="all", max_age="6h", jobs=2, outputs="['{station}.txt']")
+    cli(FORECAST, code=75)
+    assert set(inbox.titles()) == {"hill: frost warning", "shore has fallen silent"}
 
 
 def test_no_file_or_output_of_any_command_holds_a_destination(cli, at, inbox):

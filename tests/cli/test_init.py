@@ -133,10 +133,10 @@ def test_flags_answer_without_a_terminal(cli, inbox, provider, monkeypatch):
         ("--output station.csv", 2, "never overwrites"),
     ],
 )
-def test_a_wrong_answer_writes_nothing(cli, flags, code, said):
+def test_a_wrong_answer_writes_nothing(cli, provider, flags, code, said):
     log()
     before = backyard.contents()
-    output = cli("init station.csv --set provider_url=http://127.0.0.1:9", *shlex.split(flags), code=code).output
+    output = cli(f"init station.csv --set provider_url={provider.url}", *shlex.split(flags), code=code).output
     assert said in output
     assert SECRET not in output
     assert backyard.contents() == before

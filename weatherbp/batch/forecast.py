@@ -11,7 +11,7 @@ from msgspec import structs
 
 from weatherbp.batch.stations import Batch, StationInputs
 from weatherbp.config import BUILTIN
-from weatherbp.errors import NotFoundError, UsageError, WeatherbpError
+from weatherbp.errors import ConfigError, NotFoundError, UsageError, WeatherbpError
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
 from weatherbp.products.issuing import Issued
@@ -48,7 +48,7 @@ class _StationResult:
     contents: list[bytes]  # the station's part of each output
     notices: tuple[str, ...]
     to_archive: Issued | None  # the forecast itself is large, so a worker returns it only for the archive
-    status: "Status | None"  # for the alerts
+    status: "Status | ConfigError | None"  # for the alerts
 
 
 def forecast_all(run: Run, request: Request) -> None:
@@ -89,7 +89,7 @@ def _forecast_all(run: Run, request: Request, outputs: list[Output], watch: "Wat
         batch.execute("Forecasting", make_task, write, quick=quick)
         if watch:
             for station, error in batch.failures.items():
-                watch.add(station, error)
+                watch.add_failure(station, error)
         forecast.attempt_all(
             partial(forecast.write_output, run, output.path, _COMBINED[output.format].join(stack))
             for output, stack in stacks.items()

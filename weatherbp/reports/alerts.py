@@ -59,12 +59,12 @@ def phrases() -> dict[str, dict[str, Any]]:
     return dict(parse_yaml(path.read_bytes(), path.name))
 
 
-def status(issued: Issued) -> Status:
-    """Raises unless it is known what time it is at the station."""
+def status(issued: Issued) -> Status | ConfigError:
+    """The error is for a station whose clock is unknown. It is returned, so that it holds up no output."""
     view = ForecastView(issued)
     settings = issued.settings
     if issued.age is None or not view.has_days:
-        raise ConfigError(
+        return ConfigError(
             f"Alerts need the zone of {view.station}, which the data does not state; "
             "set timezone to a name such as Europe/Berlin."
         )

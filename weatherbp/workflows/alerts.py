@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from weatherbp.errors import WeatherbpError, WriteError, raise_together
+from weatherbp.errors import ConfigError, WeatherbpError, WriteError, raise_together
 from weatherbp.files import PATIENCE, locked, replacing, writing
 from weatherbp.products import freshness
 from weatherbp.products.alerts import change
@@ -65,12 +65,17 @@ class Watch:
         self.unreachable: set[str] = set()  # the digests of destinations that have failed in this run
         overwrite.check(run, overwrite.ALERT_STATE, [self.path])
 
-    def add(self, station: str | None, outcome: Status | WeatherbpError) -> None:
-        """Note a station's status, or the error that took the place of its forecast."""
-        if isinstance(outcome, StaleError) and outcome.reading:
-            outcome = Status(outcome.reading)
-        if isinstance(outcome, Status):
-            self.statuses[station_key(station or "")] = outcome
+    def add(self, station: str | None, status: Status | ConfigError) -> None:
+        """Note a station's status, or why its forecast has none."""
+        if isinstance(status, ConfigError):
+            self.failures.append(status)
+        else:
+            self.statuses[station_key(station or "")] = status
+
+    def add_failure(self, station: str | None, error: WeatherbpError) -> None:
+        """Note the error that took the place of a station's forecast. One of old data tells when the readings end."""
+        if isinstance(error, StaleError) and error.reading:
+            self.add(station, Status(error.reading))
 
     def __enter__(self) -> "Watch":
         return self
@@ -79,7 +84,7 @@ class Watch:
         if error is not None and not isinstance(error, WeatherbpError):
             return
         if error is not None and not self.run.all_stations:
-            self.add(self.run.settings.station, error)
+            self.add_failure(self.run.settings.station, error)
         try:
             with locked(self.path, wait=PATIENCE):
                 self._deliver(self._load())

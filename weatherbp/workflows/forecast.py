@@ -12,7 +12,7 @@ from msgspec import structs
 
 from weatherbp import pipeline
 from weatherbp.config import BUILTIN
-from weatherbp.errors import UsageError, WeatherbpError, WriteError, raise_together
+from weatherbp.errors import ConfigError, UsageError, WeatherbpError, WriteError, raise_together
 from weatherbp.files import PATIENCE, locked, replacing
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
@@ -162,7 +162,7 @@ def watch_alerts(run: Run, request: Request) -> "AbstractContextManager[Watch | 
     return Watch(run)
 
 
-def alert_status(issued: Issued) -> "Status":
+def alert_status(issued: Issued) -> "Status | ConfigError":
     from weatherbp.reports.alerts import status
 
     return status(issued)
