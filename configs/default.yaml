@@ -87,6 +87,7 @@ store: null             # the folder of fetched runs; if unset, fetched/, which 
 guidance: null          # archived runs of a numerical model, used in place of the provider's
 guidance_delay: null    # from a run's "issued" time until it was available; if unset, 0h, or 8h for Open-Meteo
 nearby: []              # records of other stations
+places: null            # for pool: a CSV file with the columns station, latitude and longitude
 
 frost_below: 0.0        # °C, or with its unit, as in 34F; a day has frost if its minimum is below this
 rain_at_least: 0.2      # mm; a day is wet with this much. The model learns it in training

@@ -1,17 +1,16 @@
 # What `weatherbp pool` changes of the defaults. These are the settings of the built-in model.
 
 features:
-  lags: [1, 2, 3, 4, 6, 9, 12, 15, 18, 21, 24, 36, 48]
+  lags: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 22, 23, 24, 25, 30, 36, 48]
   windows: [1d, 3d, 7d]
 
 network:
-  hidden: [256, 128]
-  skip: false
-  dropout: 0.1
-  input_dropout: 0.15
-  members: 2
+  hidden: [320, 320]    # a residual block for each, all as wide as the widest
+  dropout: 0.15
+  input_dropout: 0.1
 
 training:
-  rate: 0.003
+  lead_weight: 1.25
+  rate: 0.002
   weight_decay: 0.3
-  epochs: 8
+  epochs: 1             # an epoch draws one case for every four hours of the pool, and learns from each twice

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests import backyard
 from tests.verification.weather import record_of, small, weather
 from weatherbp import pipeline
 from weatherbp.models.fitting import pretrained_share
@@ -122,3 +123,8 @@ def test_the_chance_of_frost_learns_that_a_station_seldom_falls_below_zero():
     record = record_of(frame.assign(temperature_c=air.mask(air.between(-3, 0), 0.3 + air / 20)))
     thresholds, shift = pipeline.train(record, small(horizon="36h")).model.forecaster.spread.shape.minimum_shift
     assert np.interp(-1, thresholds, shift) > 0.1 + np.interp(5, thresholds, shift)
+
+
+def test_bands_stay_plausible_where_a_few_days_errors_all_lay_on_one_side():
+    forecast = pipeline.forecast(backyard.model(), record_of(backyard.weather()), np.arange(600, 900, 10))
+    assert max(forecast.below[..., 0].max(), forecast.above[..., 0].max()) < 25

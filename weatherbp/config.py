@@ -24,7 +24,7 @@ from weatherbp.text import without_urls
 BUILTIN = "builtin"  # the word that names the shipped model in place of a path
 NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
 # These settings name files.
-PATHS = ("data", "model", "report", "store", "guidance", "nearby", "archive", "alert_state")
+PATHS = ("data", "model", "report", "store", "guidance", "nearby", "places", "archive", "alert_state")
 BUILT_IN_EVENTS = ("frost", "night_frost", "rain", "heavy_rain")
 DEFAULT_STORE = "fetched"
 # These settings are lists, and a single value stands for a list of one.

@@ -152,6 +152,6 @@ def _pretrained(spec: FeatureSpec, settings: Settings) -> Forecaster | None:
     """The built-in forecaster, where the method and the specification can be blended with it."""
     if not (settings.features.builtin and spec.anomalies and method_named(settings.method).capabilities.pretrainable):
         return None
-    builtin = load_model(BUILTIN).forecaster
-    shares_variables = set(builtin.spec.variables) & set(spec.variables)
-    return builtin if shares_variables and builtin.spec.step_seconds == spec.step_seconds else None
+    builtin = load_model(BUILTIN).for_station(spec.step_seconds, settings.latitude).forecaster
+    shares_targets = set(builtin.spec.targets) & set(spec.targets)
+    return builtin if shares_targets and builtin.spec.step_seconds == spec.step_seconds else None

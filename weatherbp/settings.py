@@ -236,6 +236,7 @@ class Settings(Section, frozen=True):
     guidance: str | None
     guidance_delay: Duration | None
     nearby: list[str]
+    places: str | None
     frost_below: Threshold
     rain_at_least: Positive
     heavy_rain_at_least: Positive

@@ -131,8 +131,8 @@ def test_the_builtin_model_stands_in_and_says_so(cli):
 def test_the_builtin_model_says_what_it_needs(cli):
     save(weather(2))
     assert "needs 3 days" in cli("forecast station.csv", code=65).stderr
-    save(weather()[::3])
-    assert "step of 3h" in cli("forecast station.csv", code=65).stderr
+    save(weather()[::4])
+    assert "step of 4h" in cli("forecast station.csv", code=65).stderr
 
 
 def test_results_go_to_standard_output_and_messages_to_standard_error(cli, table):

@@ -8,7 +8,7 @@ from tests.verification.weather import small, weather
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.features.cases import Cases
 from weatherbp.features.history import values_at
-from weatherbp.features.spec import interpolate, plan
+from weatherbp.features.spec import interpolate, plan, plan_pooled
 
 
 def table(days, hours=1, **options):
@@ -32,7 +32,7 @@ def seen(data, spec, row):
 
 WINDY = windy(45).mask(np.random.default_rng(2).random((45 * 24, 6)) < 0.1)
 SPEC = plan(WINDY, 3600, small())
-SPECS = [SPEC, plan(WINDY, 3600, small(), pooled=True), plan(WINDY, 3600, small(features__anomalies=False))]
+SPECS = [SPEC, plan_pooled(3600, small()), plan(WINDY, 3600, small(features__anomalies=False))]
 
 
 @given(st.integers(0, len(WINDY) - 2), st.sampled_from(SPECS))

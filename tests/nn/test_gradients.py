@@ -4,10 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
+from weatherbp.models.rain import rain_loss
 from weatherbp.nn.activations import ACTIVATIONS
 from weatherbp.nn.losses import LOSSES
 from weatherbp.nn.patterns import Patterns
 from weatherbp.nn.perceptron import Perceptron
+from weatherbp.nn.residual import ResidualNetwork
 
 DIFFERENTIABLE = [name for name, function in ACTIVATIONS.items() if not function.straight_through]
 X = np.array([-2.0, -0.5, 0.25, 3.0])
@@ -18,10 +20,12 @@ def network_of(widths, seed=0, **options):
     return structs.replace(network, parameters=network.parameters.astype(np.float64))
 
 
-def assert_gradient(network, loss, seed=1, bases=None):
+def assert_gradient(network, loss, seed=1, bases=None, outputs=None):
     rng = np.random.default_rng(seed)
     inputs = rng.normal(size=(6, network.widths[0]))
-    targets, weights = rng.uniform(0.1, 0.9, (2, 6, network.widths[-1] if bases is None else bases.shape[2]))
+    targets, weights = rng.uniform(
+        0.1, 0.9, (2, 6, outputs or (network.widths[-1] if bases is None else bases.shape[2]))
+    )
     weights[0, 0] = 0
 
     def error(parameters):
@@ -87,3 +91,17 @@ def test_weights_and_thresholds_start_uniform_in_the_range():
 def test_outputs_that_weigh_bases_match_central_differences():
     bases = np.random.default_rng(2).normal(size=(6, 3, 2))
     assert_gradient(network_of([3, 4, 8], activation="tanh"), LOSSES["squared"], bases=bases)
+
+
+@pytest.mark.parametrize("blocks", [0, 2])
+def test_the_residual_network_matches_central_differences(blocks):
+    rng = np.random.default_rng(0)
+    network = ResidualNetwork(3, 4, blocks, 7, series=2, length=3, bases=2, nodes=2, parameters=np.empty(0))
+    size = len(network.initialised(rng).parameters)
+    network = structs.replace(network, parameters=rng.normal(0, 0.5, size))
+    assert_gradient(network, LOSSES["squared"], bases=rng.normal(size=(6, 2, 6)), outputs=7)
+
+
+def test_the_loss_of_rain_matches_central_differences():
+    base = np.float32([[0.5, -1, -2], [0.2, -1, -2]])
+    assert_gradient(network_of([3, 4, 6], activation="tanh"), rain_loss(base))

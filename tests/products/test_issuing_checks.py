@@ -227,7 +227,7 @@ def test_a_hindcast_steps_back_just_where_a_replay_does(daily, monkeypatch):
         assert (rows.caveats == "builtin").all() == ("builtin" in codes(replay))
 
 
-@pytest.mark.parametrize("step", ["3h", "1D"])
+@pytest.mark.parametrize("step", ["2h", "4h"])
 def test_other_data_is_refused_where_the_built_in_model_cannot_serve(step):
     table, model = scored(step)
     assert "builtin" not in codes(issued(table, model))

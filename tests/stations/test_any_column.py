@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy import nan
 
+import weatherbp
 from tests.stations.logs import hourly, lines, read, same, weather, write
 from weatherbp.config import load_settings
 from weatherbp.errors import ConfigError, DataError
@@ -64,7 +65,7 @@ def test_a_gust_is_the_greatest_of_its_step_or_day():
 def test_days_made_from_utc_hours_need_the_zone_or_the_longitude():
     table = weather(96).tz_localize("UTC")
     with pytest.raises(ConfigError, match="longitude"):
-        read(table, step="1d")
+        weatherbp.forecast(table, step="1d")
     same(read(table, step="1d", longitude=105).table, read(table, step="1d", timezone="Asia/Bangkok").table)
 
 

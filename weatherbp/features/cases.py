@@ -1,7 +1,7 @@
 """A set of issue times, with all that a forecasting method may know at each."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,21 @@ from weatherbp.features.inputs import basis_functions, build_inputs
 from weatherbp.features.spec import FeatureSpec
 
 
+class Outputs(NamedTuple):
+    """What a forecaster predicts at the knots, before it is made into a forecast.
+
+    - `correction` (case, knot, variable) is the change to the baseline.
+    - `width` (case, knot, variable, side) is the distance from the median to the 10 and 90% quantiles.
+    - `rain` (case, knot, 3) holds the chance of a wet day, that of a wet step, and a step's expected amount.
+    - `direction` (case, knot, 2) is a vector.
+    """
+
+    correction: np.ndarray
+    width: np.ndarray
+    rain: Any = None
+    direction: Any = None
+
+
 @dataclass(frozen=True)
 class Cases:
     """The inputs at some issue times. Its methods give (case, lead, variable), in the precision of `inputs`.
@@ -18,9 +33,8 @@ class Cases:
     - `rows` are positions in the history, which starts at position `start` of the table that it was made from.
     - `groups` name the group of each input. The primary variables are forecast from the first `primary_inputs`.
     - `bases` are the basis functions of a normalised specification.
-    - `pretrained_correction` (case, knot, variable) is the pretrained model's change to the baseline, and
-      `pretrained_width` (case, knot, variable, side) the distance from its median to its 10 and 90% quantiles.
-      For a variable that it lacks, they are zero and NaN.
+    - The `pretrained_` arrays are the pretrained model's `Outputs`. For a variable that it lacks, the correction is
+      zero and the width NaN.
     """
 
     history: History
@@ -32,6 +46,8 @@ class Cases:
     bases: np.ndarray | None = None
     pretrained_correction: np.ndarray | None = None
     pretrained_width: np.ndarray | None = None
+    pretrained_rain: np.ndarray | None = None
+    pretrained_direction: np.ndarray | None = None
 
     @classmethod
     def at(cls, table: pd.DataFrame, rows: np.ndarray, spec: FeatureSpec, dtype: type = np.float32) -> "Cases":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from weatherbp.features import pooled
 from weatherbp.features.calendar import YEAR, waves
 from weatherbp.features.history import History, lagged, same_hour_sums, trailing_mean, values_at
 from weatherbp.variables import DAY, DEWPOINT, HOUR, TRANSFORMS, VARIABLES, WIND_DIRECTION, WIND_SPEED
@@ -207,6 +208,9 @@ BLOCKS: dict[str, Callable[[History, np.ndarray], Iterator[Group]]] = {
     "covariates": _covariates,
     "calendar": _calendar,
     "regime": _regime,
+    "advection": lambda history, rows: iter([Group("wind", pooled.advection(history, rows))]),
+    "wet_spells": lambda history, rows: iter([Group("rain", pooled.wet_spells(history, rows))]),
+    "sun": lambda history, rows: iter([Group("season", pooled.sun(history, rows))]),
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from weatherbp.errors import ConfigError, DataError
 from weatherbp.settings import Duration, Settings
@@ -14,6 +14,7 @@ from weatherbp.variables import (
     DAY,
     DEWPOINT,
     HUMIDITY,
+    PRESSURE,
     TARGETS,
     VARIABLES,
     WIND_DIRECTION,
@@ -73,7 +74,7 @@ CONSTANTS: dict[str, Any] = {
     "intercept_gain": 1000.0,
     # The analog method compares changes over these spans, and over a day.
     "analog_change_hours": [3, 12],
-    # A pooled model's regime features and basis functions.
+    # A pooled model's regime features, basis functions, and inputs from wind and rain.
     "regime_hours": 6,
     "regime_days": 3,
     "regime_size_floor": 0.05,
@@ -84,6 +85,10 @@ CONSTANTS: dict[str, Any] = {
     "basis_volatility_gain": 3,
     "basis_gain": 0.5,
     "basis_limit": 5,
+    "advection_hours": 6,
+    "advection_mean_hours": 3,
+    "advection_penalty": 0.1,
+    "wet_spell_hours": [1, 3, 6, 24, 72, 168, 720],
     # Inputs from neighbours. The limit is in standard deviations.
     "neighbour_lags": [0, 1, 2],
     "neighbour_lag_hours": [1, 3, 6, 12, 18, 24, 48],
@@ -121,6 +126,7 @@ class FeatureSpec(Struct, frozen=True):
     - With `normalised`, inputs and targets are measured in the station's recent spread, so that one model can serve
       stations of any climate. Such a model also weighs basis functions.
     - `utc_offset` is that of the standard time which the calendar follows, in seconds, or None for an unknown zone.
+    - `latitude` is the station's, where a pooled model is told it.
     """
 
     step_seconds: int
@@ -139,6 +145,7 @@ class FeatureSpec(Struct, frozen=True):
     annual_harmonics: int
     daily_harmonics: int
     utc_offset: int | None
+    latitude: float | None
     typical_change: dict[str, tuple[float, float]]
     constants: dict[str, Any]
 
@@ -199,46 +206,70 @@ class FeatureSpec(Struct, frozen=True):
         return len(np.unique(rows // self.period))
 
 
-def plan(table: pd.DataFrame, step_seconds: int, settings: Settings, *, pooled: bool = False) -> FeatureSpec:
-    """The specification that `settings` ask for, with the columns and cycles that `table` has enough of.
-
-    That of a `pooled` model describes the last month's regime, in place of a calendar and of absolute values.
-    """
+def plan(table: pd.DataFrame, step_seconds: int, settings: Settings) -> FeatureSpec:
+    """The specification that `settings` ask for, with the columns and cycles that `table` has enough of."""
     features = settings.features
-    horizon = _horizon(step_seconds, settings)
     targets, inputs = _columns(table, step_seconds, settings)
+    spec = _common(targets, inputs, step_seconds, settings)
+    seasonal = covers_year(table.index[table[targets].notna().any(axis=1)])
+    annual_harmonics = features.annual_harmonics if seasonal else 0
+    own_columns = [column for column in spec.typical_change if column not in VARIABLES]
+    return structs.replace(
+        spec,
+        blocks=[
+            *(["changes", "absolute", "daily_cycle"] if features.anomalies else ["values"]),
+            "covariates",
+            "calendar",
+        ],
+        # Without seasons, an absolute value tells a network only which weeks it is looking at. Humidity is the
+        # exception, since its nearness to 100% matters.
+        absolute=[column for column in spec.series if annual_harmonics or column == HUMIDITY],
+        anomalies=features.anomalies,
+        annual_harmonics=annual_harmonics,
+        daily_harmonics=min(features.daily_harmonics, DAY // step_seconds // 2),
+        utc_offset=standard_offset(table.index),
+        typical_change=spec.typical_change | {column: _measured_change(table[column], spec) for column in own_columns},
+    )
+
+
+def plan_pooled(step_seconds: int, settings: Settings) -> FeatureSpec:
+    """The specification of a pooled model, which describes the last month in place of a calendar and a station."""
+    columns = list(columns_used_as("primary", "secondary", *(["daily"] if step_seconds >= DAY else [])))
+    spec = _common(sorted(columns, key=lambda column: column not in TARGETS), columns, step_seconds, settings)
+    return structs.replace(
+        spec,
+        blocks=["changes", "absolute", "daily_cycle", "regime", "covariates", "advection", "wet_spells", "sun"],
+        absolute=[column for column in spec.series if column != PRESSURE],  # Pressure's level only tells the altitude.
+        normalised=True,
+        lags=[lag for lag in spec.lags if lag <= max(2 * spec.period, 7)],
+    )
+
+
+def _common(targets: list[str], inputs: list[str], step_seconds: int, settings: Settings) -> FeatureSpec:
+    """What the two kinds of specification share, with no blocks of inputs and no calendar."""
     variables = [column for column in targets if VARIABLES[column].distribution == "two_piece"]
     series = [column for column in inputs if column in TARGETS or column in variables]
-
-    blocks = ["changes", "absolute", "daily_cycle"] if features.anomalies else ["values"]
-    blocks += ["regime"] if pooled else ["covariates", "calendar"]
-    seasonal = not pooled and covers_year(table.index[table[targets].notna().any(axis=1)])
-    annual_harmonics = features.annual_harmonics if seasonal else 0
-    # Without seasons, an absolute value tells a network only which weeks or which station it is looking at. A station's
-    # humidity is the exception, since its nearness to 100% matters.
-    absolute = [column for column in series if annual_harmonics or (column == HUMIDITY and not pooled)]
     month = max(CONSTANTS["memory_days"] * DAY // step_seconds, 1)
-    windows = {min(int(window.total_seconds() // step_seconds), month) for window in features.windows}
+    windows = {min(int(window.total_seconds() // step_seconds), month) for window in settings.features.windows}
     return FeatureSpec(
         step_seconds=step_seconds,
-        horizon=horizon,
+        horizon=_horizon(step_seconds, settings),
         variables=variables,
         primary=sum(column in TARGETS for column in variables),
         other_targets=[column for column in targets if column not in variables],
         series=series,
         covariates={column: VARIABLES[column].transform for column in inputs if column not in TARGETS},
-        blocks=blocks,
-        absolute=absolute,
-        lags=sorted({lag for lag in features.lags if lag <= month}),
+        blocks=[],
+        absolute=[],
+        lags=sorted({lag for lag in settings.features.lags if lag <= month}),
         windows=sorted(window for window in windows if window > 1),
-        anomalies=features.anomalies,
-        normalised=pooled,
-        annual_harmonics=annual_harmonics,
-        daily_harmonics=0 if pooled else min(features.daily_harmonics, DAY // step_seconds // 2),
-        utc_offset=None if pooled else standard_offset(table.index),
-        typical_change={
-            column: _typical_change(table, column, step_seconds) for column in (*variables, *series, DEWPOINT)
-        },
+        anomalies=True,
+        normalised=False,
+        annual_harmonics=0,
+        daily_harmonics=0,
+        utc_offset=None,
+        latitude=None,
+        typical_change={column: VARIABLES[column].typical_change for column in (*variables, *series, DEWPOINT)},
         constants=dict(CONSTANTS),
     )
 
@@ -295,11 +326,9 @@ def _columns(table: pd.DataFrame, step_seconds: int, settings: Settings) -> tupl
     return targets, inputs or columns_named([*known, *targets])
 
 
-def _typical_change(table: pd.DataFrame, column: str, step_seconds: int) -> tuple[float, float]:
-    """That of the variable table. A user's own column has no known scale, so its changes are measured."""
-    if column in VARIABLES:
-        return VARIABLES[column].typical_change
-    step, day = (table[column].diff(steps).abs().mean() for steps in (1, max(DAY // step_seconds, 1)))
+def _measured_change(readings: pd.Series, spec: FeatureSpec) -> tuple[float, float]:
+    """The typical change of a user's own column, which has no known scale."""
+    step, day = (readings.diff(steps).abs().mean() for steps in (1, spec.period))
     return float(step) if step > 0 else 1.0, float(day) if day > 0 else 1.0
 
 

@@ -14,12 +14,14 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models import rain
 from weatherbp.models.direction import DirectionNetwork
-from weatherbp.models.forecast import Forecast, bounded
+from weatherbp.models.finetuning import fine_tune
+from weatherbp.models.forecast import Forecast, RainShape, bounded
 from weatherbp.models.forecaster import BATCH, Forecaster
 from weatherbp.models.methods import Method, Split, method_named
 from weatherbp.models.methods.references import Climatology
@@ -31,35 +33,22 @@ from weatherbp.variables import RAIN, WIND_DIRECTION
 
 LEAST_CASES = 16  # With fewer, a fold would have too few to measure an error on.
 BLOCK_DAYS = 26  # This is long beside a spell of weather, short beside a season, and out of step with the year.
+# The most cases that each stage takes, spread over the record. They bound time and memory.
+MEMBER_CASES = 150_000
+ERROR_CASES = 16_384
+WIDTH_CASES = 8192
+CALIBRATION_CASES = 6000
 LEAST_FOLDS = 4  # A smaller ensemble still leaves out only a quarter for each member.
 
-# The pretrained model's weight in the blend is shrunk towards what a record of that length usually gives it. These four
+# The pretrained model's weight in the blend is shrunk towards what a record of that length usually gives it. These
 # were tuned on the benchmark stations' training years, cut to several lengths.
-LEAST_USUAL_SHARE = 0.12  # Its usual weight beside a very long record.
+LEAST_USUAL_SHARE = 0.3  # Its usual weight beside a very long record.
 HALF_SHARE_DAYS = 170  # With so long a record, its usual weight has fallen half-way from 1 to that.
 SHARE_PRIOR_DAYS = 510  # The days of errors that the usual weight counts for.
-ENSEMBLE_DISCOUNT = 0.75  # The errors are single members', and the ensemble's mean leaves it less to add.
+ENSEMBLE_DISCOUNT = 0.85  # The errors are single members', and the ensemble's mean leaves it less to add.
 SMOOTHING_KNOTS = 5  # The weight is smoothed over about this many knots.
 
 Progress = Callable[[int, int], None]  # It is told the epochs done, and the most that there can be.
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What differs between fitting one station and a pool of them.
-
-    The numbers are the most cases that each stage takes, spread over the record, which bounds time and memory.
-    """
-
-    member_cases: int = 150_000
-    error_cases: int = 16_384
-    small_network_cases: int = 8192
-    calibration_cases: int = 6000
-    shrink_spread: bool = True
-    keep_climatology: bool = True
-
-
-ONE_STATION = Recipe()
 
 
 class _Member(NamedTuple):
@@ -132,32 +121,39 @@ def cross_fit(
     pretrained: Forecaster | None = None,
     *,
     rows: np.ndarray | None = None,
-    blocks: np.ndarray | None = None,
-    recipe: Recipe = ONE_STATION,
     progress: Progress | None = None,
 ) -> CrossFit:
-    """Fit to forecasts issued at `rows`, or at every observation. `blocks` can number the block of each table row."""
+    """Fit to forecasts issued at `rows`, or at every observation."""
     rows = issue_rows(table, spec) if rows is None else rows
     if len(rows) < LEAST_CASES:
         raise DataError(f"Only {len(rows)} observations are left to fit on; give more data or use fewer folds.")
-    rows = subsample(rows, recipe.member_cases)
+    rows = subsample(rows, MEMBER_CASES)
     cases = Cases.at(table, rows, spec)
     days = cases.days
     fold_count = max(settings.network.members, LEAST_FOLDS)
-    folds = assign_folds(len(cases), fold_count, days / BLOCK_DAYS) if blocks is None else blocks[rows] % fold_count
+    folds = assign_folds(len(cases), fold_count, days / BLOCK_DAYS)
 
     with threads(settings.jobs) as mapper:
-        members, errors = _fit_members(cases, folds, settings, progress, mapper)
-        chosen = subsample(np.flatnonzero(folds < len(members)), recipe.error_cases)
+        members, errors = _fit_members(cases, folds, settings, progress, mapper, direction=not pretrained)
+        chosen = subsample(np.flatnonzero(folds < len(members)), ERROR_CASES)
         halves = folds[chosen] % 2 if len(members) > 1 else assign_folds(len(chosen), 2)
         held_out = HeldOut(cases[chosen], folds[chosen], halves, errors[chosen])
         del cases, errors
-        shares: Sequence[np.ndarray | None] = [None] * 3
+        rain_networks = [network for member in members for network in member.rain]
+        if rain_networks:
+            links = _by_fold(held_out.cases, held_out.folds, [network.links for network in rain_networks])
+            targets = rain.rain_targets(held_out.cases, settings.rain_at_least)
+            rain_networks = rain.calibrated(rain_networks, links, targets, held_out.cases)
+        shares: list[dict[str, np.ndarray]] = [{}, {}, {}]
         if pretrained:
-            held_out, shares = _blend(held_out, pretrained, days, mapper)
-        widths = _fit_widths(held_out, settings.seed, recipe, mapper)
+            others = [held_out.without_half(half) for half in range(2)]
+            pretrained, outputs = fine_tune(pretrained, held_out.cases, halves, others, settings.rain_at_least, mapper)
+            held_out = replace(held_out, cases=pretrained.attach(held_out.cases, outputs))
+            del outputs
+            held_out, shares = _blend(held_out, rain_networks, days, settings.rain_at_least)
+        widths = _fit_widths(held_out, settings.seed, mapper)
 
-    sample = held_out[subsample(np.arange(len(held_out.cases)), recipe.calibration_cases)]
+    sample = held_out[subsample(np.arange(len(held_out.cases)), CALIBRATION_CASES)]
     sample_widths = np.empty((*sample.errors.shape, 2), np.float32)
     if widths:
         sample_widths = _by_fold(sample.cases, sample.halves, [width.predict for width in widths])
@@ -165,22 +161,22 @@ def cross_fit(
     whole = Forecaster(
         spec=spec,
         members=[member.method for member in members],
-        spread=Spread.calibrated(widths, sample.cases, sample.errors, sample_widths),
-        climatology=climatology if recipe.keep_climatology else None,
-        rain=[network for member in members for network in member.rain],
+        spread=Spread.calibrated(widths, spec, sample.cases.days, sample.errors, sample_widths),
+        climatology=climatology,
+        rain=rain_networks,
         direction=[network for member in members for network in member.direction],
         pretrained=pretrained,
-        pretrained_share=shares[2],
+        pretrained_shares=shares[2],
     )
     if whole.rain:
-        whole = _with_calibrated_rain(whole, sample, settings)
+        whole = whole.with_shape(rain=_rain_shape(whole, sample, settings))
     without_half = []
     for half in range(2):
         other = sample.halves != half
         spread = Spread.calibrated(
-            widths[half : half + 1], sample.cases[other], sample.errors[other], sample_widths[other]
+            widths[half : half + 1], spec, sample.cases[other].days, sample.errors[other], sample_widths[other]
         )
-        without_half.append(structs.replace(whole, spread=spread, pretrained_share=shares[half]))
+        without_half.append(structs.replace(whole, spread=spread, pretrained_shares=shares[half]))
     return CrossFit(whole, members, without_half, sample)
 
 
@@ -200,16 +196,19 @@ def pretrained_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.nda
 
 
 def _fit_members(
-    cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None, mapper: Mapper
+    cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None, mapper: Mapper, *, direction: bool
 ) -> tuple[list[_Member], np.ndarray]:
-    """The members, and each case's error at the knots by the one that left it out."""
+    """The members, and each case's error at the knots by the one that left it out.
+
+    They learn the wind's `direction` only if asked, since a fine-tuned pretrained model does as well alone.
+    """
     spec = cases.spec
     fit_method = method_named(settings.method).fitter(cases, settings)
     fit_climatology = Climatology.fitter(cases, settings)
     fit_rain = fit_direction = None
     if RAIN in spec.other_targets:
         fit_rain = rain.RainNetwork.fitter(cases, rain.rain_targets(cases, settings.rain_at_least))
-    if WIND_DIRECTION in spec.other_targets:
+    if direction and WIND_DIRECTION in spec.other_targets:
         fit_direction = DirectionNetwork.fitter(cases, settings)
     errors = cases.outcomes(spec.knots)
     epochs = count(1)
@@ -234,38 +233,52 @@ def _fit_members(
     return list(mapper(fit, range(settings.network.members))), errors
 
 
-def _blend(held_out: HeldOut, pretrained: Forecaster, days: int, mapper: Mapper) -> tuple[HeldOut, list[np.ndarray]]:
-    """`held_out` with the errors of the blend, and the pretrained model's share without each half and with both."""
-    cases = pretrained.annotate(held_out.cases, mapper)
+def _blend(
+    held_out: HeldOut,
+    rain_networks: list[rain.RainNetwork],
+    days: int,
+    threshold: float,
+) -> tuple[HeldOut, list[dict[str, np.ndarray]]]:
+    """`held_out` with the errors of the blend, and the pretrained model's shares without each half and with both."""
+    cases = held_out.cases
     spec = cases.spec
-    known = [variable in pretrained.spec.variables for variable in spec.variables]
+    assert cases.pretrained_width is not None
     their_median = bounded(cases.baseline(spec.knots) + cases.pretrained_correction, spec.variables)
-    theirs = cases.outcomes(spec.knots) - their_median
     own = held_out.errors
-    parts = (held_out.without_half(0), held_out.without_half(1), slice(None))
-    shares = [pretrained_share(own[part], theirs[part], days) * known for part in parts]
-    return replace(held_out, cases=cases, errors=own + np.array(shares)[held_out.halves] * (theirs - own)), shares
+    theirs = cases.outcomes(spec.knots) - their_median
+    errors = {"correction": (own, theirs)}
+    # The pretrained model has learnt the chance of the default amount of rain, and of no other.
+    if rain_networks and threshold == defaults().rain_at_least:
+        targets = rain.rain_targets(cases, threshold)
+        errors["rain"] = (targets - _held_out_rain(held_out, rain_networks), targets - cases.pretrained_rain)
+
+    shares = []
+    for part in (held_out.without_half(0), held_out.without_half(1), slice(None)):
+        shares.append({field: pretrained_share(a[part], b[part], days) for field, (a, b) in errors.items()})
+        shares[-1]["correction"] *= ~np.isnan(cases.pretrained_width[0, :, :, 0])
+    by_half = np.array([share["correction"] for share in shares])
+    return replace(held_out, errors=own + by_half[held_out.halves] * (theirs - own)), shares
 
 
-def _fit_widths(held_out: HeldOut, seed: int, recipe: Recipe, mapper: Mapper) -> list[Width]:
+def _held_out_rain(held_out: HeldOut, networks: list[rain.RainNetwork]) -> np.ndarray:
+    return rain.expected_targets(_by_fold(held_out.cases, held_out.folds, [network.links for network in networks]))
+
+
+def _fit_widths(held_out: HeldOut, seed: int, mapper: Mapper) -> list[Width]:
     """The network for the width, fitted twice without one half, so that it too has held-out cases."""
     if not held_out.cases.spec.variables:
         return []
-    fit = Width.fitter(held_out.cases, held_out.errors, shrink=recipe.shrink_spread)
-    rows = [subsample(held_out.without_half(half), recipe.small_network_cases) for half in range(2)]
+    fit = Width.fitter(held_out.cases, held_out.errors)
+    rows = [subsample(held_out.without_half(half), WIDTH_CASES) for half in range(2)]
     return list(mapper(fit, [Split(fitted, fitted[:0], (seed, 1, half)) for half, fitted in enumerate(rows)]))
 
 
-def _with_calibrated_rain(forecaster: Forecaster, sample: HeldOut, settings: Settings) -> Forecaster:
-    """`forecaster` with its rain networks shrunk, and the shape of the rain, from their held-out outputs."""
-    cases = sample.cases
-    threshold = settings.rain_at_least
-    links = _by_fold(cases, sample.folds, [network.links for network in forecaster.rain])
-    networks = rain.calibrated(forecaster.rain, links, rain.rain_targets(cases, threshold), cases)
-    outputs = rain.at_leads(rain.expected_targets(links), cases.spec)
+def _rain_shape(forecaster: Forecaster, sample: HeldOut, settings: Settings) -> RainShape:
+    spec = forecaster.spec
+    outputs = rain.at_leads(_held_out_rain(sample, forecaster.rain), spec)
+    amounts = rain.observed_amounts(sample.cases)
     rng = np.random.default_rng(settings.seed)
-    shape = rain.rain_shape(outputs, cases, scenario_cases(sample.errors), threshold, rng)
-    return structs.replace(forecaster.with_shape(rain=shape), rain=networks)
+    return rain.rain_shape(outputs, amounts, spec, scenario_cases(sample.errors), settings.rain_at_least, rng)
 
 
 def _purged(cases: Cases, held_out: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A fitted ensemble. Every forecast from history, live, replayed or held out, is made by `Forecaster.forecast`."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,16 +8,17 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct, structs
 
-from weatherbp.features.cases import Cases
+from weatherbp.features.cases import Cases, Outputs
 from weatherbp.features.spec import FeatureSpec, interpolate
 from weatherbp.models.direction import DirectionNetwork, in_degrees
 from weatherbp.models.forecast import Forecast, bounded
 from weatherbp.models.methods import Method
 from weatherbp.models.methods.references import Climatology
-from weatherbp.models.rain import RainNetwork, RainOutputs, at_leads, expected_targets
-from weatherbp.models.spread import Spread
+from weatherbp.models.rain import RainNetwork, at_leads, expected_targets
+from weatherbp.models.spread import Spread, least_width
 from weatherbp.nn.trainer import Log
 from weatherbp.parallel import Mapper
+from weatherbp.variables import WIND_DIRECTION
 
 # Cases are forecast, and given to the pretrained model, so many at a time. That bounds memory.
 BATCH = 2048
@@ -27,8 +29,8 @@ SILENT_DAYS = 2  # After so long without a reading, the last one says less of a 
 class Forecaster(Struct, frozen=True):
     """The mean of `members`, each fitted with different blocks of the record left out.
 
-    `pretrained` is a pooled forecaster, which has the weights `pretrained_share` (knot, variable) in the median and
-    guides the spread. A pooled forecaster has no `climatology`.
+    `pretrained` is a pooled forecaster, fine-tuned on the station, which guides the spread. `pretrained_shares` are its
+    weights (knot, ...) in the blend, by the field of `Outputs`. A pooled forecaster has no `climatology`.
     """
 
     spec: FeatureSpec
@@ -38,7 +40,7 @@ class Forecaster(Struct, frozen=True):
     rain: list[RainNetwork]
     direction: list[DirectionNetwork]
     pretrained: "Forecaster | None" = None
-    pretrained_share: np.ndarray | None = None
+    pretrained_shares: dict[str, np.ndarray] = {}
 
     @property
     def method(self) -> type[Method]:
@@ -67,44 +69,80 @@ class Forecaster(Struct, frozen=True):
 
     def median(self, cases: Cases) -> np.ndarray:
         """The ensemble's median (case, lead, variable), not yet bounded."""
-        leads = self.spec.leads
-        if self.method.capabilities.corrects_baseline:
-            return cases.baseline(leads) + interpolate(self._correction(cases), self.spec.knots, leads)
-        return np.mean([member.predict(cases, leads) for member in self.members], axis=0)
+        return self._median(cases, self._correction(cases))
 
-    def annotate(self, cases: Cases, mapper: Mapper = map) -> Cases:
-        """Another forecaster's cases, with the correction and width that this pretrained one predicts for them."""
-        knots = cases.spec.knots
-        table = cases.history.table.set_axis(cases.history.times)
-        known = np.array([variable in self.spec.variables for variable in cases.spec.variables])
-        columns = [self.spec.variables.index(one) if one in self.spec.variables else 0 for one in cases.spec.variables]
-
-        def predict(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            own = self.cases(table, rows, cases.inputs.dtype.type)
-            correction = interpolate(self._correction(own), self.spec.knots, knots)
-            width = self.spread.width(own, knots)
-            return np.where(known, correction[:, :, columns], 0), np.where(known[:, None], width[:, :, columns], np.nan)
-
-        batches = np.array_split(cases.rows, -(-len(cases) // PRETRAINED_BATCH))
-        corrections, widths = zip(*mapper(predict, batches), strict=True)
-        return replace(
-            cases, pretrained_correction=np.concatenate(corrections), pretrained_width=np.concatenate(widths)
+    def outputs(self, cases: Cases) -> Outputs:
+        """All that it predicts at the knots, with the pretrained model's share."""
+        if self.method.capabilities.joint:
+            outputs = self.members[0].outputs(cases)
+            return outputs._replace(width=outputs.width * self.spread.factor)
+        chances = [expected_targets(network.links(cases)) for network in self.rain]
+        components = [network.components(cases) for network in self.direction]
+        direction = np.mean(components, axis=0) if components else cases.pretrained_direction
+        return Outputs(
+            correction=self._correction(cases),
+            width=self.spread.width(cases),
+            rain=self._blended("rain", chances, cases.pretrained_rain),
+            direction=direction if WIND_DIRECTION in self.spec.other_targets else None,
         )
 
-    def rain_outputs(self, cases: Cases) -> RainOutputs:
-        return at_leads(np.mean([expected_targets(one.links(cases)) for one in self.rain], axis=0), self.spec)
+    def annotate(self, cases: Cases) -> Cases:
+        """Another forecaster's cases, with what this pretrained one predicts for them."""
+        parts = self.in_batches(lambda own: [part for part in self.outputs(own) if part is not None], cases, map)
+        return self.attach(cases, Outputs(*parts))
 
-    def _correction(self, cases: Cases) -> np.ndarray:
-        own = np.mean([member.correction(cases) for member in self.members], axis=0)
-        if cases.pretrained_correction is None or self.pretrained_share is None:
-            return own
-        return own + self.pretrained_share * (cases.pretrained_correction - own)
+    def in_batches(self, function: Callable[[Cases], Sequence[np.ndarray]], cases: Cases, mapper: Mapper) -> list[Any]:
+        """The arrays that `function` gives for this forecaster's own cases at the times of another's."""
+        table = cases.history.table.set_axis(cases.history.times)
+        batches = np.array_split(cases.rows, -(-len(cases) // PRETRAINED_BATCH))
+        results = mapper(lambda rows: function(self.cases(table, rows, cases.inputs.dtype.type)), batches)
+        return [np.concatenate(parts) for parts in zip(*results, strict=True)]
+
+    def attach(self, cases: Cases, outputs: Outputs) -> Cases:
+        """Another forecaster's cases with these outputs of this one, at their knots and for their variables."""
+        known = np.array([variable in self.spec.variables for variable in cases.spec.variables], bool)
+        columns = [self.spec.variables.index(one) if one in self.spec.variables else 0 for one in cases.spec.variables]
+        outputs = outputs._replace(width=np.maximum(outputs.width, least_width(self.spec)))
+        correction, width, rain, direction = (
+            None if part is None else interpolate(part, self.spec.knots, cases.spec.knots) for part in outputs
+        )
+        assert correction is not None and width is not None
+        return replace(
+            cases,
+            pretrained_correction=np.where(known, correction[:, :, columns], 0),
+            pretrained_width=np.where(known[:, None], width[:, :, columns], np.nan),
+            pretrained_rain=rain,
+            pretrained_direction=direction,
+        )
+
+    def _correction(self, cases: Cases) -> Any:
+        """The change to the baseline at the knots, or None for a method that forecasts each lead itself."""
+        if not self.method.capabilities.corrects_baseline:
+            return None
+        own = [member.correction(cases) for member in self.members]
+        return self._blended("correction", own, cases.pretrained_correction)
+
+    def _blended(self, field: str, own: list[np.ndarray], theirs: np.ndarray | None) -> np.ndarray | None:
+        """The mean of the members' results, if there are any, with the pretrained model's share."""
+        if not own:
+            return None
+        mean = np.mean(own, axis=0)
+        if theirs is None or field not in self.pretrained_shares:
+            return mean
+        return mean + self.pretrained_shares[field] * (theirs - mean)
+
+    def _median(self, cases: Cases, correction: np.ndarray | None) -> np.ndarray:
+        leads = self.spec.leads
+        if correction is None:
+            return np.mean([member.predict(cases, leads) for member in self.members], axis=0)
+        return cases.baseline(leads) + interpolate(correction, self.spec.knots, leads)
 
     def _forecast(self, cases: Cases) -> Forecast:
         spec = self.spec
         leads = spec.leads
-        median = self.median(cases)
-        width = self.spread.width(cases, leads)
+        outputs = self.outputs(cases)
+        median = self._median(cases, outputs.correction)
+        width = interpolate(np.maximum(outputs.width, least_width(spec)), spec.knots, leads)
         width *= self.spread.outage_factor(cases, leads)[..., None]
 
         # A sensor that has been silent for some steps is that much further from each lead.
@@ -117,7 +155,6 @@ class Forecaster(Struct, frozen=True):
         if self.climatology and len(lacking):
             usual = self.climatology.predict(cases[lacking], leads)
             median[lacking] = np.where(unknown[lacking], usual, median[lacking])
-        components = [network.components(cases) for network in self.direction]
 
         return Forecast(
             issued=cases.history.times[cases.rows],
@@ -128,6 +165,6 @@ class Forecaster(Struct, frozen=True):
             below=width[..., 0],
             above=width[..., 1],
             shape=self.spread.shape,
-            direction=in_degrees(np.mean(components, axis=0), spec) if components else None,
-            **(self.rain_outputs(cases)._asdict() if self.rain else {}),
+            direction=None if outputs.direction is None else in_degrees(outputs.direction, spec),
+            **({} if outputs.rain is None else at_leads(outputs.rain, spec)._asdict()),
         )

@@ -96,6 +96,7 @@ def _from_format_1(model: Tree) -> Tree:
     mos = model.pop("numerical", None)
     return model | {
         "forecaster": _forecaster(model["forecaster"]),
+        "other_steps": [],
         "neighbour_correction": neighbours and _neighbour_correction(neighbours),
         "mos": mos and _mos(mos),
     }
@@ -120,7 +121,7 @@ def _forecaster(old: Tree) -> Tree:
         ],
         "direction": [],
         "pretrained": old["parent"] and _forecaster(old["parent"]),
-        "pretrained_share": old["share"],
+        "pretrained_shares": {"correction": old["share"]} if old["share"] else {},
     }
 
 
@@ -140,6 +141,7 @@ def _spec(old: Tree) -> Tree:
         "blocks": blocks,
         "absolute": absolute,
         "normalised": pooled,
+        "latitude": None,
         "typical_change": _TYPICAL_CHANGE_1,
         "constants": _CONSTANTS_1,
     }

@@ -16,6 +16,7 @@ from weatherbp.variables import TEMPERATURE
 CASES = 1500  # About one a day for four years. More would share their nights.
 FIRST_HOUR = 12  # The 24 hours from this lead on stand for the coming night and for tomorrow.
 LEAST_COVERAGE = 0.85  # With fewer of those hours observed, the lowest may have been missed.
+MOST_SHIFT = 0.5  # In widths. A larger Newton step comes from a threshold that hardly any scenario reaches.
 # These two gave the best Brier scores at 17 stations with frost, on years before those that the benchmarks score.
 SMOOTHING = 2.0  # The deviation of a kernel over thresholds, in °C.
 PRIOR_DAYS = 60  # The days near a threshold on which its shift is shrunk by half.
@@ -51,4 +52,5 @@ def minimum_shift(held_out: Forecast, table: pd.DataFrame) -> np.ndarray | None:
     density = kernel @ (doubt * np.gradient(chance, axis=1)).sum(0)
     days = kernel @ doubt.mean(0) * len(np.unique(forecast.rows // period))
     shift = shrinkage(days, PRIOR_DAYS) * excess / np.maximum(density, 1e-9)
-    return np.array([thresholds, shift / forecast.below[:, window].mean()], np.float32)
+    in_widths = (shift / forecast.below[:, window].mean()).clip(-MOST_SHIFT, MOST_SHIFT)
+    return np.array([thresholds, in_widths], np.float32)

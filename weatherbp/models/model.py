@@ -6,7 +6,7 @@ The corrections are only data here. `postprocess` fits and applies them, and is 
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from weatherbp import config
 from weatherbp.guidance.runs import GuidanceOrigin
@@ -150,6 +150,7 @@ class Model(Struct, frozen=True):
     - `start` and `end` are the first and last time of that data, in ISO 8601.
     - `ranges` are the least and greatest value that each variable had.
     - `skill` holds held-out scores by name, each (lead, variable).
+    - `other_steps` are a pooled model's forecasters for coarser records.
     """
 
     forecaster: Forecaster
@@ -160,6 +161,7 @@ class Model(Struct, frozen=True):
     end: str | None = None
     ranges: dict[str, tuple[float, float]] = {}
     skill: dict[str, np.ndarray] = {}
+    other_steps: list[Forecaster] = []
     neighbour_correction: NeighbourCorrection | None = None
     guidance_fit: GuidanceFit | None = None
     mos: Mos | None = None
@@ -174,6 +176,20 @@ class Model(Struct, frozen=True):
     def wet_from(self) -> float:
         """The mm of rain that it learnt the chance of."""
         return float(self.settings.get("rain_at_least", config.defaults().rain_at_least))
+
+    def at_step(self, step_seconds: int) -> Forecaster | None:
+        """The forecaster for records of this step, if there is one."""
+        return next(
+            (one for one in (self.forecaster, *self.other_steps) if one.spec.step_seconds == step_seconds), None
+        )
+
+    def for_station(self, step_seconds: int, latitude: float | None) -> "Model":
+        """A pooled model with its forecaster for this step, if it has one, told the latitude. Any other as it is."""
+        if self.origin:
+            return self
+        forecaster = self.at_step(step_seconds) or self.forecaster
+        spec = structs.replace(forecaster.spec, latitude=latitude)
+        return structs.replace(self, forecaster=structs.replace(forecaster, spec=spec))
 
     def settings_with(self, changes: dict[str, Any]) -> Settings:
         """The defaults, changed by what the model remembers and then by `changes`."""

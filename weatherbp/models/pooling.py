@@ -1,91 +1,277 @@
-"""One model for many stations, which needs only a station's last 30 days. The built-in model is made here."""
+"""One model for many stations, which needs only a station's last 30 days. The built-in model is made here.
 
-from collections.abc import Iterator, Sequence
+Training goes in rounds. Each learns from newly drawn cases, shuffled with those of the round before, since drawing a
+case takes about as long as learning from it twice. The next are drawn meanwhile in another thread, so memory does not
+grow with the pool. A draw depends only on the seed and its number, so a resumed run ends with the same model.
+"""
 
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import ceil
+from pathlib import Path
+from zipfile import BadZipFile
+
+import msgspec
 import numpy as np
-import pandas as pd
 from msgspec import structs
+from threadpoolctl import threadpool_limits
 
 from weatherbp.config import to_plain
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.features.spec import FeatureSpec, plan
-from weatherbp.models.augmentation import COLUMNS, augment
-from weatherbp.models.fitting import BLOCK_DAYS, Progress, Recipe, cross_fit
+from weatherbp.features.cases import Cases
+from weatherbp.features.spec import FeatureSpec, plan_pooled
+from weatherbp.files import replacing
+from weatherbp.models import rain
+from weatherbp.models.fitting import Progress
+from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.methods import method_named
+from weatherbp.models.methods.pooled import OutputLayout, PooledNetwork, all_bases
 from weatherbp.models.model import Model
+from weatherbp.models.sampling import CASE_HOURS, Station, draw, leave_out
+from weatherbp.models.spread import Spread, scenario_cases
+from weatherbp.nn.patterns import Patterns
+from weatherbp.nn.trainer import Descent
 from weatherbp.settings import Settings
-from weatherbp.stations import Record
-from weatherbp.variables import DAY
+from weatherbp.variables import DAY, HOUR, VARIABLES
 
-CASES = 500_000  # In all, however many stations there are. They take about 5 GB.
-RECIPE = Recipe(CASES, CASES, CASES, calibration_cases=60_000, shrink_spread=False, keep_climatology=False)
-STATION_DAYS = 20 * 365  # A shorter record is gone through again, augmented afresh, so that all count equally.
-MOST_DAYS = 400 * 365  # Of all stations together, which bounds memory.
-PIECE_DAYS = (6, 400)  # The shortest and longest piece. Short ones teach the model to forecast from little history.
-UNSEEN_STATION_FACTOR = 1.035  # The error at a benchmark station when left out of the pool, over that when in it.
+ROUND_CASES = 130_000  # Three rounds' cases are held at a time, which take about 1.4 GB.
+LEAST_CASES = 20_000  # In an epoch. A small pool is drawn from again, so that training has updates enough.
+ADAPTATION_RATE = 0.15  # Of training.rate, from the built-in weights. At the full rate they would be forgotten.
+SCALING_CASES = 40_000  # These come from pieces enough to span the pool's climates.
+VALIDATION_CASES = 30_000
+# Coarser steps that an hourly pool also serves, each with the share of the hourly network's width and of its cases
+# that it gets. They have fewer inputs and outputs, and less to learn.
+COARSER_STEPS = {3 * HOUR: (0.5, 0.3), 6 * HOUR: (0.4, 0.2), DAY: (0.25, 0.1)}
 
 
-def pool(records: Sequence[Record], settings: Settings, progress: Progress | None = None) -> Model:
-    """Fit a pooled model to records of one step, each counting about equally."""
+@dataclass(frozen=True)
+class _Task:
+    """The training of the network for one step."""
+
+    spec: FeatureSpec
+    hidden: list[int]
+    rounds: int
+    round_cases: int
+    start_from: PooledNetwork | None
+
+
+def pool(
+    stations: Sequence[Station],
+    settings: Settings,
+    builtin: Model | None = None,
+    checkpoint: Path | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """Fit a pooled model to stations of one step. It starts from `builtin` wherever that has the same shape.
+
+    The state of training is saved to `checkpoint` after each round, and taken from there if it is of this same run.
+    """
     pretrainable = method_named(settings.method).capabilities.pretrainable
     if not pretrainable or settings.training.evidence or settings.network.output_activation != "identity":
         raise ConfigError(
             "A pooled model is a network with an identity output and no evidence; leave those settings out."
         )
-    steps = {record.origin.step_seconds for record in records}
-    if len(steps) != 1:
+    if len({station.step_seconds for station in stations}) != 1:
         raise DataError("The stations do not all have the same step; give one with --set step=1h.")
-    tables = [record.table.reindex(columns=COLUMNS) for record in records]
-    spec = plan(pd.concat(tables, ignore_index=True), steps.pop(), settings, pooled=True)
-    table, blocks = _training_table(tables, spec, np.random.default_rng(settings.seed))
-    forecaster = cross_fit(table, spec, settings, blocks=blocks, recipe=RECIPE, progress=progress).forecaster
-    forecaster.spread.factor[:] *= UNSEEN_STATION_FACTOR
-    _to_half_precision(forecaster)
-    return Model(forecaster, f"pool of {len(records)} stations", to_plain(settings))
+    training, validation = leave_out(stations, np.random.default_rng(settings.seed))
+    tasks = _tasks(training, settings, builtin)
+    saved = _Checkpoint(checkpoint, stations, settings)
+    forecasters = []
+    with threadpool_limits(1):
+        for number, task in enumerate(tasks):
+            before = sum(earlier.rounds for earlier in tasks[:number])
+
+            def on_round(done: int, before: int = before) -> None:
+                if progress:
+                    progress(before + done, sum(one.rounds for one in tasks))
+
+            network = _train(task, training, settings, saved, on_round)
+            forecasters.append(_calibrated(network, task.spec, validation, settings))
+    skill = _validation_skill(forecasters[0], validation, settings.seed)
+    name = f"pool of {len(stations)} stations"
+    return Model(forecasters[0], name, to_plain(settings), skill=skill, other_steps=forecasters[1:])
 
 
-def _training_table(
-    tables: list[pd.DataFrame], spec: FeatureSpec, rng: np.random.Generator
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """Augmented pieces of the records, too far apart for one to be another's past or future, and each row's block.
-
-    Blocks go by date, so that all copies of a spell of weather are held out together.
-    """
-    step = spec.step_seconds
-    gap = np.full((spec.memory + spec.horizon, len(COLUMNS)), np.nan)
-    length = min(STATION_DAYS, MOST_DAYS // len(tables)) * DAY // step
-    stations = [table.to_numpy() for table in tables]
-    parts = []
-    blocks = []
-    for table, values in zip(tables, stations, strict=True):
-        for piece in _pieces(len(values), length, spec.period, rng):
-            other = stations[rng.integers(len(stations))]
-            parts += [augment(values[piece], other, spec.period, rng), gap]
-            days = table.index[piece].as_unit("s").asi8 // DAY
-            blocks += [days // (BLOCK_DAYS * max(step // DAY, 1)), np.zeros(len(gap), int)]
-    whole = pd.DataFrame(np.concatenate(parts), columns=COLUMNS)
-    whole.index = pd.to_datetime(np.arange(len(whole)) * step, unit="s")
-    return whole, np.concatenate(blocks)
+def summary(model: Model) -> str:
+    """A sentence on the errors at the stations, or the ends of records, that were left out of training."""
+    ours, baseline = (model.skill[name].mean(0) for name in ("validation_mae", "baseline_mae"))
+    gains = [
+        f"{VARIABLES[variable].label} {1 - own / theirs:.0%}"
+        for variable, own, theirs in zip(model.forecaster.spec.variables, ours, baseline, strict=True)
+        if theirs > 0
+    ]
+    return f"On data left out of training, the error is below the baseline's by: {', '.join(gains)}."
 
 
-def _pieces(rows: int, wanted: int, period: int, rng: np.random.Generator) -> Iterator[slice]:
-    """Stretches of a record that add up to `wanted` rows, going round it as often as that takes."""
-    start = int(rng.integers(rows))
-    while wanted > 0:
-        days = np.exp(rng.uniform(*np.log(PIECE_DAYS)))
-        stop = min(start + int(days * period), rows)
-        yield slice(start, stop)
-        wanted -= max(stop - start, PIECE_DAYS[0] * period)
-        start = stop % rows
+def _tasks(stations: Sequence[Station], settings: Settings, builtin: Model | None) -> list[_Task]:
+    step = stations[0].step_seconds
+    per_epoch = sum(station.size for station in stations) * min(step / (CASE_HOURS * HOUR), 1)
+    cases = settings.training.epochs * max(per_epoch, LEAST_CASES)
+    coarser = {other: shares for other, shares in COARSER_STEPS.items() if other > step and other % step == 0}
+    tasks = []
+    for own_step, (width_share, case_share) in ({step: (1.0, 1.0)} | coarser).items():
+        # The horizon that is set is for the pool's own step.
+        spec = plan_pooled(own_step, settings if own_step == step else structs.replace(settings, horizon=None))
+        hidden = [ceil(width * width_share) for width in settings.network.hidden]
+        rounds = ceil(cases * case_share / ROUND_CASES)
+        start = builtin.at_step(own_step) if builtin else None
+        network = start.members[0] if start and start.spec == spec else None
+        suits = isinstance(network, PooledNetwork) and [network.network.width] * network.network.blocks == hidden
+        start_from = network if isinstance(network, PooledNetwork) and suits else None
+        tasks.append(_Task(spec, hidden, rounds, ceil(cases * case_share / rounds), start_from))
+    return tasks
 
 
-def _to_half_precision(forecaster: Forecaster) -> None:
-    """Keep every network's parameters in float16, which halves the file and changes no forecast that matters."""
-    regressors = [width.regressor for width in forecaster.spread.members]
-    for member in forecaster.members:
-        regressors += member.parameters.regressors.values()
-    for regressor in regressors:
-        if regressor.network:
-            halved = regressor.network.parameters.astype(np.float16)
-            regressor.network = structs.replace(regressor.network, parameters=halved)
+def _train(
+    task: _Task, stations: Sequence[Station], settings: Settings, saved: "_Checkpoint", on_round: Callable[[int], None]
+) -> PooledNetwork:
+    spec = task.spec
+    layout = OutputLayout(spec)
+
+    def generator(purpose: int, number: int = 0) -> np.random.Generator:
+        return np.random.default_rng([settings.seed, spec.step_seconds, purpose, number])
+
+    training = settings.training
+    if task.start_from:
+        training = structs.replace(training, rate=ADAPTATION_RATE * training.rate)
+        weights = task.start_from.network.parameters.astype(np.float32)
+        method = replace(task.start_from, network=structs.replace(task.start_from.network, parameters=weights))
+    else:
+        count = min(SCALING_CASES, task.round_cases)
+        sample = _patterns(draw(stations, spec, count, generator(0)), count, settings, lambda inputs: inputs)
+        method = PooledNetwork.untrained(sample, spec, task.hidden, generator(1))
+    descent = Descent(method.network, training, layout.loss(method.rain_base))
+    output_weights = layout.weights(settings.training.lead_weight)
+    first_round = saved.restore(spec.step_seconds, descent)
+
+    def draw_round(number: int) -> Patterns:
+        pieces = draw(stations, spec, task.round_cases, generator(2, number))
+        return _patterns(pieces, task.round_cases, settings, method.network_inputs)
+
+    if first_round == task.rounds:
+        return method.in_half_precision()
+    with ThreadPoolExecutor(1) as thread, np.errstate(all="ignore"):
+        coming = thread.submit(draw_round, first_round + 1)
+        newer = draw_round(first_round)
+        for number in range(first_round, task.rounds):
+            older = newer
+            newer = coming.result()
+            if number + 1 < task.rounds:
+                coming = thread.submit(draw_round, number + 2)
+            rng = generator(3, number)
+            descent.use_dropout(
+                settings.network.dropout, settings.network.input_dropout, settings.training.batch + 2, rng
+            )
+            count = ceil(2 * task.round_cases / settings.training.batch)
+            halves = [np.array_split(rng.permutation(task.round_cases), count) for _ in range(2)]
+            for place, (old_rows, new_rows) in enumerate(zip(*halves, strict=True)):
+                batch = _batch([older[old_rows], newer[new_rows]], output_weights)
+                descent.update(batch, (number + (place + 0.5) / count) / task.rounds)
+            if not np.isfinite(method.network.parameters).all():
+                raise ConfigError(f"Training diverged; try a lower training.rate than {settings.training.rate:g}.")
+            saved.save(spec.step_seconds, number + 1, descent)
+            on_round(number + 1)
+    return method.in_half_precision()
+
+
+def _patterns(
+    pieces: Iterator[Cases], count: int, settings: Settings, scale: Callable[[np.ndarray], np.ndarray]
+) -> Patterns:
+    """The `count` cases of these pieces, in half precision, with NaN for missing targets and as yet no weights."""
+    arrays: list[np.ndarray] = []
+    start = 0
+    for cases in pieces:
+        parts = [scale(cases.inputs), OutputLayout(cases.spec).targets(cases, settings.rain_at_least), all_bases(cases)]
+        arrays = arrays or [np.empty((count, *part.shape[1:]), np.float16) for part in parts]
+        for array, part in zip(arrays, parts, strict=True):
+            array[start : start + len(cases)] = part
+        start += len(cases)
+    return Patterns(arrays[0], arrays[1], np.empty((count, 0)), arrays[2])
+
+
+def _batch(parts: list[Patterns], output_weights: np.ndarray) -> Patterns:
+    """Some stored patterns as one batch in float32, in which a missing target has no weight."""
+    inputs, targets, bases = (
+        np.concatenate([getattr(part, name) for part in parts], dtype=np.float32)
+        for name in ("inputs", "targets", "bases")
+    )
+    missing = np.isnan(targets)
+    targets[missing] = 0
+    return Patterns(inputs, targets, output_weights * ~missing, bases)
+
+
+def _validation_pieces(spec: FeatureSpec, stations: Sequence[Station], seed: int) -> list[Cases]:
+    count = min(
+        VALIDATION_CASES, sum(station.size for station in stations) * stations[0].step_seconds // spec.step_seconds
+    )
+    return list(draw(stations, spec, max(count, 1), np.random.default_rng(seed), augmented=False))
+
+
+def _calibrated(
+    method: PooledNetwork, spec: FeatureSpec, stations: Sequence[Station], settings: Settings
+) -> Forecaster:
+    """The forecaster, with its bands and the shapes of its errors set on stations that it was not trained on."""
+    parts: list[tuple[np.ndarray, ...]] = []
+    pieces = _validation_pieces(spec, stations, settings.seed)
+    for cases in pieces:
+        outputs = method.outputs(cases)
+        errors = cases.outcomes(spec.knots) - bounded(cases.baseline(spec.knots) + outputs.correction, spec.variables)
+        parts.append((errors, outputs.width, outputs.rain, rain.observed_amounts(cases)))
+    errors, widths, chances, amounts = (np.concatenate(part) for part in zip(*parts, strict=True))
+    spread = Spread.calibrated([], spec, sum(cases.days for cases in pieces), errors, widths)
+    expected = rain.at_leads(chances, spec)
+    rng = np.random.default_rng(settings.seed)
+    shape = rain.rain_shape(expected, amounts, spec, scenario_cases(errors), settings.rain_at_least, rng)
+    # The network has learnt what outages do to its errors.
+    spread = structs.replace(spread, outage_widening=0.0)
+    return Forecaster(spec, [method], spread, None, [], []).with_shape(rain=shape)
+
+
+def _validation_skill(forecaster: Forecaster, stations: Sequence[Station], seed: int) -> dict[str, np.ndarray]:
+    """The MAE (lead, variable) of the forecaster and of its baseline, at the stations that were left out."""
+    spec = forecaster.spec
+    errors: dict[str, list[np.ndarray]] = {"validation_mae": [], "baseline_mae": []}
+    for cases in _validation_pieces(spec, stations, seed):
+        observed = cases.outcomes(spec.leads)
+        errors["validation_mae"].append(np.abs(forecaster.forecast(cases).median - observed))
+        errors["baseline_mae"].append(np.abs(cases.baseline(spec.leads) - observed))
+    skill = {}
+    for name, parts in errors.items():
+        whole = np.concatenate(parts)
+        skill[name] = np.nansum(whole, 0) / np.maximum((~np.isnan(whole)).sum(0), 1)
+    return skill
+
+
+class _Checkpoint:
+    """The state of each step's training, in a file that holds a hash of the data and the settings."""
+
+    def __init__(self, path: Path | None, stations: Sequence[Station], settings: Settings) -> None:
+        self.path = path
+        telling = [settings.features, settings.network, settings.training, settings.seed, settings.rain_at_least]
+        digest = hashlib.sha256(msgspec.json.encode(to_plain([*telling, settings.horizon])))
+        for station in stations:
+            digest.update(repr((station.name, station.latitude, station.longitude)).encode())
+            digest.update(station.table.to_numpy().tobytes())
+        self.arrays: dict[str, np.ndarray] = {"run": np.array(digest.hexdigest())}
+        with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path or "") as file:
+            if file["run"] == self.arrays["run"]:
+                self.arrays = dict(file)
+
+    def restore(self, step: int, descent: Descent) -> int:
+        """Put back the saved state of this step's training, and give the rounds that are done."""
+        if f"{step}_rounds" not in self.arrays:
+            return 0
+        for name, array in descent.state().items():
+            array[...] = self.arrays[f"{step}_{name}"]
+        return int(self.arrays[f"{step}_rounds"])
+
+    def save(self, step: int, rounds: int, descent: Descent) -> None:
+        state = descent.state() | {"rounds": np.array(rounds)}
+        self.arrays |= {f"{step}_{name}": array for name, array in state.items()}
+        if self.path:
+            with replacing(self.path) as file:
+                np.savez(file, allow_pickle=False, **self.arrays)

@@ -25,6 +25,7 @@ LOG_AMOUNT = 2  # the logarithm of a step's expected amount
 
 LEAST_COVERAGE = 0.8  # With less of a window observed, a dry total may only mean that the rain was missed.
 MOST_RELATIVE_AMOUNT = 100  # In mean amounts. A cloudburst counts as no more, so that it cannot decide the fit.
+MOST_AMOUNT = 50  # In mm. No history can lead one to expect more of a step, so more is a network far from its data.
 SMOOTHING_KNOTS = 3  # The shrinkage is smoothed over about this many knots of an hourly model.
 SHAPE_PRIOR_CASES = 100  # The wet cases that the usual shape of the amounts counts for.
 DRY_KERNEL_HOURS = 6  # A dry hour is the likelier to turn wet in a scenario, the more it rained within about this time.
@@ -97,6 +98,11 @@ def rain_targets(cases: Cases, threshold: float) -> np.ndarray:
     )
 
 
+def observed_amounts(cases: Cases) -> np.ndarray:
+    """The rain (case, lead) that fell in each step after the cases."""
+    return values_at(cases.history.table[RAIN].to_numpy(np.float32), cases.rows, cases.spec.leads)
+
+
 def is_wet(amounts: np.ndarray, threshold: float) -> np.ndarray:
     return amounts >= threshold - 1e-6  # Sums and converted units carry rounding errors.
 
@@ -105,8 +111,7 @@ def base_outputs(targets: np.ndarray) -> np.ndarray:
     """The outputs (knot, output) that suit all of these targets, with Jeffreys' prior of half a case."""
     mean = (np.nansum(targets, 0) + 0.5) / ((~np.isnan(targets)).sum(0) + 1)
     mean[:, STEP_ODDS:] = mean[:, STEP_ODDS:].mean(0)  # A step is as wet at any lead.
-    mean[:, :LOG_AMOUNT] /= 1 - mean[:, :LOG_AMOUNT]
-    return np.log(mean).astype(np.float32)
+    return _to_links(mean).astype(np.float32)
 
 
 def rain_loss(base: np.ndarray) -> Loss:
@@ -138,8 +143,21 @@ def rain_loss(base: np.ndarray) -> Loss:
 def expected_targets(links: np.ndarray) -> np.ndarray:
     """The chances and the amount (..., output) that outputs stand for."""
     expected = sigmoid(links)
-    expected[..., LOG_AMOUNT:] = np.exp(links[..., LOG_AMOUNT:])
+    expected[..., LOG_AMOUNT:] = np.exp(np.minimum(links[..., LOG_AMOUNT:], np.log(MOST_AMOUNT)))
     return expected
+
+
+def variance(expected: np.ndarray) -> np.ndarray:
+    """The Bernoulli and Poisson variances of targets with these means, which are the curvatures of their losses."""
+    result = expected * (1 - expected)
+    result[..., LOG_AMOUNT] = expected[..., LOG_AMOUNT]
+    return result
+
+
+def _to_links(expected: np.ndarray) -> np.ndarray:
+    odds = expected.clip(1e-7, None)
+    odds[..., :LOG_AMOUNT] /= np.maximum(1 - odds[..., :LOG_AMOUNT], 1e-7)
+    return np.log(odds)
 
 
 def at_leads(expected: np.ndarray, spec: FeatureSpec) -> RainOutputs:
@@ -162,24 +180,25 @@ def calibrated(networks: list[RainNetwork], links: np.ndarray, targets: np.ndarr
     spec = cases.spec
     departures = np.where(np.isnan(targets), 0, links - np.mean([network.base for network in networks], axis=0))
     expected = expected_targets(links)
-    variance = expected * (1 - expected)
-    variance[..., LOG_AMOUNT] = expected[..., LOG_AMOUNT]
     places = np.arange(len(spec.knots))
     kernel = np.exp(-np.square((places[:, None] - places) / max(SMOOTHING_KNOTS * spec.period / 24, 0.5)))
     gradient = kernel @ np.nansum(departures * (targets - expected), 0)
-    curvature = kernel @ (variance * departures**2).sum(0)
+    curvature = kernel @ (variance(expected) * departures**2).sum(0)
     step = (1 - ENSEMBLE_RELIEF) * gradient / np.maximum(curvature, 1e-9)
     factor = np.clip(1 + shrinkage(cases.days, PRIOR_DAYS) * step, 0, 1.5).astype(np.float32)
     return [structs.replace(network, shrinkage=network.shrinkage * factor) for network in networks]
 
 
 def rain_shape(
-    held_out: RainOutputs, cases: Cases, scenario_cases: np.ndarray, threshold: float, rng: np.random.Generator
+    held_out: RainOutputs,
+    observed: np.ndarray,
+    spec: FeatureSpec,
+    scenario_cases: np.ndarray,
+    threshold: float,
+    rng: np.random.Generator,
 ) -> RainShape:
-    """The shape of the amounts about these held-out forecasts, and the ranks of the rain after `scenario_cases`."""
+    """The shape of the `observed` amounts about these held-out forecasts, and their ranks at `scenario_cases`."""
     assert held_out.rain_step_chance is not None and held_out.rain_amount is not None
-    spec = cases.spec
-    observed = values_at(cases.history.table[RAIN].to_numpy(np.float32), cases.rows, spec.leads)
     day = min(spec.period, spec.horizon)
     step_shape = _weibull_shape(observed, held_out.rain_step_chance, held_out.rain_amount, threshold)
     day_shape = _weibull_shape(

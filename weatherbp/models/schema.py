@@ -78,6 +78,7 @@ class FeatureSpec(Record, frozen=True):
     annual_harmonics: int
     daily_harmonics: int
     utc_offset: int | None
+    latitude: float | None
     typical_change: dict[str, tuple[float, float]]
     constants: dict[str, Any]
 
@@ -145,7 +146,7 @@ class Forecaster(Record, frozen=True):
     rain: list[RainNetwork]
     direction: list[DirectionNetwork]
     pretrained: "Forecaster | None"
-    pretrained_share: ndarray | None
+    pretrained_shares: dict[str, ndarray]
 
 
 class Origin(Record, frozen=True):
@@ -242,6 +243,7 @@ class Model(Record, frozen=True):
     end: str | None
     ranges: dict[str, tuple[float, float]]
     skill: dict[str, ndarray]
+    other_steps: list[Forecaster]
     neighbour_correction: NeighbourCorrection | None
     mos: Mos | None
     guidance_fit: GuidanceFit | None = None  # A model without the key was trained without guidance.

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from weatherbp.config import defaults
 from weatherbp.features.cases import Cases
-from weatherbp.features.spec import interpolate
+from weatherbp.features.spec import FeatureSpec, interpolate
 from weatherbp.models.forecast import LEVELS, ErrorShape
 from weatherbp.models.methods import Split
 from weatherbp.nn.losses import LOSSES, UPPER_LEVEL
@@ -20,6 +20,10 @@ from weatherbp.variables import HOUR
 SCENARIOS = 200  # They resolve a probability to half a percent, and their ranks fit in a byte.
 LEAST_WIDTH = 0.02  # In any variable's unit. It is below every sensor's resolution, and keeps ratios finite.
 MOST_LOG_WIDTH = 3  # The network may change the usual width by a factor of e³, or 20, either way.
+# A few days' errors can all lie on one side of the median. The other side still gets this share of that side's width,
+# and calibration changes no width by more than this factor.
+LEAST_SIDE_SHARE = 0.3
+MOST_FACTOR = 3
 QUANTILE_CASES = 2048  # These are enough to set the usual width, which is calibrated afterwards.
 
 # Estimates from a short record are shrunk towards a prior, which counts for so many days of errors. These four were
@@ -64,13 +68,14 @@ class Width(Struct, frozen=True):
     side_mixing: float
 
     @classmethod
-    def fitter(cls, cases: Cases, errors: np.ndarray, *, shrink: bool) -> Callable[[Split], "Width"]:
+    def fitter(cls, cases: Cases, errors: np.ndarray) -> Callable[[Split], "Width"]:
         """`errors` (case, knot, variable) are observed minus forecast, by methods not fitted on those cases."""
         relative = _by_side(errors) / _first_guess(cases)
 
         def fit(split: Split) -> Width:
             rows = split.fitted
             usual = _upper_quantile(relative[subsample(rows, QUANTILE_CASES)])
+            usual = np.maximum(usual, LEAST_SIDE_SHARE * usual.max(-1, keepdims=True))
             # The pretrained model's width is calibrated already. Without it, the prior is that the sides are equal.
             prior = usual.mean(-1, keepdims=True)
             if cases.pretrained_width is not None:
@@ -79,8 +84,6 @@ class Width(Struct, frozen=True):
             targets = (relative / usual).reshape(len(cases), len(usual), -1)
             problem = Problem(cases.inputs, targets, np.ones(len(usual)), loss=LOSSES["log_pinball"])
             regressor = fit_regressor(problem, rows, *small_network(), np.random.default_rng(split.seed))
-            if not shrink:
-                return cls(usual, regressor, shrinkage=1.0, side_mixing=0.0)
             return cls(usual, regressor, shrinkage(cases.days, NETWORK_PRIOR_DAYS), SIDE_MIXING)
 
         return fit
@@ -102,24 +105,26 @@ class Spread(Struct, frozen=True):
     outage_widening: float = OUTAGE_WIDENING
 
     @classmethod
-    def calibrated(cls, members: list[Width], cases: Cases, errors: np.ndarray, widths: np.ndarray) -> "Spread":
-        """From errors, and the widths that members not fitted on those cases gave, both at the knots."""
-        factor = _shrunk_factor(_upper_quantile(_by_side(errors) / widths), 1.0, cases.days)
-        widths = np.maximum(widths * factor, _least_width(cases))
+    def calibrated(
+        cls, members: list[Width], spec: FeatureSpec, days: int, errors: np.ndarray, widths: np.ndarray
+    ) -> "Spread":
+        """From so many days' errors, and the widths that members not fitted on them gave, both at the knots."""
+        factor = _shrunk_factor(_upper_quantile(_by_side(errors) / widths), 1.0, days)
+        factor = factor.clip(1 / MOST_FACTOR, MOST_FACTOR)
+        widths = np.maximum(widths * factor, least_width(spec))
         standard = errors / np.where(errors < 0, widths[..., 0], widths[..., 1])
         quantiles = np.empty((len(LEVELS), standard.shape[2]), np.float32)
         for index in range(standard.shape[2]):
-            quantiles[:, index] = _standard_quantiles(standard[..., index], cases.days)
-        sequences = interpolate(np.nan_to_num(standard[scenario_cases(errors)]), cases.spec.knots, cases.spec.leads)
+            quantiles[:, index] = _standard_quantiles(standard[..., index], days)
+        sequences = interpolate(np.nan_to_num(standard[scenario_cases(errors)]), spec.knots, spec.leads)
         shape = ErrorShape(quantiles, sequences.argsort(0).argsort(0).astype(np.uint8))
         return cls(members, factor, shape)
 
-    def width(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
-        """The width, as (case, lead, variable, side)."""
+    def width(self, cases: Cases) -> np.ndarray:
+        """The width, as (case, knot, variable, side)."""
         if not self.members:
-            return np.empty((len(cases), len(leads), 0, 2), cases.inputs.dtype)
-        mean = sum(member.predict(cases) for member in self.members) * (self.factor / len(self.members))
-        return interpolate(np.maximum(mean, _least_width(cases)), cases.spec.knots, leads)
+            return np.empty((len(cases), *self.factor.shape), cases.inputs.dtype)
+        return sum(member.predict(cases) for member in self.members) * (self.factor / len(self.members))
 
     def outage_factor(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
         """By what factor (case, lead, variable) errors are larger, for sensors that are back after an outage."""
@@ -181,8 +186,7 @@ def _standard_quantiles(errors: np.ndarray, days: int) -> np.ndarray:
     return weight * (found / np.where(found < 0, -low, high)) + (1 - weight) * logistic
 
 
-def _least_width(cases: Cases) -> np.ndarray:
+def least_width(spec: FeatureSpec) -> np.ndarray:
     """LEAST_WIDTH for each variable (variable, 1), or a tenth of a step's typical change if that is less."""
-    spec = cases.spec
     steps = np.array([spec.typical_change[variable][0] for variable in spec.variables], np.float32)
     return np.minimum(steps[:, None] / 10, LEAST_WIDTH)

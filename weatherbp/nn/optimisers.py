@@ -1,4 +1,7 @@
-"""Optimisers. Each sees only a flat vector of parameters and its gradient, and updates it in place."""
+"""Optimisers. Each sees only a flat vector of parameters and its gradient, and updates it in place.
+
+All that an optimiser remembers is in its arrays, so that training can be saved and resumed.
+"""
 
 import numpy as np
 
@@ -35,13 +38,13 @@ class AdamW:
         # The two moments are kept as decaying sums. The factors that make them means are folded into the rate.
         self.first = np.zeros_like(parameters)
         self.second = np.zeros_like(parameters)
-        self.steps = 0
+        self.steps = np.zeros((), int)
 
     def step(self, gradient: np.ndarray, rate: float) -> None:
         """Make one update. `gradient` is overwritten."""
         self.steps += 1
-        first_share = (1 - self.momentum) / (1 - self.momentum**self.steps)
-        second_share = (1 - self.BETA_2) / (1 - self.BETA_2**self.steps)
+        first_share = (1 - self.momentum) / (1 - self.momentum ** int(self.steps))
+        second_share = (1 - self.BETA_2) / (1 - self.BETA_2 ** int(self.steps))
         gradient += 1e-12  # A dead neuron's moments would otherwise decay to subnormal numbers, which are slow.
         self.first *= self.momentum
         self.first += gradient

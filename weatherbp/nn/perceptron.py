@@ -1,6 +1,6 @@
 """The multilayer perceptron: its forward pass, and backpropagation through it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -58,14 +58,7 @@ class Perceptron(Struct, frozen=True):
 
     def layers(self, flat: np.ndarray | None = None) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each layer's weights (in, out) and biases (out,), as views of `parameters` or of a vector like it."""
-        rest = self.parameters if flat is None else flat
-        layers = []
-        for fan_in, fan_out in pairwise(self.widths):
-            size = (fan_in + 1) * fan_out
-            block = rest[:size].reshape(-1, fan_out)
-            layers.append((block[:-1], block[-1]))
-            rest = rest[size:]
-        return layers
+        return layers_of(self.parameters if flat is None else flat, pairwise(self.widths))
 
     def functions(self) -> list[Activation]:
         """Each layer's activation."""
@@ -119,6 +112,17 @@ class Perceptron(Struct, frozen=True):
             return gradient
 
         return backpropagate
+
+
+def layers_of(flat: np.ndarray, shapes: Iterable[tuple[int, int]]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """A vector of parameters as the weights and biases of layers with these numbers of inputs and outputs."""
+    layers = []
+    for fan_in, fan_out in shapes:
+        size = (fan_in + 1) * fan_out
+        block = flat[:size].reshape(-1, fan_out)
+        layers.append((block[:-1], block[-1]))
+        flat = flat[size:]
+    return layers
 
 
 def parameter_count(widths: Sequence[int]) -> int:

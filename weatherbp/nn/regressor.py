@@ -13,7 +13,7 @@ from weatherbp.nn.losses import Loss
 from weatherbp.nn.patterns import Patterns
 from weatherbp.nn.perceptron import Perceptron
 from weatherbp.nn.ridge import blocks, ridge
-from weatherbp.nn.scaling import CONSTANT, Scaling
+from weatherbp.nn.scaling import CONSTANT, Scaling, squashed
 from weatherbp.nn.trainer import CURVE_PATTERNS, Log, train
 from weatherbp.settings import Architecture, Training
 
@@ -87,13 +87,10 @@ class Regressor(Struct):
         return design
 
     def network_inputs(self, standardised: np.ndarray) -> np.ndarray:
-        """What the network's first layer receives. The squashing function is x / √(1 + (x / soft_limit)²)."""
+        """What the network's first layer receives."""
         if self.input_span:
             return self.input_span.apply(standardised.clip(-self.hard_limit, self.hard_limit))
-        divisor = np.square(standardised)
-        divisor /= self.soft_limit**2
-        divisor += 1
-        return np.divide(standardised, np.sqrt(divisor, out=divisor), out=divisor)
+        return squashed(standardised, self.soft_limit)
 
 
 def fit_regressor(

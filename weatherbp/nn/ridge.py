@@ -16,10 +16,10 @@ class NormalEquations:
     moments: np.ndarray
 
     @classmethod
-    def of(cls, design: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> "NormalEquations":
+    def of(cls, design: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None) -> "NormalEquations":
         """From a design (..., pattern, column), targets (..., pattern, target) and weights (..., pattern)."""
-        weighted = design * weights[..., None].astype(design.dtype)
-        return cls(_product(weighted, design), _product(weighted, targets.astype(design.dtype)))
+        weighted = design if weights is None else design * weights[..., None].astype(design.dtype)
+        return cls(_product(weighted, design), _product(weighted, targets.astype(design.dtype, copy=False)))
 
     def __sub__(self, part: "NormalEquations") -> "NormalEquations":
         """The equations without some of their patterns, which is far cheaper than summing the rest again."""

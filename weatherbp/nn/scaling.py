@@ -41,3 +41,11 @@ class Scaling(Struct, frozen=True):
 
     def undo(self, scaled: np.ndarray) -> np.ndarray:
         return scaled * self.size + self.centre
+
+
+def squashed(standardised: np.ndarray, limit: float) -> np.ndarray:
+    """x / √(1 + (x / limit)²), which is close to x near zero and stays within ±`limit`."""
+    divisor = np.square(standardised)
+    divisor /= limit**2
+    divisor += 1
+    return np.divide(standardised, np.sqrt(divisor, out=divisor), out=divisor)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from weatherbp.errors import ConfigError
 from weatherbp.nn.evidence import Evidence
@@ -79,6 +79,42 @@ class Log(Struct):
         return remarks
 
 
+class Descent:
+    """Gradient descent on one network, a batch at a time. `decay` is a weight decay that may change as it goes."""
+
+    def __init__(self, network: Network, training: Training, loss: Loss) -> None:
+        self.network = network
+        self.training = training
+        self.backpropagate = network.backpropagation(loss)
+        self.optimiser = OPTIMISERS[training.optimiser](network.parameters, training.momentum, training.weight_decay)
+        self.decay = 0.0
+        self.hidden_mask: Dropout | None = None
+        self.input_mask: Dropout | None = None
+
+    def use_dropout(self, hidden: float, inputs: float, batch: int, rng: np.random.Generator) -> None:
+        """Drop these shares of the hidden neurons and of the inputs, in batches of up to `batch` patterns."""
+        largest = batch * max(self.network.widths)
+        self.hidden_mask = _dropout(hidden, largest, rng)
+        self.input_mask = _dropout(inputs, largest, rng)
+
+    def gradient(self, batch: Patterns, mask: Dropout | None = None) -> np.ndarray:
+        """That of the loss, summed over outputs and averaged over the batch."""
+        gradient = self.backpropagate(replace(batch, weights=batch.weights / len(batch)), mask)
+        if self.decay:
+            gradient += self.decay * self.network.parameters
+        return gradient
+
+    def update(self, batch: Patterns, progress: float) -> None:
+        """Make one update, at the rate for when this share of training is done."""
+        if self.input_mask:
+            batch = replace(batch, inputs=batch.inputs * self.input_mask(batch.inputs.shape))
+        self.optimiser.step(self.gradient(batch, self.hidden_mask), _rate(self.training, progress))
+
+    def state(self) -> dict[str, np.ndarray]:
+        """The parameters and the optimiser's memory. Writing to these arrays restores an earlier state."""
+        return {name: array for name, array in vars(self.optimiser).items() if isinstance(array, np.ndarray)}
+
+
 def train(
     network: Network,
     patterns: Patterns,
@@ -94,42 +130,27 @@ def train(
 ) -> Log:
     """Train `network` in place by minibatch gradient descent.
 
-    An update follows the loss summed over outputs and averaged over the batch. With `training.patience`, the network
-    is left as it was when its error on `held_out` was least. `loss` takes the place of `training.loss`.
+    With `training.patience`, the network is left as it was when its error on `held_out` was least.
+    `loss` takes the place of `training.loss`.
     `adaptive_decay` takes the place of `training.weight_decay`: given the epochs done, it returns the next one's.
     """
     objective = loss or LOSSES[training.loss]
-    backpropagate = network.backpropagation(objective)
-    fixed_decay = 0.0 if adaptive_decay else training.weight_decay
-    optimiser = OPTIMISERS[training.optimiser](network.parameters, training.momentum, fixed_decay)
-    largest_mask = min(training.batch, len(patterns)) * max(network.widths)
-    hidden_mask = _dropout(dropout, largest_mask, rng)
-    input_mask = _dropout(input_dropout, largest_mask, rng)
+    descent = Descent(network, structs.replace(training, weight_decay=0) if adaptive_decay else training, objective)
+    descent.use_dropout(dropout, input_dropout, min(training.batch, len(patterns)), rng)
     batches = -(-len(patterns) // training.batch)
-    decay = 0.0
-
-    def gradient_of(batch: Patterns, mask: Dropout | None) -> np.ndarray:
-        gradient = backpropagate(replace(batch, weights=batch.weights / len(batch)), mask)
-        if decay:
-            gradient += decay * network.parameters
-        return gradient
 
     # Overflow is reported as divergence, by the monitor.
     with np.errstate(all="ignore"):
         monitor = _Monitor(network, patterns, held_out, training, objective)
         for epoch in range(training.epochs):
             for number, rows in enumerate(np.array_split(rng.permutation(len(patterns)), batches)):
-                batch = patterns[rows]
-                if input_mask:
-                    batch = replace(batch, inputs=batch.inputs * input_mask(batch.inputs.shape))
-                progress = (epoch + (number + 0.5) / batches) / training.epochs
-                optimiser.step(gradient_of(batch, hidden_mask), _rate(training, progress))
+                descent.update(patterns[rows], (epoch + (number + 0.5) / batches) / training.epochs)
             monitor.measure()
             if adaptive_decay:
-                decay = adaptive_decay(epoch + 1)
+                descent.decay = adaptive_decay(epoch + 1)
             if on_epoch:
                 on_epoch()
-            if monitor.should_stop(lambda: gradient_of(patterns, None)):
+            if monitor.should_stop(lambda: descent.gradient(patterns)):
                 break
     # The targets' mean is no yardstick for a loss that compares outputs and targets on different scales.
     return monitor.finish(compare_with_mean=loss is None)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from weatherbp.errors import DataError
+from weatherbp.errors import ConfigError, DataError
 from weatherbp.features.calendar import harmonics, standard_seconds
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
@@ -28,9 +28,12 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
     """Raise if the record is from another station than the model's, or is another kind of measurement."""
     step = Duration(seconds=model.forecaster.spec.step_seconds)
     if record.step != step and (model.origin or not ExtendedRecord.of(record).guidance):
+        steps = " or ".join(
+            str(Duration(seconds=one.spec.step_seconds)) for one in (model.forecaster, *model.other_steps)
+        )
         whose = "a pooled model such as the built-in one" if model.origin is None else "the model"
         raise DataError(
-            f"{source(record)} has a step of {Duration.parse(record.step)}, and {whose} has a step of {step}; "
+            f"{source(record)} has a step of {Duration.parse(record.step)}, and {whose} has a step of {steps}; "
             "give data at least that fine and leave the setting step unset, or train a model on this data."
         )
     if model.origin is None:
@@ -54,6 +57,15 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
             raise _other_unit(record, column, f"has {variable.label} in {UNITS[now].symbol}", was, now)
     if "temperature" not in stated:
         _require_own_degrees(model, record)
+
+
+def require_local_days(record: Record, settings: Settings) -> None:
+    """Raise if days were made from finer readings in UTC, since they are then not the station's days."""
+    if record.origin.summarised and record.origin.timezone == "UTC" and not settings.timezone:
+        raise ConfigError(
+            f"The times of {source(record)} are in UTC, which does not say when its days begin. For a step of a day, "
+            "set timezone, as in --set timezone=America/New_York, or longitude."
+        )
 
 
 def require_readings(model: Model, record: Record, silent: list[str], *, live: bool) -> None:

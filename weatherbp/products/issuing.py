@@ -21,7 +21,7 @@ from weatherbp.products.checks import source
 from weatherbp.products.windows import on_local_clock
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record, parse_time, zone_notices
-from weatherbp.variables import columns_named
+from weatherbp.variables import RAIN, columns_named
 
 MAX_ROWS = 10_000_000  # Issue times × leads. This is 15 years of hourly forecasts.
 LONGEST_GUIDED_HORIZON = Duration(days=16)  # GFS, the longest of the free models, goes this far.
@@ -85,7 +85,9 @@ def issue(
     else:
         rows = np.array([len(record.table) - 1 if live else _row_at(record, at, notices)])
     record = record.head(rows[-1] + 1)
+    model = model.for_station(record.origin.step_seconds, settings.latitude)
     checks.require_own(model, record, settings)
+    checks.require_local_days(record, settings)
     age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()
     leads = _leads(model, record, settings)
     if len(rows) * leads > MAX_ROWS:
@@ -101,7 +103,7 @@ def issue(
     fallback = None
     unsuited, finding = self_check.failures(model, record, rows)
     if unsuited.any():
-        builtin = load_model(BUILTIN)
+        builtin = load_model(BUILTIN).for_station(record.origin.step_seconds, settings.latitude)
         caveats.append(_step_back(record, rows[unsuited], finding))
         if interval:
             fallback = _forecast(builtin, record, rows[unsuited], leads, settings, silent, live=live)
@@ -111,7 +113,7 @@ def issue(
     forecast = _forecast(model, record, rows, leads, settings, silent, live=live)
     first = int(age.stale)
     caveats[first:first] = guidance_checks.caveats(forecast, record, silences)
-    if model.forecaster.rain and forecast.rain is not None and settings.rain_at_least != model.wet_from:
+    if _forecasts_rain(model, record) and forecast.rain is not None and settings.rain_at_least != model.wet_from:
         notice = f"The model learnt the chance of {model.wet_from:g} mm of rain; train again to change rain_at_least."
         caveats.append(Caveat("rain_threshold", notice=notice))
         forecast = replace(forecast, rain=None)
@@ -169,17 +171,22 @@ def _forecast(
     model: Model, record: Record, rows: np.ndarray, leads: int, settings: Settings, silent: list[str], *, live: bool
 ) -> Forecast:
     """Forecasts up to so many leads of what the station or its guidance has. Only guidance serves a `silent` column."""
-    if not model.forecaster.rain:
+    if not _forecasts_rain(model, record):
         # Any rain then comes from guidance, which serves any threshold.
         model = structs.replace(model, settings=model.settings | {"rain_at_least": settings.rain_at_least})
     forecast = pipeline.forecast(model, record, rows, leads)
     if targets := columns_named(settings.targets or model.settings.get("targets") or ()):
-        kept = {*targets, *model.forecaster.spec.targets}
+        kept = {*targets, *(model.forecaster.spec.targets if model.origin else ())}
         forecast = forecast.without([column for column in forecast.columns if column not in kept])
     guided = guidance_checks.guided_columns(forecast, record)
     if not guided:
         checks.require_readings(model, record, silent, live=live)
     return checks.without_unobserved(forecast, record, silent, guided)
+
+
+def _forecasts_rain(model: Model, record: Record) -> bool:
+    """Whether the chance of rain rests on the model, and so on the threshold that it learnt."""
+    return RAIN in model.forecaster.spec.targets and (model.origin is not None or RAIN in record.table)
 
 
 def _step_back(record: Record, rows: np.ndarray, finding: str) -> Caveat:

@@ -80,7 +80,7 @@ def failures(model: Model, record: Record, rows: np.ndarray) -> tuple[np.ndarray
 
 def builtin_serves(record: Record) -> bool:
     """Whether the built-in model has the record's step."""
-    return load_model(BUILTIN).forecaster.spec.step_seconds == record.origin.step_seconds
+    return load_model(BUILTIN).at_step(record.origin.step_seconds) is not None
 
 
 def _errors(model: Model, record: Record, wanted: np.ndarray) -> np.ndarray:
@@ -128,14 +128,15 @@ def _reference(forecaster: Forecaster, record: Record, rows: np.ndarray, leads: 
     They are the built-in model's, and NaN for a variable that it lacks. At another step they are the baseline's.
     """
     spec = forecaster.spec
-    if not builtin_serves(record):
+    builtin = load_model(BUILTIN).at_step(record.origin.step_seconds)
+    if builtin is None:
         return forecaster.cases(record.table, rows).baseline(leads)
-    builtin = load_model(BUILTIN).forecaster
     forecast = builtin.forecast(builtin.cases(record.table, rows))
     medians = np.full((len(rows), len(leads), len(spec.variables)), np.nan)
     for index, column in enumerate(spec.variables):
         if column in forecast.variables:
-            medians[..., index] = forecast.median[:, : len(leads), forecast.variables.index(column)]
+            reach = min(len(leads), builtin.spec.horizon)
+            medians[:, :reach, index] = forecast.median[:, :reach, forecast.variables.index(column)]
     return medians
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from weatherbp.errors import ConfigError, DataError
+from weatherbp.errors import DataError
 from weatherbp.settings import Settings
 from weatherbp.stations import columns, quality, resample, zones
 from weatherbp.stations.formats import positions
@@ -103,14 +103,12 @@ def to_record(
 
 
 def _on_local_days(rows: Observations, settings: Settings) -> Observations:
-    """Readings in a zone whose midnight is the station's. For times in UTC, that is mean solar time to the hour."""
-    if rows.zone != "UTC" or settings.timezone:
+    """Readings in a zone whose midnight is the station's. For times in UTC, that is mean solar time to the hour.
+
+    Without a longitude they stay in UTC. Such days can be studied, but no forecast is issued for them.
+    """
+    if rows.zone != "UTC" or settings.timezone or settings.longitude is None:
         return rows
-    if settings.longitude is None:
-        raise ConfigError(
-            f"The times of {rows.name} are in UTC, which does not say when its days begin. For a step of a day, "
-            "set timezone, as in --set timezone=America/New_York, or longitude."
-        )
     return replace(rows, zone=zones.solar(settings.longitude))
 
 

@@ -8,7 +8,7 @@ from weatherbp import pipeline
 from weatherbp.errors import DataError
 from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import LEAST_DAYS, FeatureSpec, steps_in
-from weatherbp.models.fitting import LEAST_CASES, ONE_STATION, Progress
+from weatherbp.models.fitting import LEAST_CASES, MEMBER_CASES, Progress
 from weatherbp.settings import Settings
 from weatherbp.splits import assign_folds, purge, subsample
 from weatherbp.stations import Record
@@ -69,7 +69,7 @@ class Fold:
     def references(self, names: list[str], record: Record, scored: Cases, settings: Settings) -> References:
         """These methods' forecasts of the `scored` cases, having learnt from what this fold leaves of `record`."""
         spec = scored.spec
-        fitted = Cases.at(self.visible(record).table, subsample(self.fitted, ONE_STATION.member_cases), spec)
+        fitted = Cases.at(self.visible(record).table, subsample(self.fitted, MEMBER_CASES), spec)
         medians = references.medians(names, fitted, scored, settings)
         splits = [(self.fitted, slice(None))]
         rows = scored.rows + scored.start

@@ -20,7 +20,7 @@ from weatherbp.models.storage import load_model, save_model
 from weatherbp.reports import scorecard
 from weatherbp.reports.records import describe
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths, read_record, split_stations, station_key
+from weatherbp.stations import Record, find_stations, input_paths, read_record, station_key
 from weatherbp.stations.columns import own_names
 from weatherbp.text import first_few
 from weatherbp.variables import VARIABLES
@@ -67,7 +67,7 @@ def save_unless_worse(model: Model, path: Path) -> str | None:
 
 def pool(run: Run) -> None:
     """Train one model on all the stations in the data. The run's changes apply to the settings in pooled.yaml."""
-    from weatherbp.models import pooling
+    from weatherbp.models import pooling, sampling
 
     settings = config.override(config.load_settings(config.packaged("configs/pooled.yaml")), run.changes)
     if settings.model == config.BUILTIN:
@@ -78,15 +78,26 @@ def pool(run: Run) -> None:
     overwrite.check(run, overwrite.MODEL, [path])
     overwrite.check_model(path, None)
     with locked(path):
-        records = []
-        for _, source in split_stations(settings.data, settings):
-            record = read_record(source, settings)
-            pipeline.require_enough(record)
-            _describe(run, record)
-            records.append(record)
+        places = sampling.read_places(settings.places) if settings.places else {}
+        loaders = find_stations(settings.data, settings).values()
+        stations = []
+        with run.console.progress("Reading") as progress:
+            for load in loaders:
+                record = read_record(load(), settings)
+                pipeline.require_enough(record)
+                stations.append(sampling.Station.of(record, places.get(station_key(record.name))))
+                if progress:
+                    progress(len(stations), len(loaders))
+        unplaced = [station.name for station in stations if places and station.latitude is None]
+        if unplaced:
+            raise DataError(f"{settings.places} has no row for {first_few(unplaced, 5)}; add one for each station.")
+        builtin = load_model(config.BUILTIN) if settings.features.builtin else None
+        checkpoint = path.with_name(f".{path.name}.checkpoint")
         with run.console.progress("Training") as progress:
-            model = pooling.pool(records, settings, progress)
+            model = pooling.pool(stations, settings, builtin, checkpoint, progress)
         save_model(model, path)
+        checkpoint.unlink(missing_ok=True)
+    run.console.result(pooling.summary(model))
     run.console.notify(f"The {model.name} is {path}; use it with 'weatherbp forecast DATA --model {path}'.")
 
 

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from weatherbp.config import unknown_choice
 from weatherbp.errors import ConfigError
-from weatherbp.features.cases import Cases
+from weatherbp.features.cases import Cases, Outputs
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.nn.regressor import Regressor
 from weatherbp.nn.trainer import Log
@@ -25,6 +25,7 @@ from weatherbp.settings import Settings
 # Each class by the name that the `method` setting and model files give it. A module is imported only when it is used.
 METHODS = {
     "network": "network:NeuralNetwork",
+    "pooled": "pooled:PooledNetwork",
     "linear": "network:LinearRegression",
     "analog": "analog:Analog",
     "climatology": "references:Climatology",
@@ -42,6 +43,7 @@ class Capabilities:
     - `learns_cases`: it learns from single cases, so it must never be fitted on a period that it is scored on.
     - `needs_daily_cycle`: it means nothing for daily rows.
     - `corrects_baseline`: it computes a correction to the baseline at the knots, from the cases' `inputs`.
+    - `joint`: its `outputs` give widths, rain and direction too, so it needs no other networks.
     - `pretrainable`: it can be pooled over stations, and blended with the pretrained model.
     - `hidden_layers`: `network.hidden` sets its size, which `tune` grows.
     """
@@ -50,6 +52,7 @@ class Capabilities:
     learns_cases: bool = True
     needs_daily_cycle: bool = False
     corrects_baseline: bool = False
+    joint: bool = False
     pretrainable: bool = False
     hidden_layers: bool = False
 
@@ -90,6 +93,10 @@ class Method(ABC):
     def correction(self, cases: Cases) -> np.ndarray:
         """The change to the baseline, as (case, knot, variable)."""
         return self.predict(cases, cases.spec.knots) - cases.baseline(cases.spec.knots)
+
+    def outputs(self, cases: Cases) -> Outputs:
+        """All that a `joint` method predicts."""
+        raise NotImplementedError
 
     @property
     def parameters(self) -> Parameters:

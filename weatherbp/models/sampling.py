@@ -1,0 +1,153 @@
+"""Drawing cases from a pool of stations, with regions weighted evenly and some of them left out for validation."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from msgspec import structs
+
+from weatherbp.errors import DataError, NotFoundError
+from weatherbp.features.cases import Cases, issue_rows
+from weatherbp.features.spec import FeatureSpec
+from weatherbp.models.augmentation import augment
+from weatherbp.stations import Record, station_key
+from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, VARIABLES, WIND_DIRECTION
+
+REGION_DEGREES = 10  # Stations in one cell of this size, about 1,000 km, share much of their weather.
+MOST_OVERSAMPLING = 3  # A station is drawn at most this many times its share of the hours, or it would be memorised.
+VALIDATION_SHARE = 0.07  # Of the regions. The built-in model has over a hundred, so that leaves out several climates.
+LEAST_REGIONS = 5  # With fewer, the end of each record is left out instead.
+VALIDATION_END = 0.15
+PIECE_DAYS = (60, 400)  # A piece is cut off from its past, so about one case in eight has under a month of history.
+CASE_HOURS = 4  # One case is drawn for so many hours of a piece. Closer ones would add little but work.
+LATITUDE_CHANCE = 0.4  # Most users give none.
+MOST_EMPTY_PIECES = 200  # So many in a row are no chance.
+LEAST_DAY_COVERAGE = 0.8  # As when a station's days are made from its hours.
+
+
+@dataclass(frozen=True)
+class Station:
+    """A record in float32, and its place where that is known."""
+
+    name: str
+    table: pd.DataFrame
+    step_seconds: int
+    latitude: float | None = None
+    longitude: float | None = None
+
+    @classmethod
+    def of(cls, record: Record, place: tuple[float, float] | None) -> "Station":
+        return cls(record.name, record.table.astype(np.float32), record.origin.step_seconds, *(place or ()))
+
+    @property
+    def region(self) -> str:
+        """Without a place, each station is a region of its own."""
+        if self.latitude is None or self.longitude is None:
+            return self.name
+        return f"{self.latitude // REGION_DEGREES:g},{self.longitude // REGION_DEGREES:g}"
+
+    @cached_property
+    def size(self) -> int:
+        """The readings of its most complete variable."""
+        return int(self.table.count().max())
+
+
+def read_places(path: str) -> dict[str, tuple[float, float]]:
+    """Latitude and longitude by `station_key`, from a CSV file with the columns station, latitude and longitude."""
+    try:
+        table = pd.read_csv(
+            path, sep=None, engine="python", dtype=str, keep_default_na=False, encoding_errors="replace"
+        )
+        table.columns = [column.strip(" \ufeff").lower() for column in table]
+        places = table[["latitude", "longitude"]].replace(",", ".", regex=True).astype(float)
+        if not (places.abs() <= [90, 180]).all(axis=None):
+            raise ValueError("a place is not on the globe")
+        return dict(zip(table["station"].map(station_key), places.itertuples(index=False, name=None), strict=True))
+    except OSError as error:
+        raise NotFoundError(f"Cannot read the places in {path}: {error.strerror}. Check the path.") from None
+    except (KeyError, ValueError, csv.Error) as error:
+        raise DataError(f"{path} is not a table of station, latitude and longitude in degrees ({error}).") from None
+
+
+def leave_out(stations: Sequence[Station], rng: np.random.Generator) -> tuple[list[Station], list[Station]]:
+    """The stations to train on, and those to validate on: whole regions, or in a small pool each record's end."""
+    regions = sorted({station.region for station in stations})
+    if len(regions) < LEAST_REGIONS:
+        cuts = [round((1 - VALIDATION_END) * len(station.table)) for station in stations]
+        return (
+            [replace(one, table=one.table.iloc[:cut]) for one, cut in zip(stations, cuts, strict=True)],
+            [replace(one, table=one.table.iloc[cut:]) for one, cut in zip(stations, cuts, strict=True)],
+        )
+    left_out = set(rng.choice(regions, max(round(VALIDATION_SHARE * len(regions)), 1), replace=False))
+    return (
+        [station for station in stations if station.region not in left_out],
+        [station for station in stations if station.region in left_out],
+    )
+
+
+def chances(stations: Sequence[Station]) -> np.ndarray:
+    """The chance of drawing each station. Regions count evenly for their area, as far as MOST_OVERSAMPLING allows."""
+    sizes = pd.Series([station.size for station in stations], dtype=float)
+    natural = sizes / sizes.sum()
+    even = sizes / sizes.groupby([station.region for station in stations]).transform("sum")
+    even *= np.cos(np.deg2rad([station.latitude or 0 for station in stations]))
+    # What the cap takes from regions with little data goes to the others. The factor that does so is interpolated.
+    cap = MOST_OVERSAMPLING * natural
+    factors = np.sort(cap / even)
+    factor = np.interp(1, [0, *(np.minimum(one * even, cap).sum() for one in factors)], [0, *factors])
+    weights = np.minimum(factor * even, cap)
+    return (weights / weights.sum()).to_numpy()
+
+
+def draw(
+    stations: Sequence[Station], spec: FeatureSpec, count: int, rng: np.random.Generator, *, augmented: bool = True
+) -> Iterator[Cases]:
+    """The cases of random pieces of the stations' records, at the step of `spec`, until there are `count` of them."""
+    weights = chances(stations)
+    stride = max(CASE_HOURS * HOUR / spec.step_seconds, 1)
+    empty_pieces = 0
+    while count > 0:
+        station = stations[rng.choice(len(stations), p=weights)]
+        # A daily piece is as many times longer, so that it holds cases enough for the work of making it.
+        length = int(rng.uniform(*PIECE_DAYS) * (1 if spec.period > 1 else 4) * DAY / station.step_seconds)
+        start = rng.integers(max(len(station.table) - length, 0) + 1)
+        table = at_step(replace(station, table=station.table.iloc[start : start + length]), spec, rng)
+        table = augment(table, spec.period, rng) if augmented else table.astype(float)
+        rows = issue_rows(table, spec)
+        rows = np.sort(rng.choice(rows, min(int(np.ceil(len(rows) / stride)), count), replace=False))
+        latitude = station.latitude if rng.random() < LATITUDE_CHANCE else None
+        empty_pieces = 0 if len(rows) else empty_pieces + 1
+        if empty_pieces > MOST_EMPTY_PIECES:
+            raise DataError(
+                "The stations have too few readings of temperature, humidity, pressure, wind or rain to pool."
+            )
+        if len(rows):
+            count -= len(rows)
+            yield Cases.at(table, rows, structs.replace(spec, latitude=latitude))
+
+
+def at_step(station: Station, spec: FeatureSpec, rng: np.random.Generator) -> pd.DataFrame:
+    """The station's table as it would be if it were logged at the step of `spec`, with the columns of `spec`."""
+    table = station.table.reindex(columns=spec.columns)
+    ratio = spec.step_seconds // station.step_seconds
+    if ratio == 1:
+        return table
+    if spec.period > 1:
+        table[RAIN] = table[RAIN].rolling(ratio).sum().clip(lower=0)
+        return table.iloc[rng.integers(ratio) :: ratio]
+
+    clock = table.index.tz_localize(None)
+    if station.longitude is not None:  # Then the times are taken to be UTC, unless they say otherwise.
+        utc = clock if table.index.tz is None else table.index.tz_convert(None)
+        clock = utc + pd.Timedelta(hours=station.longitude / 15)
+    angle = np.deg2rad(table[WIND_DIRECTION])
+    days = table.assign(east=np.sin(angle), north=np.cos(angle)).set_axis(clock).resample("D")
+    means = days.mean().assign(**{MINIMUM: days[TEMPERATURE].min(), MAXIMUM: days[TEMPERATURE].max()})
+    means[WIND_DIRECTION] = np.rad2deg(np.arctan2(means["east"], means["north"])) % 360
+    sums = [column for column in table if VARIABLES[column].accumulates]
+    means[sums] *= ratio
+    counts = days.count().assign(**dict.fromkeys((MINIMUM, MAXIMUM), days[TEMPERATURE].count()))
+    return means.where(counts >= LEAST_DAY_COVERAGE * ratio)[spec.columns]
