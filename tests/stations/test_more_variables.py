@@ -41,6 +41,9 @@ def beside_temperature(header, *cells, every="1h"):
         ("Leaf Wet 1", [3, 15], "1h", "leaf_wetness_pct", [20, 100]),
         ("WS90 Rain (mm)", [0, 2], "1h", "precipitation_mm", [0, 2]),
         ("Rain 24h (mm)", [0, 2], "1D", "precipitation_mm", [0, 2]),
+        ("Gió (m/s)", [1, 2], "1h", "wind_speed_ms", [1, 2]),
+        ("Humidity every 5 minutes", [50, 60], "1h", "humidity_pct", [50, 60]),
+        ("Solarrad (W/m²)", [0, 60], "1h", "solar_radiation_wm2", [0, 60]),
         ("WS_ms_S_WVT", [1, 2], "1h", "wind_speed_ms", [1, 2]),
         ("Humitity (%)", [50, 60], "1h", "humidity_pct", [50, 60]),
     ],
@@ -72,7 +75,15 @@ def test_a_column_that_its_values_do_not_bear_out_is_left_out_with_the_reason(he
 
 @pytest.mark.parametrize(
     "header",
-    ["UV radiation", "Diffuse radiation (W/m²)", "Cloud base", "cloud_cover_low (%)", "Gust direction", "Rain (%)"],
+    [
+        "UV radiation",
+        "Diffuse radiation (W/m²)",
+        "Cloud base",
+        "cloud_cover_low (%)",
+        "Gust direction",
+        "Rain (%)",
+        "Rain minutes",
+    ],
 )
 def test_a_relative_of_a_variable_is_not_taken_for_it(header):
     assert list(native(beside_temperature(header, 20, 100))) == ["temperature_c"]

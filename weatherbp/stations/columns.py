@@ -74,7 +74,7 @@ class Column(Struct, frozen=True):
     @property
     def is_doubtful(self) -> bool:
         """Whether its values must bear its name out. Those of the main variables are judged by their unit instead."""
-        return bool(self.unknown) and self.variable.use not in ("primary", "derived")
+        return bool(self.unknown) and self.variable.use not in ("primary", "daily", "derived")
 
     @property
     def variable(self) -> Variable:

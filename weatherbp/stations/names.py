@@ -37,7 +37,7 @@ _PENALTIES = {
 _UNIT_WORDS = {("pressure", "in"): "inhg", ("leaf_wetness", "015"): "davis", ("sunshine", "hour"): "h"}
 _UNIT_WORDS |= {("sunshine", word): "mins" for word in ("min", "minute")}
 _UNIT_WORDS |= {("sunshine", word): "secs" for word in ("s", "second")}
-_DURATIONS = {"duration", "h", "mins", "secs"}
+_TIME_UNITS = {"h", "mins", "secs"}
 _TELLING_UNITS = {"pct", "c", "f", "hpa", "wm2", "mm", "ms", "kmh", "mph"}  # These are seldom part of another word.
 _MAIN_ROLES = ("temperature", "humidity", "pressure", "dewpoint")
 _LEAST_MISSPELT = 7  # A word of this many letters or more is known in spite of one slip.
@@ -153,8 +153,11 @@ def _meaning(words: list[str]) -> Name | None:
     if "decoy" in tags or not tags:
         return None
     role = _variable(words, tags)
-    if (role != "sunshine" and _DURATIONS & {*tags}) or ("soil" in tags and role != "temperature"):
+    is_duration = "duration" in tags or "hours" in words
+    if (is_duration and role != "sunshine") or ("soil" in tags and role != "temperature"):
         return None
+    if role is None or role in _MAIN_ROLES:
+        tags = [_UNKNOWN if tag in _TIME_UNITS else tag for tag in tags]
     if role is None:
         return _symbol(words, tags) or _label(tags)
     # "In" means indoors, unless it means inches or leads to a unit, as in `Temp in °C`.
@@ -179,7 +182,7 @@ def _meaning(words: list[str]) -> Name | None:
     name = Name(role, unit, penalty=penalty, unknown=unknown)
     if role in _MAIN_ROLES:
         return _main_variable(name, tags)
-    if unit is None and _TELLING_UNITS & {*tags}:
+    if unit is None and (_TELLING_UNITS | _TIME_UNITS) & {*tags} and role != "wind_direction":
         return None
     if role.startswith("wind"):
         return _wind(name, tags)
@@ -242,7 +245,8 @@ def _variable(words: list[str], tags: list[str]) -> str | None:
         return role
     if named:
         return min(named, key=lambda role: VARIABLES[COLUMNS[role]].use == "optional")
-    if "wind" in tags:
+    # Without their accents, the Vietnamese for wind and for hour are one word.
+    if "wind" in tags or ("gio" in words and {*tags} & {*units_for("wind_speed")}):
         return "wind_direction" if {"direction", "deg"} & {*tags} else "wind_speed"
     letters = yaml_table("names.yaml")["letters"]
     found = [word for word in words if word in letters and (word != "hr" or "pct" in tags)]

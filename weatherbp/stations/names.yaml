@@ -23,7 +23,7 @@ words:
     precipitation precip prcp rain rainfall mua luongmua regen regenmenge niederschlag niederschlagshohe pluie
     precipitations lluvia precipitacion chuva precipitacao pioggia neerslag precipitazione opad nederbord nedbor curahhujan
   solar_radiation: >-
-    solar radiation solrad srad swdr ghi irradiance slrw bucxa strahlung globalstrahlung sonneneinstrahlung
+    solar radiation solarrad solrad srad swdr ghi irradiance slrw bucxa strahlung globalstrahlung sonneneinstrahlung
     rayonnement radiacion radiacao radiazione straling
   sunshine: >-
     sunshine sunhours tsun gionang sonnenschein sonnenscheindauer sonnenstunden ensoleillement insolacion insolacao

@@ -371,7 +371,7 @@ def sample(values: np.ndarray, markers: Sequence[float] = (*_MARKERS, _POWER_ON_
     thinned = values[:: len(values) // _SCANNED_ROWS + 1]
     if np.isnan(thinned).all():
         thinned = values
-    readings = thinned[~np.isnan(thinned)]
+    readings = thinned[np.isfinite(thinned)]
     readings = readings[:: len(readings) // _SAMPLE_SIZE + 1]
     return readings[~np.isin(readings, markers)]
 

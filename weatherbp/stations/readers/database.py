@@ -54,7 +54,7 @@ def opened(file: File) -> Iterator[Query]:
                 connection.deserialize(file.data[:18] + b"\1\1" + file.data[20:])
             connection.text_factory = lambda text: text.decode("utf-8", "replace")
             yield lambda sql, *parameters: connection.execute(sql, parameters).fetchall()
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # A damaged name cannot be decoded.
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise RetryError(f"{file.name} is locked by another program; try again when it has finished.") from None
