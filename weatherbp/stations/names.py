@@ -182,7 +182,9 @@ def _meaning(words: list[str]) -> Name | None:
     name = Name(role, unit, penalty=penalty, unknown=unknown)
     if role in _MAIN_ROLES:
         return _main_variable(name, tags)
-    if unit is None and (_TELLING_UNITS | _TIME_UNITS) & {*tags} and role != "wind_direction":
+    # Some services label the wind's direction with the unit of its speed.
+    foreign = (_TELLING_UNITS | _TIME_UNITS) - {*(units_for("wind_speed") if role == "wind_direction" else ())}
+    if unit is None and foreign & {*tags}:
         return None
     if role.startswith("wind"):
         return _wind(name, tags)
