@@ -41,7 +41,7 @@ features:
   anomalies: true       # learn departures from climatology; false learns the values themselves
   annual_harmonics: 2   # of climatology; a record under about a year gets none
   daily_harmonics: 6
-  builtin: true         # blend in the built-in model, as far as held-out data bears it out
+  builtin: true         # fine-tune the built-in model and blend it in, as far as held-out data bears it out
 
 network:
   hidden: [128, 96]     # neurons in each hidden layer

@@ -362,7 +362,7 @@ def in_order(columns: Collection[str]) -> list[str]:
     return [column for column in VARIABLES if column in columns] + [one for one in columns if one not in VARIABLES]
 
 
-TARGETS = columns_used_as("primary", "daily")
+PRIMARY = columns_used_as("primary", "daily")
 PRESSURE_KINDS = ("station", "sea_level", "altimeter")
 
 # The Magnus formula over water, with the constants of Alduchov and Eskridge (1996).

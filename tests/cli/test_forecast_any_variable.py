@@ -21,7 +21,7 @@ from weatherbp.models.storage import save_model
 
 FORMS = ["table", "csv", "json", "text", "html", "svg", "home-assistant"]
 FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
-TARGETS = ["temperature", "humidity", "pressure", "wind", "rain", "cloud", "sunshine"]
+PRIMARY = ["temperature", "humidity", "pressure", "wind", "rain", "cloud", "sunshine"]
 
 
 @cache
@@ -35,7 +35,7 @@ def farm():
     table["precipitation_mm"] = (rng.random(len(table)) < 0.06) * rng.exponential(3, len(table)).round(1)
     table["cloud_cover_pct"] = rng.uniform(30, 70, len(table)).round()
     table["sunshine_h"] = (rng.random(len(table)) * (abs(table.index.hour - 13) < 5)).round(1)
-    return table, fit(table[:600], targets=TARGETS)
+    return table, fit(table[:600], targets=PRIMARY)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from tests import backyard
 from tests.models.stored_cases import ZONE, airport, inputs
 from weatherbp.features.spec import CONSTANTS
 from weatherbp.models.methods import METHODS, method_named
-from weatherbp.variables import TARGETS
+from weatherbp.variables import PRIMARY
 
 STORED = Path(__file__).with_name("stored")
 
@@ -58,7 +58,7 @@ def test_models_of_every_released_format_give_the_forecasts_they_gave(path):
         expected = pd.read_csv(expected_path).select_dtypes("number")
         found = weatherbp.forecast(model=path, daily=expected_path.stem.endswith("-days"), **keywords)
         # Format 1 was released with whole medians for sensors that read whole numbers.
-        whole = [column for column in TARGETS if column in expected and (expected[column] % 1 == 0).all()]
+        whole = [column for column in PRIMARY if column in expected and (expected[column] % 1 == 0).all()]
         found[whole] = found[whole].round()
         kept = [column for column in expected if not (whole and column in ("dewpoint_c", "feels_like_c"))]
         for column in kept:

@@ -15,7 +15,7 @@ from weatherbp.variables import (
     DEWPOINT,
     HUMIDITY,
     PRESSURE,
-    TARGETS,
+    PRIMARY,
     VARIABLES,
     WIND_DIRECTION,
     WIND_GUST,
@@ -235,7 +235,7 @@ def plan(table: pd.DataFrame, step_seconds: int, settings: Settings) -> FeatureS
 def plan_pooled(step_seconds: int, settings: Settings) -> FeatureSpec:
     """The specification of a pooled model, which describes the last month in place of a calendar and a station."""
     columns = list(columns_used_as("primary", "secondary", *(["daily"] if step_seconds >= DAY else [])))
-    spec = _common(sorted(columns, key=lambda column: column not in TARGETS), columns, step_seconds, settings)
+    spec = _common(sorted(columns, key=lambda column: column not in PRIMARY), columns, step_seconds, settings)
     return structs.replace(
         spec,
         blocks=["changes", "absolute", "daily_cycle", "regime", "covariates", "advection", "wet_spells", "sun"],
@@ -248,17 +248,17 @@ def plan_pooled(step_seconds: int, settings: Settings) -> FeatureSpec:
 def _common(targets: list[str], inputs: list[str], step_seconds: int, settings: Settings) -> FeatureSpec:
     """What the two kinds of specification share, with no blocks of inputs and no calendar."""
     variables = [column for column in targets if VARIABLES[column].distribution == "two_piece"]
-    series = [column for column in inputs if column in TARGETS or column in variables]
+    series = [column for column in inputs if column in PRIMARY or column in variables]
     month = max(CONSTANTS["memory_days"] * DAY // step_seconds, 1)
     windows = {min(int(window.total_seconds() // step_seconds), month) for window in settings.features.windows}
     return FeatureSpec(
         step_seconds=step_seconds,
         horizon=_horizon(step_seconds, settings),
         variables=variables,
-        primary=sum(column in TARGETS for column in variables),
+        primary=sum(column in PRIMARY for column in variables),
         other_targets=[column for column in targets if column not in variables],
         series=series,
-        covariates={column: VARIABLES[column].transform for column in inputs if column not in TARGETS},
+        covariates={column: VARIABLES[column].transform for column in inputs if column not in PRIMARY},
         blocks=[],
         absolute=[],
         lags=sorted({lag for lag in settings.features.lags if lag <= month}),
@@ -322,7 +322,7 @@ def _columns(table: pd.DataFrame, step_seconds: int, settings: Settings) -> tupl
     if not targets:
         raise DataError(f"The data has under {LEAST_DAYS} days of any variable that can be forecast; give more.")
     inputs = [column for column in columns_named(settings.inputs) if column in usable]
-    targets.sort(key=lambda column: column not in TARGETS)
+    targets.sort(key=lambda column: column not in PRIMARY)
     return targets, inputs or columns_named([*known, *targets])
 
 

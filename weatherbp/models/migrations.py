@@ -99,6 +99,7 @@ def _from_format_1(model: Tree) -> Tree:
         "other_steps": [],
         "neighbour_correction": neighbours and _neighbour_correction(neighbours),
         "mos": mos and _mos(mos),
+        "guidance_fit": None,
     }
 
 

@@ -246,4 +246,4 @@ class Model(Record, frozen=True):
     other_steps: list[Forecaster]
     neighbour_correction: NeighbourCorrection | None
     mos: Mos | None
-    guidance_fit: GuidanceFit | None = None  # A model without the key was trained without guidance.
+    guidance_fit: GuidanceFit | None

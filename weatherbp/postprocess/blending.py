@@ -12,7 +12,7 @@ import pandas as pd
 from weatherbp.features.history import values_at
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.spread import shrinkage
-from weatherbp.postprocess.crossfit import smoothed
+from weatherbp.postprocess.folds import smoothed
 from weatherbp.postprocess.mos import Band
 from weatherbp.postprocess.rain import Rain
 

@@ -10,7 +10,7 @@ from weatherbp.models.fitting import CrossFit
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
 from weatherbp.postprocess import ExtendedRecord, guided
-from weatherbp.postprocess.crossfit import is_enough
+from weatherbp.postprocess.folds import is_enough
 from weatherbp.splits import subsample
 
 # The held-out forecasts that each source is learnt from. A neighbour's signal is faint beside that of guidance.

@@ -7,7 +7,7 @@ import numpy as np
 
 from weatherbp.features.guidance import Outlook, Window
 from weatherbp.features.spec import interpolate
-from weatherbp.postprocess.crossfit import smoothed
+from weatherbp.postprocess.folds import smoothed
 
 # The leads in steps that are learnt from, up to LONGEST_DAYS. The others are interpolated.
 KNOTS = np.array([1, 2, 3, 4, 5, 7, 9, 12, 15, 18, 21, 24, 29, 35, 42, 50, 60, 72, 88, 108])

@@ -23,7 +23,7 @@ from weatherbp.nn.losses import LOSSES
 from weatherbp.nn.regressor import Problem, fit_regressor
 from weatherbp.nn.ridge import ridge
 from weatherbp.nn.scaling import Scaling
-from weatherbp.postprocess.crossfit import FOLDS, Folds, smoothed
+from weatherbp.postprocess.folds import FOLDS, Folds, smoothed
 from weatherbp.settings import Duration
 from weatherbp.stations import Neighbour
 from weatherbp.variables import DAY

@@ -14,7 +14,7 @@ from weatherbp.features.spec import plan
 from weatherbp.guidance.runs import Guidance
 from weatherbp.models.model import Model
 from weatherbp.postprocess import ExtendedRecord
-from weatherbp.postprocess.crossfit import LEAST_CASES, LEAST_DAYS, is_enough
+from weatherbp.postprocess.folds import LEAST_CASES, LEAST_DAYS, is_enough
 from weatherbp.settings import Settings
 from weatherbp.stations import Neighbour, NoTableError, Record, too_little_data
 from weatherbp.stations.nearby import clock_notice, read_neighbours

@@ -15,12 +15,12 @@ from weatherbp.products.checks import source
 from weatherbp.products.windows import is_daily, observed
 from weatherbp.settings import Duration
 from weatherbp.stations import Record
-from weatherbp.variables import RAIN, TARGETS, TEMPERATURE, VARIABLES, WIND_SPEED
+from weatherbp.variables import PRIMARY, RAIN, TEMPERATURE, VARIABLES, WIND_SPEED
 
 LARGEST_LAG_BEHIND_UTC = pd.Timedelta(hours=12)
 USUAL_GAPS = 100  # A sensor's usual interval is judged from this many of its last readings.
 # Any other sensor may be blank for up to a day, as a vane is in a calm or a pyranometer at night.
-STEADY_SENSORS = (*TARGETS, WIND_SPEED, RAIN)
+STEADY_SENSORS = (*PRIMARY, WIND_SPEED, RAIN)
 TIME_UNITS = {
     "years": pd.Timedelta(days=365.25),
     "days": pd.Timedelta(days=1),

@@ -21,7 +21,7 @@ from weatherbp.stations.times import has_date, shape_of
 from weatherbp.text import first_few
 from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES, Variable, columns_named
 
-TARGET_ROLES = tuple(VARIABLES[column].name for column in variables.TARGETS)
+TARGET_ROLES = tuple(VARIABLES[column].name for column in variables.PRIMARY)
 OWN = "own"  # The role of a column that `targets` or `inputs` name by its header.
 _TEMPERATURES = ("temperature", "temperature_min", "temperature_max")
 _KINDS = (*PRESSURE_KINDS, "amount", "hourly", "total")

@@ -21,7 +21,7 @@ from weatherbp.nn.patterns import Patterns
 from weatherbp.nn.residual import ResidualNetwork
 from weatherbp.nn.scaling import Scaling, squashed
 from weatherbp.settings import Settings
-from weatherbp.variables import TARGETS
+from weatherbp.variables import PRIMARY
 
 BASES = 5  # as many as `basis_functions` and `direction_bases` give
 MOST_NODES = 8  # A basis's multiple changes slowly with the lead, and each node costs as much as an output.
@@ -81,7 +81,7 @@ class OutputLayout:
         steep, flat = (lead_weights(self.spec, power) for power in (lead_weight, FLATTER_LEAD_WEIGHT))
         steep = steep / steep.mean()
         flat = flat / flat.mean()
-        by_variable = [1 if variable in TARGETS else SECONDARY_WEIGHT for variable in self.spec.variables]
+        by_variable = [1 if variable in PRIMARY else SECONDARY_WEIGHT for variable in self.spec.variables]
         widths = WIDTH_WEIGHT * np.outer(2 * by_variable, flat)
         curves = np.outer([*by_variable, DIRECTION_WEIGHT, DIRECTION_WEIGHT], steep)
         return np.concatenate([curves.ravel(), widths.ravel(), RAIN_WEIGHT * flat.repeat(3)], dtype=np.float32)

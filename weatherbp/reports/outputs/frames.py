@@ -23,8 +23,8 @@ from weatherbp.variables import (
     CLOUD,
     DEWPOINT,
     HUMIDITY,
+    PRIMARY,
     RAIN,
-    TARGETS,
     TEMPERATURE,
     WIND_DIRECTION,
     WIND_GUST,
@@ -37,7 +37,7 @@ DAY_CHANCE = "rain_24h_probability"
 STEP_CHANCE = "rain_step_probability"
 # The order of a step's columns. Each has its quantiles after it, and any other variable follows the last.
 STEP_COLUMNS = (
-    *("issued", "time", "lead_hours", *TARGETS, DEWPOINT, FEELS_LIKE),
+    *("issued", "time", "lead_hours", *PRIMARY, DEWPOINT, FEELS_LIKE),
     *(WIND_SPEED, WIND_GUST, WIND_DIRECTION, RAIN, DAY_CHANCE, CLOUD, CONDITION, STEP_CHANCE),
 )
 

@@ -21,8 +21,8 @@ from weatherbp.variables import (
     DEWPOINT,
     MAXIMUM,
     MINIMUM,
+    PRIMARY,
     RAIN,
-    TARGETS,
     TEMPERATURE,
     WIND_DIRECTION,
     WIND_GUST,
@@ -81,7 +81,7 @@ def _step_tables(view: ForecastView) -> list[Table]:
         with_band = column in (variables[0], WIND_SPEED) or not view.held_out_scores
         return _variable_columns(view, rows, column, with_band=with_band, with_scores=True)
 
-    air = [columns_of(column) for column in variables if column in TARGETS]
+    air = [columns_of(column) for column in variables if column in PRIMARY]
     if DEWPOINT in rows and DEWPOINT not in variables:
         air.append(_variable_columns(view, rows, DEWPOINT, title="Dew"))
     if FEELS_LIKE in rows and (rows[FEELS_LIKE] - rows[TEMPERATURE]).abs().max() >= NOTICEABLE:
@@ -89,7 +89,7 @@ def _step_tables(view: ForecastView) -> list[Table]:
     others = [columns_of(column) for column in variables if column in (WIND_SPEED, WIND_GUST)]
     if not view.outlook.daily:
         others += [_direction_columns(view, rows), _rain_columns(view, rows, STEP_CHANCE), _sky_columns(view, rows)]
-    others += [columns_of(column) for column in variables if column not in (*TARGETS, WIND_SPEED, WIND_GUST)]
+    others += [columns_of(column) for column in variables if column not in (*PRIMARY, WIND_SPEED, WIND_GUST)]
 
     days = [view.words.day(time) for time in rows["time"]]
     names = Column("", days if view.outlook.daily else [f"{time:%H:%M}" for time in rows["time"]])
