@@ -7,12 +7,12 @@ from weatherbp.nn.regressor import Problem, fit_regressor
 
 RNG = np.random.default_rng(0)
 INPUTS = (RNG.normal(size=(600, 3)) * [10, 20, 5] + [12, 60, 1010]).astype(np.float32)
-PRIMARY = (INPUTS @ np.float32([[0.5, 0], [0.1, 0.1], [0, 0.9]]))[:, None]
+TARGETS = (INPUTS @ np.float32([[0.5, 0], [0.1, 0.1], [0, 0.9]]))[:, None]
 FITTED, HELD_OUT = np.arange(500), np.arange(500, 600)
 PLAIN = {"training.epochs": 30, "training.rate": 0.4, "training.batch": 8, "training.momentum": 0}
 
 
-def fit(changes=None, inputs=INPUTS, targets=PRIMARY):
+def fit(changes=None, inputs=INPUTS, targets=TARGETS):
     settings = load_settings(packaged("configs/textbook.yaml"), PLAIN | (changes or {}))
     problem = Problem(inputs, targets, np.ones(1), np.full(1, 1e-3), np.ones((600, 1), np.float32))
     return fit_regressor(
@@ -21,14 +21,14 @@ def fit(changes=None, inputs=INPUTS, targets=PRIMARY):
 
 
 def unexplained(regressor):
-    return (np.square(regressor.predict(INPUTS, np.ones((600, 1))) - PRIMARY)[HELD_OUT].mean(0) / PRIMARY.var(0)).max()
+    return (np.square(regressor.predict(INPUTS, np.ones((600, 1))) - TARGETS)[HELD_OUT].mean(0) / TARGETS.var(0)).max()
 
 
 def test_inputs_and_targets_are_scaled_to_the_range_of_the_sigmoid():
     regressor = fit({"training.patience": None, "training.epochs": 1})
     for scaled in (
         regressor.network_inputs(regressor.input_scaling.apply(INPUTS)),
-        regressor.output_scaling.apply(PRIMARY[:, 0]),
+        regressor.output_scaling.apply(TARGETS[:, 0]),
     ):
         np.testing.assert_allclose(scaled[FITTED].min(0), 0.1, atol=1e-4)
         np.testing.assert_allclose(scaled[FITTED].max(0), 0.9, atol=1e-4)
@@ -66,9 +66,9 @@ def test_an_input_that_never_varied_in_training_stays_harmless():
 
 
 def test_stopping_by_held_out_error_never_looks_at_the_scored_patterns():
-    changed = PRIMARY.copy()
+    changed = TARGETS.copy()
     changed[HELD_OUT] += 100
-    ours, theirs = (fit({"training.patience": 1}, targets=targets) for targets in (PRIMARY, changed))
+    ours, theirs = (fit({"training.patience": 1}, targets=targets) for targets in (TARGETS, changed))
     np.testing.assert_array_equal(ours.network.parameters, theirs.network.parameters)
 
 

@@ -21,7 +21,7 @@ from weatherbp.stations.times import has_date, shape_of
 from weatherbp.text import first_few
 from weatherbp.variables import PRESSURE_KINDS, UNITS, VARIABLES, Variable, columns_named
 
-TARGET_ROLES = tuple(VARIABLES[column].name for column in variables.PRIMARY)
+PRIMARY_ROLES = tuple(VARIABLES[column].name for column in variables.PRIMARY)
 OWN = "own"  # The role of a column that `targets` or `inputs` name by its header.
 _TEMPERATURES = ("temperature", "temperature_min", "temperature_max")
 _KINDS = (*PRESSURE_KINDS, "amount", "hourly", "total")
@@ -253,7 +253,7 @@ def _by_device(found: list[Column], *, is_home: bool) -> list[Column]:
         if column.role not in ("humidity", "dewpoint") or column.unknown not in others or column.is_chosen
     ]
     for place, column in enumerate(found):
-        if is_home and column.unknown and column.is_found_by_name and column.role in TARGET_ROLES:
+        if is_home and column.unknown and column.is_found_by_name and column.role in PRIMARY_ROLES:
             is_beside_best = column.role != "temperature" and column.unknown in devices[:1]
             found[place] = replace(column, penalty=column.penalty - len(column.unknown) + (0 if is_beside_best else 1))
     return sorted(found, key=lambda column: column.penalty)
@@ -334,7 +334,7 @@ def value_roles(table: RawTable) -> dict[str, str | None]:
 
 def refuse_tie(name: str, column: Column, rival: Column) -> None:
     """Raise if two differing columns have an equal claim to a variable that is forecast."""
-    if column.role in TARGET_ROLES and column.penalty == rival.penalty and column.units == rival.units:
+    if column.role in PRIMARY_ROLES and column.penalty == rival.penalty and column.units == rival.units:
         raise DataError(
             f"{name} has both {column.header!r} and {rival.header!r}; "
             f"choose the outdoor one with --set read.columns.{column.role}=NAME."

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from weatherbp.errors import DataError
 from weatherbp.settings import Reading, Settings
 from weatherbp.stations import evidence
-from weatherbp.stations.columns import OWN, TARGET_ROLES, Column, refuse_tie
+from weatherbp.stations.columns import OWN, PRIMARY_ROLES, Column, refuse_tie
 from weatherbp.stations.formats import positions
 from weatherbp.stations.names import quantity, unit_for, unit_of, units_for
 from weatherbp.stations.readers import LINE, RawTable
@@ -240,7 +240,7 @@ def _read_column(table: RawTable, column: Column, reading: Reading) -> Series:
         str(marker) for name, marker in table.format.missing.items() if column.index in positions(name, table.header)
     ]
     values, unit, counts = parse_numbers(cells, column, table.decimal, reading.missing + markers)
-    is_needed = column.role in TARGET_ROLES and column.penalty <= _NAMED_PENALTY
+    is_needed = column.role in PRIMARY_ROLES and column.penalty <= _NAMED_PENALTY
     if is_needed and not column.pattern and counts["suspect"] > _STRAY_CELLS + _STRAY_SHARE * len(values):
         row = next(row for row in np.flatnonzero(np.isnan(values)) if any(map(str.isdigit, str(cells[row]))))
         raise DataError(
