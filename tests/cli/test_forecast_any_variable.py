@@ -210,3 +210,20 @@ def test_a_new_row_among_the_variables_reaches_every_output(cli):
     assert "swim_probability" in days
     cli("forecast -q -o chart.png", *words)
     assert Path("chart.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_named_event_that_has_happened_is_told_by_its_conditions(cli, table):
+    event = "--set=events=[{name: mowing, variable: wind, below: 50, lasting: 2h}]"
+    assert "The conditions for mowing have been met" in out(cli, "text", "station.csv", event)
+
+
+def test_a_trained_model_of_rain_alone_is_not_called_untrained(cli):
+    save(farm()[0][["precipitation_mm"]])
+    assert "has no scores" in out(cli, "table", "station.csv")
+    cli("train station.csv -q", *FLAGS)
+    assert "has no scores" not in out(cli, "table", "station.csv")
+
+
+def test_a_record_that_the_builtin_model_cannot_forecast_is_told_to_train(cli):
+    save(weather()[["temperature_c"]].set_axis(["soil_temperature_c"], axis=1))
+    assert "Run 'weatherbp train' first" in cli("forecast station.csv", code=65).stderr

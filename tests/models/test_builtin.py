@@ -73,3 +73,10 @@ def test_it_copes_with_gaps_and_missing_variables(columns):
     rows = weatherbp.forecast(week.drop(week.index[100:130]))
     assert rows[columns].notna().all(axis=None) and len(rows) == 72
     assert (abs(rows[columns].iloc[0] - week.iloc[-1]) < 10).all()
+
+
+def test_tomorrows_band_on_daily_data_does_not_swing_with_the_last_change():
+    table = airport("JFK", timezone=ZONE, step="1d")
+    rows = weatherbp.forecast(table, start="2013-02-01", end="2013-12-20", every="1d").query("lead_hours == 24")
+    widths = rows.temperature_c_q90 - rows.temperature_c_q10
+    assert widths.max() < 6 * widths.min()

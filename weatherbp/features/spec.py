@@ -26,6 +26,9 @@ from weatherbp.variables import (
 MAX_LEADS = 1000  # Memory grows with the leads, and no forecast from history has skill that far ahead.
 LEAST_DAYS = 5  # A column with fewer days of readings is not used.
 LONGEST_ANNUAL_GAP = 35  # Across more days than this with no data, annual harmonics would swing freely.
+# A pooled model's first lead is measured in the mean of at least so many changes. From a handful, its interval would
+# swing from day to day by chance.
+LEAST_SPREAD_STEPS = 24
 
 # The constants with which new models make their inputs. Each model stores its own copy, so a change here leaves stored
 # models as they are. Spans and decays were tuned on the training years of the seven benchmark stations. A `floor` or a
@@ -236,12 +239,14 @@ def plan_pooled(step_seconds: int, settings: Settings) -> FeatureSpec:
     """The specification of a pooled model, which describes the last month in place of a calendar and a station."""
     columns = list(columns_used_as("primary", "secondary", *(["daily"] if step_seconds >= DAY else [])))
     spec = _common(sorted(columns, key=lambda column: column not in PRIMARY), columns, step_seconds, settings)
+    least_days = LEAST_SPREAD_STEPS // spec.period
     return structs.replace(
         spec,
         blocks=["changes", "absolute", "daily_cycle", "regime", "covariates", "advection", "wet_spells", "sun"],
         absolute=[column for column in spec.series if column != PRESSURE],  # Pressure's level only tells the altitude.
         normalised=True,
         lags=[lag for lag in spec.lags if lag <= max(2 * spec.period, 7)],
+        constants=spec.constants | {"step_spread_days": max(CONSTANTS["step_spread_days"], least_days)},
     )
 
 

@@ -1,7 +1,8 @@
-"""Data augmentation for pooling: a record as it would be with other sensors, missing variables and gaps.
+"""Data augmentation for pooling: a record as it would be in another climate, with other sensors and with gaps.
 
-Each reading is altered on its own, so nothing of the future can reach an input. The chances and sizes are round
-figures, chosen to span the stations that users have.
+One filter here is centred, but no target leaks into an input. It only defines a new series, and both the inputs and the
+targets are then taken from that series, the inputs from its past alone. The chances and sizes are round figures, chosen
+to span the stations that users have.
 """
 
 import numpy as np
@@ -20,6 +21,10 @@ from weatherbp.variables import (
     humidity,
 )
 
+SEASONS_CHANCE = 0.3
+MOST_SEASONAL_GAIN = 12  # In °C. It makes a mild climate as continental as northern China's, of which pools have few.
+REBALANCING_CHANCE = 0.3
+REBALANCING_LOG_DEVIATION = 0.5
 WHOLE_DEGREES_CHANCE = 0.1
 WHOLE_HECTOPASCALS_CHANCE = 0.1
 WIND_LOG_DEVIATION = 0.3  # An anemometer's height and shelter scale its speeds.
@@ -32,11 +37,12 @@ ABSENCE_CHANCES = {
     (WIND_DIRECTION,): 0.2,
     (RAIN,): 0.2,
 }
-# Daily records often keep only the extremes of temperature, or only its mean.
+# Daily records often keep only the extremes of temperature, only its mean, or only rain.
 DAILY_ABSENCE_CHANCES = {
     (TEMPERATURE,): 0.2,
     (MINIMUM, MAXIMUM): 0.1,
     (HUMIDITY, PRESSURE, WIND_SPEED, WIND_DIRECTION): 0.2,
+    (TEMPERATURE, MINIMUM, MAXIMUM, HUMIDITY, PRESSURE, WIND_SPEED, WIND_DIRECTION): 0.1,
 }
 GAPS_CHANCE = 0.15
 MOST_DROPPED_ROWS = 0.2
@@ -45,9 +51,18 @@ LONGEST_OUTAGE_DAYS = 7
 WHOLE_OUTAGE_CHANCE = 0.6  # Otherwise an outage takes one sensor.
 
 
-def augment(table: pd.DataFrame, period: int, rng: np.random.Generator) -> pd.DataFrame:
+def augment(table: pd.DataFrame, period: int, latitude: float | None, rng: np.random.Generator) -> pd.DataFrame:
     """A copy of `table`, which has every column of a pooled model and `period` rows a day."""
     table = table.astype(float)
+    if latitude is not None and rng.random() < SEASONS_CHANCE:
+        # Over land, the warmest day comes about a month after the solstice.
+        summer = np.sign(latitude) * np.cos(
+            2 * np.pi * (table.index.day_of_year + table.index.hour / 24 - 202) / 365.25
+        )
+        temperatures = table.columns.intersection([TEMPERATURE, MINIMUM, MAXIMUM])
+        table[temperatures] += rng.uniform(0, MOST_SEASONAL_GAIN) * (summer.to_numpy()[:, None] - 0.5)
+    if period > 1 and rng.random() < REBALANCING_CHANCE:
+        _rebalance(table, period, rng)
     if period > 1 and rng.random() < WHOLE_DEGREES_CHANCE:
         whole_dewpoint = dewpoint(table[TEMPERATURE], table[HUMIDITY]).round()
         table[TEMPERATURE] = table[TEMPERATURE].round()
@@ -68,3 +83,20 @@ def augment(table: pd.DataFrame, period: int, rng: np.random.Generator) -> pd.Da
             length = int(np.exp(rng.uniform(0, np.log(LONGEST_OUTAGE_DAYS * period))))
             values[start : start + length, sensors] = np.nan
     return pd.DataFrame(values, table.index, table.columns)
+
+
+def _rebalance(table: pd.DataFrame, period: int, rng: np.random.Generator) -> None:
+    """Scale the daily cycle and the passing weather, each on its own. A tropical peak, for one, has little weather."""
+
+    def centred_mean(values: pd.DataFrame, rows: int) -> pd.DataFrame:
+        return values.rolling(rows, center=True, min_periods=1).mean()
+
+    series = table[[TEMPERATURE, PRESSURE]].assign(dew=dewpoint(table[TEMPERATURE], table[HUMIDITY]))
+    daily_mean = centred_mean(centred_mean(series, period), period // 2)
+    weather = daily_mean - centred_mean(daily_mean, 31 * period)
+    days = np.vstack([series - daily_mean, np.full((-len(series) % period, 3), np.nan)]).reshape(-1, 3 * period)
+    cycle = centred_mean(pd.DataFrame(days), 31).to_numpy().reshape(-1, 3)[: len(series)]
+    *cycle_factors, weather_factor = np.exp(rng.normal(0, REBALANCING_LOG_DEVIATION, 4))
+    series += cycle * (np.array(cycle_factors) - 1) + weather * (weather_factor - 1)
+    table[HUMIDITY] = humidity(series[TEMPERATURE], series["dew"]).fillna(table[HUMIDITY])
+    table[[TEMPERATURE, PRESSURE]] = series[[TEMPERATURE, PRESSURE]]

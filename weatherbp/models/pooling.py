@@ -45,7 +45,7 @@ SCALING_CASES = 40_000  # These come from pieces enough to span the pool's clima
 VALIDATION_CASES = 30_000
 # Coarser steps that an hourly pool also serves, each with the share of the hourly network's width and of its cases
 # that it gets. They have fewer inputs and outputs, and less to learn.
-COARSER_STEPS = {3 * HOUR: (0.5, 0.3), 6 * HOUR: (0.4, 0.2), DAY: (0.25, 0.1)}
+COARSER_STEPS = {3 * HOUR: (0.5, 0.3), 6 * HOUR: (0.4, 0.2), DAY: (0.25, 0.2)}
 
 
 @dataclass(frozen=True)
@@ -222,7 +222,8 @@ def _calibrated(
         errors = cases.outcomes(spec.knots) - bounded(cases.baseline(spec.knots) + outputs.correction, spec.variables)
         parts.append((errors, outputs.width, outputs.rain, rain.observed_amounts(cases)))
     errors, widths, chances, amounts = (np.concatenate(part) for part in zip(*parts, strict=True))
-    spread = Spread.calibrated([], spec, sum(cases.days for cases in pieces), errors, widths)
+    # The quantiles were learnt on many more stations than were left out. If they seem too wide, those few were easy.
+    spread = Spread.calibrated([], spec, sum(cases.days for cases in pieces), errors, widths, least_factor=1)
     expected = rain.at_leads(chances, spec)
     rng = np.random.default_rng(settings.seed)
     shape = rain.rain_shape(expected, amounts, spec, scenario_cases(errors), settings.rain_at_least, rng)

@@ -115,7 +115,7 @@ def draw(
         length = int(rng.uniform(*PIECE_DAYS) * (1 if spec.period > 1 else 4) * DAY / station.step_seconds)
         start = rng.integers(max(len(station.table) - length, 0) + 1)
         table = at_step(replace(station, table=station.table.iloc[start : start + length]), spec, rng)
-        table = augment(table, spec.period, rng) if augmented else table.astype(float)
+        table = augment(table, spec.period, station.latitude, rng) if augmented else table.astype(float)
         rows = issue_rows(table, spec)
         rows = np.sort(rng.choice(rows, min(int(np.ceil(len(rows) / stride)), count), replace=False))
         latitude = station.latitude if rng.random() < LATITUDE_CHANCE else None

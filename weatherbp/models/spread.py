@@ -106,11 +106,17 @@ class Spread(Struct, frozen=True):
 
     @classmethod
     def calibrated(
-        cls, members: list[Width], spec: FeatureSpec, days: int, errors: np.ndarray, widths: np.ndarray
+        cls,
+        members: list[Width],
+        spec: FeatureSpec,
+        days: int,
+        errors: np.ndarray,
+        widths: np.ndarray,
+        least_factor: float = 1 / MOST_FACTOR,
     ) -> "Spread":
         """From so many days' errors, and the widths that members not fitted on them gave, both at the knots."""
         factor = _shrunk_factor(_upper_quantile(_by_side(errors) / widths), 1.0, days)
-        factor = factor.clip(1 / MOST_FACTOR, MOST_FACTOR)
+        factor = factor.clip(least_factor, MOST_FACTOR)
         widths = np.maximum(widths * factor, least_width(spec))
         standard = errors / np.where(errors < 0, widths[..., 0], widths[..., 1])
         quantiles = np.empty((len(LEVELS), standard.shape[2]), np.float32)

@@ -74,6 +74,11 @@ def require_readings(model: Model, record: Record, silent: list[str], *, live: b
     wanted = spec.targets
     if not _usable(record, wanted, silent) or record.origin.step_seconds != spec.step_seconds:
         labels = " or ".join(VARIABLES[column].label for column in wanted)
+        if model.origin is None and not record.table.columns.isin(wanted).any():
+            raise DataError(
+                f"{source(record)} has no {labels}, and the built-in model forecasts nothing else. "
+                "Run 'weatherbp train' first, which needs two weeks of hourly data or three months of daily."
+            )
         raise DataError(f"{source(record)} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
     days = len(record.table) * record.step / DAY
     if live and model.origin is None and days < LEAST_DAYS - 0.25:

@@ -10,7 +10,7 @@ from weatherbp.products.condition import CONDITION
 from weatherbp.products.thresholds import FROST, HEAVY_RAIN, WET
 from weatherbp.products.windows import Windows, observed, require_local_days, steps_per_day
 from weatherbp.reports.outputs.view import ForecastView, Night, Prospect
-from weatherbp.reports.outputs.wording import LIKELIHOOD_STEPS, NEGLIGIBLE
+from weatherbp.reports.outputs.wording import LIKELIHOOD_STEPS, NEGLIGIBLE, rounded_chance
 from weatherbp.settings import Event
 from weatherbp.text import capitalised, with_symbol
 from weatherbp.variables import MAXIMUM, MINIMUM, PRESSURE, RAIN, TEMPERATURE, WIND_DIRECTION, WIND_GUST, WIND_SPEED
@@ -136,9 +136,12 @@ def _rain_sentences(view: ForecastView, row: int, day: pd.Series) -> list[str]:
         sentences.append(words.chance(words(WET), chance))
     if RAIN not in day or np.isnan(chance):
         return sentences
-    if chance >= AMOUNT_MENTIONED:
+    if rounded_chance(chance) >= AMOUNT_MENTIONED:
         expected, low, high = day[view.with_band(RAIN)]
-        sentences.append(words("rain_total", amount=words.amount(RAIN, expected), range=words.range(RAIN, low, high)))
+        # A small chance of more rain puts the mean above a range that holds only what has already fallen.
+        if high > low:
+            amount = words.amount(RAIN, expected)
+            sentences.append(words("rain_total", amount=amount, range=words.range(RAIN, low, high)))
     heavy = words(HEAVY_RAIN, amount=words.amount(RAIN, settings.heavy_rain_at_least))
     if view.outlook.already_wet(settings.heavy_rain_at_least)[row]:
         sentences.append(words("recorded", subject=heavy))
@@ -175,6 +178,8 @@ def _event_sentence(view: ForecastView, event: Event, prospect: Prospect) -> str
     words = view.words
     subject = event.name.replace("_", " ") if _goes_by_name(event) else words.event(event)
     start = words.start(prospect.start, prospect.date, view.record.step)
+    if prospect.has_happened and _goes_by_name(event):
+        return words("met_from" if start else "met", subject=subject, start=start)
     if prospect.has_happened:
         return words("recorded_from" if start else "recorded", subject=capitalised(subject), start=start)
     return words.chance(subject, prospect.probability, start)

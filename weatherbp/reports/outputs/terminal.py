@@ -51,7 +51,7 @@ def terminal_page(issued: Issued, daily: bool) -> Iterable[bytes]:
     paragraphs = [[f"{view.title}. {view.dateline}", *view.warnings], *(table.lines() for table in tables)]
     if view.night:
         paragraphs.append([night_sentence(view)])
-    if not view.held_out_scores:
+    if issued.model.origin is None or not issued.model.skill:
         paragraphs.append(["The model has no scores at this station; 'weatherbp train' makes one that has."])
     elif any("MAE" in table.header for table in tables):
         paragraphs.append(SCORES_NOTE)
