@@ -312,7 +312,8 @@ def test_workers_bring_back_what_the_alerts_need(cli, inbox):
     assert set(inbox.titles()) == {"hill: frost warning", "shore has fallen silent"}
 
 
-def test_no_file_or_output_of_any_command_holds_a_destination(cli, at, inbox):
+def test_no_file_or_output_of_any_command_holds_a_destination(cli, at, inbox, monkeypatch):
+    monkeypatch.setattr("weatherbp.models.pooling.LEAST_CASES", 500)
     Path("model.npz").unlink()
     tiny = [f"--set={key}={value}" for key, value in (backyard.TINY | {"horizon": "6h", "tune.hidden": [2]}).items()]
     commands = ["train", "crossval --folds 2", "tune", "inspect", "forecast -o now.json", "forecast -o now.html"]

@@ -43,7 +43,7 @@ def inputs(name):
         own, other = (weatherbp.read(table, station=station) for station in ("JFK", "LGA"))
         guidance = runs(own, 12, {"temperature": "temperature_c"})
         return {"data": own, "nearby": other, "guidance": guidance, "at": "2013-11-05 07:00"}
-    if name == "daily":
+    if name in ("daily", "finetuned"):
         days = airport("JFK", timezone=ZONE, step="1d")
         return {"data": days, "timezone": ZONE, "start": "2013-11-04", "end": "2013-11-08", "every": "2d"}
     own = airport("JFK", timezone=ZONE)

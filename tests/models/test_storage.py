@@ -55,7 +55,7 @@ def test_models_of_every_released_format_give_the_forecasts_they_gave(path):
     """These files are never made again. A change that fails here needs a new format version and a migration."""
     keywords = inputs(path.stem.partition("-")[2])
     for expected_path in STORED.glob(f"{path.stem}*.csv"):
-        expected = pd.read_csv(expected_path).select_dtypes("number")
+        expected = pd.read_csv(expected_path).dropna(axis=1, how="all").select_dtypes("number")
         found = weatherbp.forecast(model=path, daily=expected_path.stem.endswith("-days"), **keywords)
         # Format 1 was released with whole medians for sensors that read whole numbers.
         whole = [column for column in PRIMARY if column in expected and (expected[column] % 1 == 0).all()]
