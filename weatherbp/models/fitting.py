@@ -35,7 +35,7 @@ LEAST_CASES = 16  # With fewer, a fold would have too few to measure an error on
 BLOCK_DAYS = 26  # This is long beside a spell of weather, short beside a season, and out of step with the year.
 # The most cases that each stage takes, spread over the record. They bound time and memory.
 MEMBER_CASES = 150_000
-ERROR_CASES = 16_384
+ERROR_CASES = 10_240
 WIDTH_CASES = 8192
 CALIBRATION_CASES = 6000
 LEAST_FOLDS = 4  # A smaller ensemble still leaves out only a quarter for each member.

@@ -22,7 +22,7 @@ from weatherbp.variables import WIND_DIRECTION
 
 # Cases are forecast, and given to the pretrained model, so many at a time. That bounds memory.
 BATCH = 2048
-PRETRAINED_BATCH = 4096
+PRETRAINED_BATCH = 1280
 SILENT_DAYS = 2  # After so long without a reading, the last one says less of a variable than climatology does.
 
 

@@ -14,6 +14,7 @@ from weatherbp.splits import subsample
 from weatherbp.variables import TEMPERATURE
 
 CASES = 1500  # About one a day for four years. More would share their nights.
+BATCH = 200  # Scenarios are drawn for so many cases at a time, to bound memory.
 FIRST_HOUR = 12  # The 24 hours from this lead on stand for the coming night and for tomorrow.
 LEAST_COVERAGE = 0.85  # With fewer of those hours observed, the lowest may have been missed.
 MOST_SHIFT = 0.5  # In widths. A larger Newton step comes from a threshold that hardly any scenario reaches.
@@ -40,7 +41,8 @@ def minimum_shift(held_out: Forecast, table: pd.DataFrame) -> np.ndarray | None:
     lowest = np.nanmin(observed[usable], axis=1, keepdims=True)
     thresholds = np.arange(np.floor(lowest.min()) - 1, lowest.max() + 2)
 
-    minima = forecast.scenarios(TEMPERATURE)[..., window].min(2)
+    batches = (forecast[start : start + BATCH] for start in range(0, len(forecast), BATCH))
+    minima = np.concatenate([batch.scenarios(TEMPERATURE)[..., window].min(2) for batch in batches])
     chance = np.column_stack([(minima < threshold).mean(1) for threshold in thresholds])
     # A reading that equals the threshold was as likely just below it as just above.
     happened = np.mean([lowest < thresholds, lowest <= thresholds], axis=0)
