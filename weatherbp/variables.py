@@ -374,6 +374,11 @@ def _log_saturation(temperature: Any) -> Any:
     return _MAGNUS_A * temperature / (_MAGNUS_B + temperature)
 
 
+def bearing(east: Any, north: Any) -> Any:
+    """The direction of a vector in degrees clockwise from north."""
+    return np.rad2deg(np.arctan2(east, north)) % 360
+
+
 def dewpoint(temperature: Any, humidity: Any) -> Any:
     """Dew point in °C from temperature in °C and relative humidity in %, taken as at least 1. NaN stays NaN."""
     gamma = np.log(np.clip(humidity, 1, 100) / 100) + _log_saturation(temperature)

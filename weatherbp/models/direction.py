@@ -15,7 +15,7 @@ from weatherbp.models.spread import small_network
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
-from weatherbp.variables import WIND_DIRECTION, WIND_SPEED
+from weatherbp.variables import WIND_DIRECTION, WIND_SPEED, bearing
 
 MOST_CASES = 8192  # Neighbouring hours have much the same wind, so more add little but time.
 CALENDAR_GAIN = 10  # Prevailing winds and breezes go by season and hour, so ridge should hardly shrink those terms.
@@ -57,7 +57,7 @@ def direction_targets(cases: Cases) -> np.ndarray:
 def in_degrees(components: np.ndarray, spec: FeatureSpec) -> np.ndarray:
     """The direction (case, lead) that components (case, knot, 2) point to."""
     at_leads = interpolate(components, spec.knots, spec.leads)
-    return np.rad2deg(np.arctan2(at_leads[..., 0], at_leads[..., 1])) % 360
+    return bearing(at_leads[..., 0], at_leads[..., 1])
 
 
 def _calendar_terms(cases: Cases) -> np.ndarray:

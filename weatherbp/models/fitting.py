@@ -25,7 +25,7 @@ from weatherbp.models.forecast import Forecast, RainShape, bounded
 from weatherbp.models.forecaster import BATCH, Forecaster
 from weatherbp.models.methods import Method, Split, method_named
 from weatherbp.models.methods.references import Climatology
-from weatherbp.models.spread import Spread, Width, scenario_cases, shrinkage
+from weatherbp.models.spread import Spread, Width, knot_kernel, scenario_cases, shrinkage
 from weatherbp.parallel import Mapper, threads
 from weatherbp.settings import Settings
 from weatherbp.splits import assign_folds, purge, subsample
@@ -187,8 +187,7 @@ def pretrained_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.nda
     """
     difference = np.nan_to_num(own - theirs)
     found = (np.nan_to_num(own) * difference).sum(0) / (np.square(difference).sum(0) + 1e-9)
-    places = np.arange(len(found))
-    kernel = np.exp(-np.square((places[:, None] - places) / SMOOTHING_KNOTS))
+    kernel = knot_kernel(len(found), SMOOTHING_KNOTS)
     found = (kernel @ found / kernel.sum(1, keepdims=True)).clip(0, 1)
     found *= ENSEMBLE_DISCOUNT + (1 - ENSEMBLE_DISCOUNT) * found
     usual = LEAST_USUAL_SHARE + (1 - LEAST_USUAL_SHARE) * HALF_SHARE_DAYS / (HALF_SHARE_DAYS + days)

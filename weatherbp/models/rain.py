@@ -11,7 +11,7 @@ from weatherbp.features.history import values_at
 from weatherbp.features.spec import FeatureSpec, interpolate
 from weatherbp.models.forecast import RainShape
 from weatherbp.models.methods import Split
-from weatherbp.models.spread import shrinkage, small_network
+from weatherbp.models.spread import knot_kernel, shrinkage, small_network
 from weatherbp.nn.activations import sigmoid
 from weatherbp.nn.losses import Loss
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
@@ -180,8 +180,7 @@ def calibrated(networks: list[RainNetwork], links: np.ndarray, targets: np.ndarr
     spec = cases.spec
     departures = np.where(np.isnan(targets), 0, links - np.mean([network.base for network in networks], axis=0))
     expected = expected_targets(links)
-    places = np.arange(len(spec.knots))
-    kernel = np.exp(-np.square((places[:, None] - places) / max(SMOOTHING_KNOTS * spec.period / 24, 0.5)))
+    kernel = knot_kernel(len(spec.knots), max(SMOOTHING_KNOTS * spec.period / 24, 0.5))
     gradient = kernel @ np.nansum(departures * (targets - expected), 0)
     curvature = kernel @ (variance(expected) * departures**2).sum(0)
     step = (1 - ENSEMBLE_RELIEF) * gradient / np.maximum(curvature, 1e-9)

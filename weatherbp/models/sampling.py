@@ -14,7 +14,8 @@ from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models.augmentation import augment
 from weatherbp.stations import Record, station_key
-from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, VARIABLES, WIND_DIRECTION
+from weatherbp.stations.resample import LEAST_DAY_COVERAGE
+from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, VARIABLES, WIND_DIRECTION, bearing
 
 REGION_DEGREES = 10  # Stations in one cell of this size, about 1,000 km, share much of their weather.
 MOST_OVERSAMPLING = 3  # A station is drawn at most this many times its share of the hours, or it would be memorised.
@@ -25,7 +26,6 @@ PIECE_DAYS = (60, 400)  # A piece is cut off from its past, so about one case in
 CASE_HOURS = 4  # One case is drawn for so many hours of a piece. Closer ones would add little but work.
 LATITUDE_CHANCE = 0.4  # Most users give none.
 MOST_EMPTY_PIECES = 200  # So many in a row are no chance.
-LEAST_DAY_COVERAGE = 0.8  # As when a station's days are made from its hours.
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ def at_step(station: Station, spec: FeatureSpec, rng: np.random.Generator) -> pd
     angle = np.deg2rad(table[WIND_DIRECTION])
     days = table.assign(east=np.sin(angle), north=np.cos(angle)).set_axis(clock).resample("D")
     means = days.mean().assign(**{MINIMUM: days[TEMPERATURE].min(), MAXIMUM: days[TEMPERATURE].max()})
-    means[WIND_DIRECTION] = np.rad2deg(np.arctan2(means["east"], means["north"])) % 360
+    means[WIND_DIRECTION] = bearing(means["east"], means["north"])
     sums = [column for column in table if VARIABLES[column].accumulates]
     means[sums] *= ratio
     counts = days.count().assign(**dict.fromkeys((MINIMUM, MAXIMUM), days[TEMPERATURE].count()))

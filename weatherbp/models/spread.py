@@ -55,6 +55,12 @@ def shrinkage(days: Any, prior_days: float) -> Any:
     return days / (days + prior_days)
 
 
+def knot_kernel(count: int, width: float) -> np.ndarray:
+    """Gaussian weights (knot, knot) that smooth an estimate over about `width` of so many knots."""
+    places = np.arange(count)
+    return np.exp(-np.square((places[:, None] - places) / width))
+
+
 class Width(Struct, frozen=True):
     """The distance from the median to the 10 and 90% quantiles.
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from weatherbp.features.guidance import Outlook
 from weatherbp.guidance.runs import RAIN_PROBABILITY
+from weatherbp.models.rain import LEAST_COVERAGE, is_wet
 from weatherbp.nn.activations import sigmoid
 from weatherbp.postprocess.learning import Replay
 from weatherbp.variables import RAIN
@@ -34,7 +35,6 @@ SKILL_HOURS = 200  # The weight of a run's rain falls to 1/e in this time.
 SHOWER_HOURS = 3  # So does that of rain at the issue time.
 CASES_A_DAY = 3  # The spans that verify within one day count for this many independent cases.
 NEWTON_STEPS = 4
-LEAST_COVERAGE = 0.8  # With less of a span observed, a dry total may only mean that the rain was missed.
 # An amount is this share of the run's, and for the rest the chance times a wet hour's usual mm. That sum is scaled to
 # the gauge, against a prior that counts for PRIOR_MM.
 RUN_SHARE = 0.5
@@ -128,7 +128,7 @@ def _was_wet(outlook: Outlook, observed: np.ndarray, span: int, threshold: float
     total, count = (
         outlook.observed(running) - running[starts] for running in (np.nancumsum(observed), np.cumsum(observed >= 0))
     )
-    return np.where(count >= LEAST_COVERAGE * steps, total >= threshold - 1e-6, np.nan)
+    return np.where(count >= LEAST_COVERAGE * steps, is_wet(total, threshold), np.nan)
 
 
 def _fit(design: np.ndarray, wet: np.ndarray, weights: np.ndarray) -> np.ndarray:

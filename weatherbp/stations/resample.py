@@ -28,7 +28,7 @@ _LATE_SHARE = 0.02
 _FREQUENT = HOUR / 3
 _ROUTINE_STEPS = 6  # The usual time of a report is judged by this many steps.
 _ROUTINE_SLACK = 300  # A routine report may come this many seconds early.
-_DAY_COVERAGE = 0.8  # A day's mean, extremes and sum need readings in this share of its hours.
+LEAST_DAY_COVERAGE = 0.8  # A day's mean, extremes and sum need readings in this share of its hours.
 
 
 class Resampled(NamedTuple):
@@ -175,7 +175,9 @@ def _to_days(observed: Observations, values: dict[str, np.ndarray], unfinished: 
     for column, series in values.items():
         if period < DAY:
             periods = np.unique(wall[~np.isnan(series)] // period) * period
-            covered = np.diff(np.searchsorted(periods, midnights), append=len(periods)) >= _DAY_COVERAGE * DAY / period
+            covered = (
+                np.diff(np.searchsorted(periods, midnights), append=len(periods)) >= LEAST_DAY_COVERAGE * DAY / period
+            )
             for name, daily in _daily_summary(column, series, starts).items():
                 table[name] = np.where(covered, daily, np.nan)
         elif VARIABLES[column].accumulates:

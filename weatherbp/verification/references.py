@@ -15,7 +15,7 @@ from weatherbp.models.methods import METHODS, Split, method_named
 from weatherbp.models.methods.references import CLIMATOLOGY_PENALTY
 from weatherbp.nn.ridge import ridge
 from weatherbp.settings import Settings
-from weatherbp.variables import RAIN, WIND_DIRECTION
+from weatherbp.variables import RAIN, WIND_DIRECTION, bearing
 from weatherbp.verification.evaluation import BASELINES
 from weatherbp.verification.pairs import References, readings, select, wet_steps
 
@@ -88,7 +88,7 @@ def of_all_targets(
     for name, values in (("climatology", usual), ("persistence", np.where(np.isnan(latest), usual, latest))):
         sine, cosine, amount, chance = np.moveaxis(values, 2, 0)
         if WIND_DIRECTION in spec.targets:
-            cubes[name][..., spec.targets.index(WIND_DIRECTION)] = np.rad2deg(np.arctan2(sine, cosine)) % 360
+            cubes[name][..., spec.targets.index(WIND_DIRECTION)] = bearing(sine, cosine)
         if RAIN in spec.targets:
             cubes[name][..., spec.targets.index(RAIN)] = np.maximum(amount, 0)
             wet_chances[name] = chance.clip(0, 1)
