@@ -10,6 +10,7 @@ longitude: null     # degrees east; west is negative
 elevation: null     # metres above sea level
 model: null         # a file, or "builtin"; if unset, model.npz, which lies beside a config that names the data
 report: null        # the folder for reports; if unset, one under reports/
+figures: []         # png, svg or pdf: a report also saves each figure in these formats, and each table as CSV
 
 step: null          # if unset, 1h for data that is hourly or finer, otherwise the data's own step
 horizon: null       # if unset, 72h, or 7d for daily data
@@ -78,6 +79,8 @@ tune:
   hidden: [4, 8, 16, 32, 64, 128, 256]  # sizes of the first hidden layer, tried in turn; later ones keep in proportion
   tolerance: 0.001      # growth stops when two sizes in a row gain no more Q² than this
   folds: 3
+  target: null          # the one variable to aim at, such as temperature; if unset, all of them
+  lead: null            # the one lead to aim at, such as 24h; if unset, all of them
   search: {}            # other settings to try, such as {training.rate: [0.002, 0.005]}
 
 provider: null          # open-meteo, met-norway or nws, to fetch its forecasts; if unset, nothing is fetched
@@ -95,7 +98,7 @@ heavy_rain_at_least: 10 # mm in a day, or with its unit, as in 0.5in
 events: []              # such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]; see docs/forecasts.md
 
 units: metric           # metric or imperial, for output
-language: en            # en or vi, for the bulletin, the meteogram and the page
+language: en            # en or vi, for the bulletin, the meteogram, the page and reports
 outputs: []             # files that forecast writes, such as [{path: days.csv, daily: true}]
 archive: null           # a file that keeps every issued forecast
 max_age: null           # refuse to forecast from data older than this

@@ -66,6 +66,7 @@ Activation = Literal[
 ]
 Scheme = Literal["blocked", "rolling", "random"]
 Format = Literal["table", "csv", "json", "text", "home-assistant", "png", "svg", "html"]
+FigureFormat = Literal["png", "svg", "pdf"]
 Units = Literal["metric", "imperial"]
 Language = Literal["en", "vi"]
 
@@ -136,6 +137,8 @@ class Tune(Section, frozen=True):
     hidden: Annotated[list[Width], Meta(min_length=1)]
     tolerance: NonNegative
     folds: Folds
+    target: str | None
+    lead: Duration | None
     search: dict[str, Choices | dict[str, Choices]]
 
 
@@ -214,6 +217,7 @@ class Settings(Section, frozen=True):
     elevation: Annotated[float, Meta(ge=-500, le=9000)] | None
     model: str | None
     report: str | None
+    figures: Annotated[list[FigureFormat], Meta(max_length=3)]
     step: Duration | None
     horizon: Duration | None
     targets: Names

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from weatherbp.cli.experiments import tune
 from weatherbp.cli.options import Terminal, make_run, overrides_of, quiet_option, run_options, set_option, setting_for
+from weatherbp.cli.verify import verify
 from weatherbp.config import BUILTIN, packaged
 from weatherbp.errors import UsageError, WeatherbpError
 from weatherbp.files import replacing, writing
@@ -176,7 +178,7 @@ def fetch(run: Run, past: bool) -> None:
 
 
 @main.command()
-@run_options("station", "model", "report", "guidance", "nearby", "scheduler")
+@run_options("station", "model", "report", "figures", "guidance", "nearby", "scheduler")
 @click.option("--until", metavar="TIME", help="Leave out everything after this time.")
 def train(run: Run, until: str | None) -> None:
     """Train a model on a station's record, and score it out of sample.
@@ -225,7 +227,7 @@ def forecast(run: Run, **flags: Any) -> None:
 
 
 @main.command()
-@run_options("station", "crossval.folds", "crossval.scheme", "report", "guidance", "nearby", "scheduler")
+@run_options("station", "crossval.folds", "crossval.scheme", "report", "figures", "guidance", "nearby", "scheduler")
 def crossval(run: Run) -> None:
     """Cross-validate the settings on a station's record, beside the reference forecasts.
 
@@ -241,39 +243,8 @@ def crossval(run: Run) -> None:
         modelling.crossval(run)
 
 
-@main.command()
-@run_options("station", "guidance", "nearby")
-@click.option("-o", "--output", metavar="FILE", default="best.yaml", help="The config to write (default best.yaml).")
-def tune(run: Run, output: str) -> None:
-    """Grow the hidden layers and search other settings by cross-validation, then write the best as a config.
-
-    Example: weatherbp tune station.csv && weatherbp train -c best.yaml
-    """
-    from weatherbp.workflows import modelling
-
-    if run.all_stations:
-        raise UsageError("tune works on one station at a time; name one with --station.")
-    modelling.tune(run, output)
-
-
-@main.command()
-@click.argument("forecasts", required=False)
-@run_options("station", "model", "report", "guidance")
-def verify(run: Run, forecasts: str | None) -> None:
-    """Score an archive or a hindcast against what was then observed, and say if errors have drifted.
-
-    Without FORECASTS, the config's archive is scored.
-
-    Example: weatherbp verify archive.csv station.csv
-    """
-    from weatherbp.workflows import modelling
-
-    if run.all_stations:
-        raise UsageError("verify works on one station at a time; name one with --station.")
-    forecasts = forecasts or run.settings.archive
-    if not forecasts:
-        raise UsageError("verify needs forecasts; name an archive or a hindcast, or give -c a config that has archive.")
-    modelling.verify(run, forecasts)
+main.add_command(tune)
+main.add_command(verify)
 
 
 @main.command()

@@ -12,7 +12,7 @@ import click
 
 from weatherbp import config
 from weatherbp.errors import UsageError
-from weatherbp.settings import Scheme
+from weatherbp.settings import FigureFormat, Scheme
 from weatherbp.text import without_urls
 
 if TYPE_CHECKING:
@@ -35,6 +35,12 @@ _SETTING_FLAGS = {
         help="The model file (default model.npz), a folder for '--station all', or 'builtin'.",
     ),
     "report": click.option("--report", metavar="DIR", help="The folder for the report (default under reports/)."),
+    "figures": click.option(
+        "--figures",
+        type=click.Choice(get_args(FigureFormat), case_sensitive=False),
+        multiple=True,
+        help="Also save the report's figures in this format, and its tables as CSV. Repeatable.",
+    ),
     "guidance": click.option("--guidance", metavar="FILE", help="Archived runs of a numerical model."),
     "nearby": click.option("--nearby", metavar="FILE", multiple=True, help="Another station's record. Repeatable."),
     "scheduler": click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run '--station all' on."),

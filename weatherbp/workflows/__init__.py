@@ -6,7 +6,10 @@
     inspect     `inspect`
     forecast    `forecast`, with its outputs and the archive
     alerts      the alerts of a live forecast, which go to their `destinations`
-    modelling   `train`, `pool`, `crossval`, `tune` and `verify`, with their reports
+    modelling   `train`, `pool` and `crossval`
+    tune        `tune`
+    verify      `verify`
+    reporting   what those say of their data and their scores
 
 `weatherbp.batch` does the same for many stations at once.
 """
