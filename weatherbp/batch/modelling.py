@@ -18,7 +18,7 @@ from weatherbp.config import PATHS, override, to_plain
 from weatherbp.errors import DataError
 from weatherbp.files import locked, replacing, write_text
 from weatherbp.models.model import Model
-from weatherbp.reports import ranking, scorecard
+from weatherbp.reports import export, ranking, scorecard
 from weatherbp.reports.scorecard import PAGE, SCORES, SUMMARY
 from weatherbp.reports.stack import Stack
 from weatherbp.settings import Settings
@@ -37,7 +37,7 @@ _NOT_IN_FINGERPRINT = {*PATHS, "station", "jobs", "scheduler", "tune", "outputs"
 @dataclass(frozen=True)
 class _StationResult:
     fingerprint: str
-    report: dict[str, str]  # the text of each file, by name
+    report: export.Files
     model: Model | None  # None for `crossval`
     notices: tuple[str, ...]
 
@@ -50,7 +50,7 @@ class _StationFiles:
     model: Path | None  # None for `crossval`
 
     def paths(self) -> list[Path]:
-        report = [self.folder / name for name in scorecard.NAMES]
+        report = [*(self.folder / name for name in scorecard.NAMES), *export.saved_files(self.folder)]
         return [*report, self.model] if self.model else report
 
     def write(self, result: _StationResult) -> None:
@@ -96,6 +96,7 @@ def _fit_all(run: Run, command: str, models: ModelFolder | None = None, until: s
     overwrite.check_report(run, folder)
     reports = [each.folder / name for each in files.values() for name in scorecard.NAMES]
     overwrite.check(run, overwrite.REPORT, [folder / ranking.TABLE, *reports])
+    overwrite.check_figures(run, [each.folder for each in files.values()])
     # What lies at a model's path is checked when it is written, so that it fails only its own station.
     overwrite.check_names(run, overwrite.MODEL, [each.model for each in files.values() if each.model])
     model_lock = locked(models.folder / "models") if models else nullcontext()

@@ -2,6 +2,7 @@
 
 `outputs` writes forecasts and `scorecard` writes scores. Every table is a `tables.Table`. Every chart is a
 `charts.Chart`, which `painters` turns into SVG, PNG or PDF. The HTML pages are in `templates/`.
+`language` words a report, and `export` saves its figures and tables as files.
 """
 
 from pathlib import Path

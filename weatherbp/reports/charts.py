@@ -79,6 +79,7 @@ class Text(NamedTuple):
     align: Literal["left", "center", "right"] = "center"
     dx: float = 0
     dy: float = 0
+    upright: bool = False  # whether it reads from bottom to top, for which it must be at the plots' left edge
 
 
 class Arrow(NamedTuple):
@@ -97,6 +98,8 @@ GRID = Style("rule", 1)
 TICK_FONT = Font()
 TITLE_FONT = Font(13.5, "ink", bold=True)
 LEGEND_FONT = Font(13, "ink")
+AXIS_FONT = Font(12.5)
+_AXIS_LABEL_ROOM = 20  # pixels
 
 
 class Axis(NamedTuple):
@@ -160,6 +163,8 @@ class Chart:
     top_margin: float = 30
     right_margin: float = 16
     grid: bool = True
+    x_label: str = ""  # what the axis measures, with its unit
+    y_label: str = ""
     paths: list[Path] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
@@ -242,6 +247,8 @@ def lay_out(figure: Figure) -> Layout:
     # Short labels get the room of four digits, so that the plots of neighbouring figures line up.
     y_labels = [label.rjust(4) for chart in figure.charts for _, label in chart.y.ticks]
     left_margin = figure.indent + 12 + max(map(TICK_FONT.width_of, y_labels), default=0)
+    if any(chart.y_label for chart in figure.charts):
+        left_margin += _AXIS_LABEL_ROOM
     right_margin = max(chart.right_margin for chart in figure.charts)
     layout = Layout(left_margin, figure.width - left_margin - right_margin, right_margin)
     title_shift = figure.indent - left_margin
@@ -256,22 +263,31 @@ def lay_out(figure: Figure) -> Layout:
 
 
 def _add_legend(layout: Layout, legend: Sequence[tuple[str, Style]]) -> None:
-    """One row that ends at the right edge, with a short line before each label."""
+    """Rows that end at the right edge, with a short line before each label."""
     height = 26
-    middle = layout.height + height / 2
-    swatches = []
-    right = layout.plot_width
-    for label, style in reversed(legend):
-        left = right - LEGEND_FONT.width_of(label)
-        layout.texts.append(Text(left, middle, label, LEGEND_FONT, "left", dy=4))
-        swatches.append(Path(np.array([left - 36, left - 12]), np.array([middle, middle]), style))
-        right = left - 56
-    layout.layers.append(Layer(layout.height, height, swatches))
-    layout.height += height
+    entry_margin = 56  # for the line, and the space before and after it
+    rows: list[list[tuple[str, Style]]] = [[]]
+    for entry in legend:
+        width = sum(LEGEND_FONT.width_of(label) + entry_margin for label, _ in (*rows[-1], entry))
+        if rows[-1] and width > layout.plot_width + 20:  # The first entry needs no space before it.
+            rows.append([])
+        rows[-1].append(entry)
+    for row in rows:
+        middle = layout.height + height / 2
+        swatches = []
+        right = layout.plot_width
+        for label, style in reversed(row):
+            left = right - LEGEND_FONT.width_of(label)
+            layout.texts.append(Text(left, middle, label, LEGEND_FONT, "left", dy=4))
+            swatches.append(Path(np.array([left - 36, left - 12]), np.array([middle, middle]), style))
+            right = left - entry_margin
+        layout.layers.append(Layer(layout.height, height, swatches))
+        layout.height += height
 
 
 def _add_chart(layout: Layout, chart: Chart, title_shift: float) -> None:
     top = layout.height + chart.top_margin
+    tick_room = 26 if chart.x.ticks else 4
 
     def in_pixels(mark: Any) -> Any:
         x = layout.plot_width * chart.x.fraction(mark.x)
@@ -284,6 +300,10 @@ def _add_chart(layout: Layout, chart: Chart, title_shift: float) -> None:
         Text(chart.x.high, chart.y.high, chart.note, Font(12.5), "right", dy=-14),
         *(Text(chart.x.low, at, label, TICK_FONT, "right", dx=-7, dy=4) for at, label in chart.y.ticks),
         *(Text(at, chart.y.low, label, TICK_FONT, dy=17) for at, label in chart.x.ticks),
+        Text((chart.x.low + chart.x.high) / 2, chart.y.low, chart.x_label, AXIS_FONT, dy=tick_room + 11),
+        Text(
+            chart.x.low, (chart.y.low + chart.y.high) / 2, chart.y_label, AXIS_FONT, dx=title_shift + 11, upright=True
+        ),
     ]
     paths = [in_pixels(path) for path in grid + chart.paths]
     for arrow in map(in_pixels, chart.arrows):
@@ -293,4 +313,4 @@ def _add_chart(layout: Layout, chart: Chart, title_shift: float) -> None:
     layout.layers.append(Layer(top - 1, chart.height + 2, paths))
     layout.dots += map(in_pixels, chart.dots)
     layout.texts += [in_pixels(text) for text in labels + chart.texts if text.text]
-    layout.height = top + chart.height + (26 if chart.x.ticks else 4)
+    layout.height = top + chart.height + tick_room + (_AXIS_LABEL_ROOM if chart.x_label else 0)

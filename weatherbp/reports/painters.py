@@ -19,19 +19,22 @@ PAGE_COLOURS = {name: f"var(--{name})" for name in COLOURS}  # The page sets the
 _SVG_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 _PIXELS_PER_INCH = 100
 _POINTS_PER_PIXEL = 72 / _PIXELS_PER_INCH
-_PNG_DPI = 130
+_SCREEN_DPI = 130
 
 
-def picture(figure: Figure, format: Literal["svg", "png", "pdf"]) -> bytes:
-    """The content of an image file."""
+def picture(figure: Figure, format: Literal["svg", "png", "pdf"], dpi: int = _SCREEN_DPI) -> bytes:
+    """The content of an image file. `dpi` is the resolution of a PNG."""
     if format == "svg":
         return svg(figure, FILE_COLOURS).encode("utf-8", "replace")
     # Under cron, whatever matplotlib says of its font cache or of a missing glyph would be mailed every hour.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    import matplotlib
+
     content = io.BytesIO()
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        canvas = _matplotlib_figure(lay_out(figure), figure.width)
-        canvas.savefig(content, format=format, dpi=_PNG_DPI, metadata={"Title": figure.description})
+    # Publishers refuse matplotlib's default Type 3 fonts, and ask for TrueType, which is Type 42.
+    with warnings.catch_warnings(action="ignore", category=UserWarning), matplotlib.rc_context({"pdf.fonttype": 42}):
+        canvas = matplotlib_figure(figure)
+        canvas.savefig(content, format=format, dpi=dpi, metadata={"Title": figure.description})
     return content.getvalue()
 
 
@@ -83,8 +86,11 @@ def _svg_marks(layout: Layout, colours: Mapping[str, str]) -> str:
         )
     for text in layout.texts:
         weight = "bold" if text.font.bold else "normal"
+        position = f'x="{text.x / layout.plot_width:.2%}" dx="{text.dx:g}" y="{text.y + text.dy:.1f}"'
+        if text.upright:
+            position = f'transform="translate({text.dx:g} {text.y + text.dy:.1f}) rotate(-90)"'
         elements.append(
-            f'<text x="{text.x / layout.plot_width:.2%}" dx="{text.dx:g}" y="{text.y + text.dy:.1f}" '
+            f"<text {position} "
             f'text-anchor="{_SVG_ANCHORS[text.align]}" font-size="{text.font.size}" font-weight="{weight}" '
             f'style="fill:{colours[text.font.colour]}">{escape(text.text)}</text>'
         )
@@ -98,7 +104,7 @@ def _svg_path(path: Path, colours: Mapping[str, str]) -> str:
     return f'<polyline points="{points}" vector-effect="non-scaling-stroke" style="{stroke_css(path.style, colours)}"/>'
 
 
-def _matplotlib_figure(layout: Layout, width: float) -> Any:
+def matplotlib_figure(figure: Figure) -> Any:
     """A matplotlib figure with one bare set of axes, whose coordinates are the layout's pixels."""
     import matplotlib.figure
     from matplotlib.patches import Circle, Polygon
@@ -114,6 +120,8 @@ def _matplotlib_figure(layout: Layout, width: float) -> Any:
             "joinstyle": "round",
         }
 
+    layout = lay_out(figure)
+    width = figure.width
     canvas = matplotlib.figure.Figure(figsize=(width / _PIXELS_PER_INCH, layout.height / _PIXELS_PER_INCH))
     axes = canvas.add_axes((0, 0, 1, 1), xlim=(-layout.left_margin, width - layout.left_margin))
     axes.set_ylim(layout.height, 0)
@@ -135,6 +143,8 @@ def _matplotlib_figure(layout: Layout, width: float) -> Any:
             size=text.font.size * _POINTS_PER_PIXEL,
             color=FILE_COLOURS[text.font.colour],
             weight="bold" if text.font.bold else "normal",
+            rotation=90 if text.upright else 0,
+            rotation_mode="anchor",
             parse_math=False,
         )
     return canvas

@@ -111,16 +111,44 @@ def check_names(run: Run, kind: Kind, paths: Sequence[str | Path], also_read: It
                 raise UsageError(f"{path} would be an input of the next run, as part of {source}; write it elsewhere.")
 
 
-def check_report(run: Run, folder: Path, also_read: Iterable[str | Path] = ()) -> None:
+def check_report(run: Run, folder: Path, also_read: Sequence[str | Path] = ()) -> None:
     """Check a report's files, and that its folder can be written, which would otherwise show only after the work."""
     from weatherbp.reports.scorecard import NAMES  # imported here because `forecast` has no use for reports
 
     check(run, REPORT, [folder / name for name in NAMES], also_read)
+    check_figures(run, [folder], also_read)
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
         raise WriteError(
             f"Cannot write a report in {folder}: {nearest} is not a writable folder. Give another --report."
         )
+
+
+def check_figures(run: Run, folders: Sequence[Path], also_read: Iterable[str | Path] = ()) -> None:
+    """Check the figures and tables of the reports in these folders, both the earlier ones and those to come.
+
+    The names of those to come are not known yet. So any file of their formats that no report wrote is in the way.
+    """
+    from weatherbp.reports.export import FIGURES, TABLES, saved_files
+
+    earlier = {path for folder in folders for path in saved_files(folder)}
+    patterns = [Path(FIGURES, f"*.{format}") for format in dict.fromkeys(run.settings.figures)]
+    if patterns:
+        patterns.append(Path(TABLES, "*.csv"))
+    to_come = [folder / pattern for folder in folders for pattern in patterns]
+    check_names(run, REPORT, [*earlier, *to_come], also_read)
+    for pattern in to_come:
+        if os.path.lexists(pattern.parent) and not (
+            os.path.isdir(pattern.parent) and os.access(pattern.parent, os.W_OK)
+        ):
+            raise WriteError(
+                f"Cannot write in {pattern.parent}, which is not a writable folder. Give another --report."
+            )
+        for path in pattern.parent.glob(pattern.name):
+            if path not in earlier and not path.name.startswith((".", "~")):  # Systems and editors leave such files.
+                raise UsageError(
+                    f"{path} is not from a report and might be overwritten; move it, or choose another --report."
+                )
 
 
 def check_model(path: str | Path, origin: Origin | None) -> Model | None:

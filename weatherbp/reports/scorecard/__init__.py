@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.config import defaults, to_plain
-from weatherbp.files import write_text
 from weatherbp.reports import fill_template
+from weatherbp.reports.export import Files, write_files
 from weatherbp.reports.records import describe
 from weatherbp.reports.scorecard.figures import sections
 from weatherbp.reports.scorecard.tables import score_tables, scored_variables
@@ -43,8 +43,8 @@ def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
     return [*lines, *remarks(evaluation, variables), *alarms(evaluation)]
 
 
-def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> dict[str, str]:
-    """The text of each file, by its name. Only the page follows the `units` setting."""
+def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> Files:
+    """The content of each file, by its name. Only the page follows the `units` setting."""
     scores = evaluation.frame()
     scores["variable"] = scores["variable"].map({column: inert(column) for column in evaluation.pairs.variables})
     return {
@@ -55,10 +55,9 @@ def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> 
     }
 
 
-def write_report(folder: str | Path, files: Mapping[str, str]) -> Path:
+def write_report(folder: str | Path, files: Files) -> Path:
     """Write what `report_files` gave, and give the path of the page."""
-    for name, text in files.items():
-        write_text(Path(folder, name), text)
+    write_files(folder, files)
     return Path(folder, PAGE)
 
 

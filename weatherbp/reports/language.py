@@ -1,0 +1,87 @@
+"""Text in the language that the `language` setting names.
+
+Phrases are data. A YAML file has a section for each language, and every section has the same keys and {fields}. Each
+report has such a file in `phrases/`, beside `common.yaml`, which serves them all.
+"""
+
+import re
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from weatherbp.config import parse_yaml
+from weatherbp.reports.charts import Axis, Chart
+from weatherbp.settings import Language
+from weatherbp.text import number, percent, printable
+from weatherbp.variables import VARIABLES
+
+
+@cache
+def phrase_file(name: str) -> dict[str, dict[str, Any]]:
+    """The phrases, by language, of a file whose path is relative to this package."""
+    return dict(parse_yaml((Path(__file__).parent / name).read_bytes(), name))
+
+
+class Phrases:
+    """Calling it fills in a phrase of `phrases/common.yaml`, or of one of the files there that `reports` name."""
+
+    def __init__(self, language: Language, *reports: str) -> None:
+        self.language = language
+        self.phrases: dict[str, Any] = {}
+        for report in ("common", *reports):
+            self.phrases |= phrase_file(f"phrases/{report}.yaml")[language]
+
+    def __call__(self, key: str, /, **fields: object) -> str:
+        return str(self.phrases[key].format(**fields))
+
+    def term(self, group: str, name: str) -> str:
+        """What a name in a group such as `methods` is called. One that the group lacks, such as a user's, stays."""
+        return str(self.phrases[group].get(name, printable(name)))
+
+    def label(self, column: str) -> str:
+        """What a variable is called in a sentence. Translations are those of the bulletin."""
+        variable = VARIABLES[column]
+        if self.language == "en" or column not in VARIABLES:
+            return printable(variable.label)
+        return str(phrase_file("outputs/phrases.yaml")[self.language]["labels"].get(variable.name, variable.label))
+
+    def number(self, value: float, spec: str = "z.2f") -> str:
+        """`value` in a format of Python's, or a dash if it is not finite. The format "," suits a count."""
+        return self._with_separators(number(value, ",.0f" if spec == "," else spec))
+
+    def percent(self, share: float, sign: str = "", decimals: int = 0) -> str:
+        return self._with_separators(percent(share, sign, decimals))
+
+    def counted(self, count: float, noun: str) -> str:
+        """Such as `6 hours` or `1 day`. The noun is a key of `one` and of `many`."""
+        return f"{self.number(count, ',.6g')} {self.term('one' if count == 1 else 'many', noun)}"
+
+    def lead(self, hours: float, hourly: bool) -> str:
+        """A lead in hours, or for daily data in days."""
+        return self.counted(round(hours, 3), "hour") if hourly else self.counted(round(hours / 24, 3), "day")
+
+    def date(self, day: date) -> str:
+        return day.strftime(self.phrases["date_format"])
+
+    def listed(self, items: list[str]) -> str:
+        return self("and", first=", ".join(items[:-1]), last=items[-1]) if len(items) > 1 else items[0]
+
+    def chart(self, chart: Chart) -> Chart:
+        """The chart with this language's decimal mark in those of its ticks that are numbers."""
+
+        def marked(axis: Axis) -> Axis:
+            pattern = r"^(-?\d+)\.(?=\d+(e[-+]\d+|%)?$)"
+            mark = rf"\1{self.phrases['decimal']}"
+            return axis._replace(ticks=[(at, re.sub(pattern, mark, label)) for at, label in axis.ticks])
+
+        return replace(chart, x=marked(chart.x), y=marked(chart.y))
+
+    def plain_number(self, text: str) -> str | None:
+        """What `number` or `percent` wrote, with a decimal point and no grouping. Other text gives None."""
+        plain = text.replace(self.phrases["thousands"], "").replace(self.phrases["decimal"], ".").removeprefix("+")
+        return plain if re.fullmatch(r"-?\d+(\.\d*)?(e[-+]\d+)?%?", plain) else None
+
+    def _with_separators(self, text: str) -> str:
+        return text.translate({ord("."): self.phrases["decimal"], ord(","): self.phrases["thousands"]})
