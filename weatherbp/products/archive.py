@@ -205,7 +205,12 @@ def read_forecasts(source: Any, timezone: str | None = None, own: Sequence[str] 
     Times are in `timezone`, which is also the clock of those with no offset. Without it they are in a zone that has the
     file's offsets, or in none if it has none.
     """
-    frames = (_checked_rows(table, own) for path in sources.listing(source) for table in _tables(path))
+    tables: Iterable[RawTable]
+    if isinstance(source, pd.DataFrame):
+        tables = [_table(sources.File("the DataFrame", source.to_csv(index=source.index.names != [None]).encode()))]
+    else:
+        tables = (table for path in sources.listing(source) for table in _tables(path))
+    frames = (_checked_rows(table, own) for table in tables)
     frame = pd.concat(frames, ignore_index=True)
     issued = _in_zone(frame.pop("wall").to_numpy(), frame.pop("offset").to_numpy(), timezone, str(source))
     frame.insert(0, "issued", issued)

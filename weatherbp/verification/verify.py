@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,16 @@ from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import LEAST_DAYS, MAX_LEADS, FeatureSpec, plan
 from weatherbp.models.forecast import bounded, in_hours
 from weatherbp.models.model import Model
+from weatherbp.postprocess import ExtendedRecord
+from weatherbp.products.archive import read_forecasts
+from weatherbp.products.checks import require_own
 from weatherbp.products.probabilities import RAIN_24H, STEP_RAIN, Probability
 from weatherbp.products.thresholds import WET
 from weatherbp.products.windows import Windows, has_local_days, local_dates, local_record
 from weatherbp.settings import Duration, Settings
-from weatherbp.stations import Record
+from weatherbp.stations import Record, station_key
+from weatherbp.stations.columns import own_names
+from weatherbp.text import first_few
 from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, VARIABLES
 from weatherbp.verification import bootstrap, drift, events, references
 from weatherbp.verification.evaluation import Evaluation
@@ -28,7 +34,47 @@ from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, Reference
 STEP_TOLERANCE = 0.05  # Of a step. It allows for a day of 23 or 25 hours, and for rounded leads.
 
 
-def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: Model | None = None) -> Evaluation:
+def evaluate(
+    forecasts: Any, data: Any, settings: Settings, model: Model | None = None, *, guidance: Any = None
+) -> tuple[Evaluation, Record]:
+    """Score `forecasts` on the observations in `data`, and write nothing. Each source is a path or a DataFrame."""
+    model_timezone = model.origin.timezone if model and model.origin else None
+    table = read_forecasts(forecasts, settings.timezone or model_timezone, own_names(settings))
+    record = _gather_for(table, data, settings, model, guidance)
+    if model:
+        require_own(model, record, settings)
+    name = "the DataFrame" if isinstance(forecasts, pd.DataFrame) else str(forecasts)
+    return _score(_rows_of_station(table, record, name), record, settings, model), record
+
+
+def _gather_for(forecasts: pd.DataFrame, data: Any, settings: Settings, model: Model | None, guidance: Any) -> Record:
+    """The station's record, with the user's own columns that the forecasts have, unless the data lacks one."""
+    banded = {column.rpartition("_q")[0] for column in forecasts}
+    unnamed = [one for one in forecasts if one in banded and one not in VARIABLES and one not in own_names(settings)]
+    if unnamed:
+        with suppress(DataError):
+            return pipeline.gather(
+                data, structs.replace(settings, inputs=[*settings.inputs, *unnamed]), model, guidance=guidance
+            )
+    return pipeline.gather(data, settings, model, guidance=guidance)
+
+
+def _rows_of_station(forecasts: pd.DataFrame, record: Record, source: str) -> pd.DataFrame:
+    """The forecasts for the station of `record`, where the file says whose they are."""
+    stations = [station for station in forecasts.station.unique() if station] if "station" in forecasts else []
+    if not stations or (len(stations) == 1 and record.origin.station is None):
+        return forecasts
+    wanted = [station for station in stations if station_key(station) == station_key(record.name)]
+    if not wanted:
+        raise DataError(
+            f"{source} has no forecasts for {record.name}; give --station one of {first_few(stations, 10)}."
+        )
+    if len(stations) == 1:
+        wanted.append("")  # rows with no id can only be this station's
+    return forecasts[forecasts.station.isin(wanted)]
+
+
+def _score(forecasts: pd.DataFrame, record: Record, settings: Settings, model: Model | None = None) -> Evaluation:
     """Score `forecasts`, a table as `read_forecasts` gives it, without the rows marked in-sample.
 
     `model` holds the expected MAE that errors are compared with. Its training need not have ended before the forecasts,
@@ -74,7 +120,7 @@ def verify(forecasts: pd.DataFrame, record: Record, settings: Settings, model: M
         wet_chances = {OURS: cube([step_header])[..., 0]} | others.wet_chances
     cubes = {OURS: cube(variables)}
     cubes |= {name: select(values, others.variables, variables) for name, values in others.forecasts.items()}
-    if model and (settings.guidance or settings.provider):
+    if model and ExtendedRecord.of(record).guidance:
         made = pipeline.forecast(model, record, rows, leads)
         if made.guidance is not None and len(made.leads) == leads:
             cubes[GUIDANCE] = select(made.guidance, made.variables, variables)
