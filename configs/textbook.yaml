@@ -1,7 +1,7 @@
 # Backpropagation as the textbooks give it. docs/methods.md has the formulas.
 
 features:
-  anomalies: false      # the readings themselves go in and come out
+  anomalies: true       # the series is differenced and deseasonalised; with false, the readings themselves are learnt
   builtin: false
   lags: [1, 2, 3, 6, 12, 24]
   windows: []
@@ -11,7 +11,7 @@ network:
   activation: sigmoid
   output_activation: sigmoid  # inputs and targets are scaled to between 0.1 and 0.9
   slope: 1.0            # D
-  init_range: 1.0       # weights and thresholds start uniform in [-r, r]
+  init_range: 0.3       # weights and thresholds start uniform in [-r, r]; small, so that no neuron starts saturated
   skip: false
   dropout: 0.0
   members: 1

@@ -66,7 +66,7 @@ def test_the_textbook_network_learns_a_daily_record(cli):
     errors = temperature_errors("out")
     assert list(errors.index) == [24 * day for day in range(1, 8)]
     assert errors.weatherbp[24] < 0.9 * errors.climatology[24]
-    assert errors.weatherbp.mean() < errors.persistence.mean()
+    assert (errors.weatherbp < errors.persistence).all()
 
 
 @pytest.mark.parametrize(

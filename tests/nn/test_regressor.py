@@ -10,6 +10,7 @@ INPUTS = (RNG.normal(size=(600, 3)) * [10, 20, 5] + [12, 60, 1010]).astype(np.fl
 TARGETS = (INPUTS @ np.float32([[0.5, 0], [0.1, 0.1], [0, 0.9]]))[:, None]
 FITTED, HELD_OUT = np.arange(500), np.arange(500, 600)
 PLAIN = {"training.epochs": 30, "training.rate": 0.4, "training.batch": 8, "training.momentum": 0}
+PLAIN["network.init_range"] = 1
 
 
 def fit(changes=None, inputs=INPUTS, targets=TARGETS):
