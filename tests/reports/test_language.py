@@ -1,3 +1,5 @@
+import ast
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -33,6 +35,33 @@ def test_numbers_and_names_in_vietnamese():
     assert words.lead(24, hourly=False) == "1 ngày"
     assert [words.label("precipitation_mm"), words.label("pH")] == ["lượng mưa", "pH"]
     assert [words.term("methods", "persistence"), words.term("methods", "mine")] == ["quán tính", "mine"]
+
+
+def test_each_translated_notice_is_one_that_the_code_writes():
+    written = set()
+    for path in Path(reports.__file__).parents[1].rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.JoinedStr):
+                written.add("".join(part.value if isinstance(part, ast.Constant) else "{}" for part in node.values))
+            elif isinstance(node, ast.Constant):
+                written.add(node.value)
+    # The remark on merged rows may end in a hint.
+    written |= {text.removesuffix("{}") for text in written if isinstance(text, str)}
+    notices = phrase_file("phrases/notices.yaml")["en"]
+    assert [key for key, text in notices.items() if re.sub(r"{\w+}", "{}", text) not in written] == []
+
+
+@pytest.mark.parametrize(
+    ("english", "vietnamese"),
+    [
+        ("1,200 forecasts are in-sample, and left out.", "1\u00a0200 dự báo thuộc thời kỳ huấn luyện nên bị loại."),
+        ("In 2 of 5 folds: Something {new}.", "Ở 2 trong 5 phần: Something {new}."),
+        ("dew point", "điểm sương"),
+        ("Something else.", "Something else."),
+    ],
+)
+def test_a_notice_is_translated_as_far_as_it_is_known(english, vietnamese):
+    assert Phrases("vi").translated(english) == vietnamese
 
 
 def test_only_ticks_that_are_numbers_get_a_decimal_comma():

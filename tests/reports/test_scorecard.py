@@ -85,6 +85,7 @@ def test_the_page_has_every_section_and_needs_nothing_else(evaluation):
         "Skill against climatology",
         "Skill against every reference",
         "Forecasts and what happened",
+        "Forecast against observed, 24 hours ahead",
         "Coverage of the band",
         "Pinball loss by lead",
         "Error by hour of the day",
@@ -95,6 +96,30 @@ def test_the_page_has_every_section_and_needs_nothing_else(evaluation):
         "Settings",
     }
     assert not re.search(r"<script|<link|src=|href=|url\(|@import|\bnan\b", page)
+
+
+def test_a_vietnamese_report_has_no_english_and_the_same_scores(evaluation):
+    settings = small(crossval__folds=2, language="vi")
+    english, files = (scorecard.report_files(evaluation, RECORD, one) for one in (SETTINGS, settings))
+    page = files["report.html"]
+    assert '<html lang="vi">' in page
+    shown = re.sub(r"(?s)<style>.*?</style>|<ul class=\"settings\">.*|<[^>]*>", " ", page)
+    shown += "\n".join(scorecard.score_lines(evaluation, settings))
+    # Vietnamese has no f, j, w or z, and no word of over seven letters.
+    foreign = set(re.findall(r"\b(?:\w*[fjwzFJWZ]\w*|[A-Za-z]{8,}|the|and|of|by|all|lead|hours?|days?)\b", shown))
+    assert foreign <= {"weatherbp", "bootstrap", "crossval", "temperature_c"}
+    assert not re.search(r"\d\.\d", shown)
+    assert [files[name] for name in ("scores.csv", "pairs.csv")] == [english["scores.csv"], english["pairs.csv"]]
+    assert json.loads(files["summary.json"]).keys() == json.loads(english["summary.json"]).keys()
+    assert list(scorecard.print_figures(evaluation, RECORD, settings)) == list(
+        scorecard.print_figures(evaluation, RECORD, SETTINGS)
+    )
+
+
+def test_a_saved_figure_of_random_folds_says_that_it_is_optimistic(evaluation):
+    figures = scorecard.print_figures(replace(evaluation, scheme="random"), RECORD, SETTINGS)
+    assert figures
+    assert all(figure.description.endswith("optimistic") for figure in figures.values())
 
 
 def test_markup_in_a_name_a_header_or_a_setting_stays_text(evaluation):

@@ -58,6 +58,7 @@ class Path(NamedTuple):
     y: np.ndarray
     style: Style
     filled: bool = False
+    scattered: bool = False  # whether only its points are drawn, each as wide as the style's line
 
 
 class Dot(NamedTuple):
@@ -95,6 +96,7 @@ class Arrow(NamedTuple):
 _ARROW = np.array([7j, -7j, -3.5 - 2.5j, -7j, 3.5 - 2.5j])
 
 GRID = Style("rule", 1)
+AXIS_LINE = Style("soft", 1)
 TICK_FONT = Font()
 TITLE_FONT = Font(13.5, "ink", bold=True)
 LEGEND_FONT = Font(13, "ink")
@@ -163,6 +165,7 @@ class Chart:
     top_margin: float = 30
     right_margin: float = 16
     grid: bool = True
+    axis_lines: bool = False  # whether the axes are drawn, with a mark at each tick of x
     x_label: str = ""  # what the axis measures, with its unit
     y_label: str = ""
     paths: list[Path] = field(default_factory=list)
@@ -177,6 +180,12 @@ class Chart:
                 self.paths.append(Path(run_x, run_y, style))
             else:
                 self.dot(run_x[0], run_y[0], style.width + 1, style.colour)
+
+    def scatter(self, x: Any, y: Any, style: Style) -> None:
+        """A point for each pair that has no NaN."""
+        points = np.array([x, y], float)
+        known_x, known_y = points[:, ~np.isnan(points).any(0)]
+        self.paths.append(Path(known_x, known_y, style, scattered=True))
 
     def horizontal(self, y: float, style: Style) -> None:
         self.line(EDGE_TO_EDGE, [y, y], style)
@@ -306,6 +315,11 @@ def _add_chart(layout: Layout, chart: Chart, title_shift: float) -> None:
         ),
     ]
     paths = [in_pixels(path) for path in grid + chart.paths]
+    if chart.axis_lines:
+        bottom = top + chart.height
+        paths.append(Path(np.array([0.5, 0.5, layout.plot_width]), np.array([top, bottom, bottom]), AXIS_LINE))
+        for x in layout.plot_width * chart.x.fraction([at for at, _ in chart.x.ticks]):
+            paths.append(Path(np.array([x, x]), np.array([bottom, bottom - 4]), AXIS_LINE))
     for arrow in map(in_pixels, chart.arrows):
         points = _ARROW * np.exp(1j * np.radians(arrow.degrees))
         paths.append(Path(arrow.x + points.real, arrow.y + points.imag, arrow.style))

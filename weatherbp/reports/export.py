@@ -8,9 +8,11 @@ import os
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from weatherbp.files import replacing, write_text, writing
 from weatherbp.reports.charts import Chart, Figure, Font, Style
@@ -28,14 +30,21 @@ FIGURE_WIDTH = 630  # At 100 pixels to the inch this is 16 cm, the text width of
 _HEADING_FONT = Font(15, "ink", bold=True)
 _LONGEST_NAME = 80  # This keeps a whole path well within the 260 characters that Windows allows.
 
+T = TypeVar("T")
 Files = Mapping[str, str | bytes]  # the content of each file, by its path within the report's folder
 
 
-def print_figure(title: str, charts: Sequence[Chart], legend: Sequence[tuple[str, Style]] = ()) -> Figure:
-    """Charts as a figure that stands alone across a printed page."""
-    room = int((FIGURE_WIDTH - 30) / (1.15 * _HEADING_FONT.width_of("x")))  # Bold letters are wider.
+def print_figure(
+    title: str, charts: Sequence[Chart], legend: Sequence[tuple[str, Style]] = (), width: float = FIGURE_WIDTH
+) -> Figure:
+    """Charts as a figure that stands alone on a printed page."""
+    room = int((width - 30) / (1.15 * _HEADING_FONT.width_of("x")))  # Bold letters are wider.
     heading = [(line, _HEADING_FONT) for line in textwrap.wrap(title, room, max_lines=3, placeholder="…")]
-    return Figure(charts, FIGURE_WIDTH, title, heading, legend)
+    framed = [
+        replace(chart, top_margin=chart.top_margin + 6, right_margin=chart.right_margin + 10, axis_lines=chart.grid)
+        for chart in charts
+    ]
+    return Figure(framed, width, title, heading, legend)
 
 
 def exported(figures: Mapping[str, Figure], tables: Mapping[str, Table], settings: Settings) -> dict[str, bytes]:
@@ -47,11 +56,11 @@ def exported(figures: Mapping[str, Figure], tables: Mapping[str, Table], setting
         return {}
     words = Phrases(settings.language)
     files = {}
-    for name, figure in zip(_file_names(figures), figures.values(), strict=True):
+    for name, figure in by_file_name(figures).items():
         marked = figure._replace(charts=[words.chart(chart) for chart in figure.charts])
         for format in dict.fromkeys(settings.figures):
             files[f"{FIGURES}/{name}.{format}"] = picture(marked, format, PRINT_DPI)
-    for name, table in zip(_file_names(tables), tables.values(), strict=True):
+    for name, table in by_file_name(tables).items():
         # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
         files[f"{TABLES}/{name}.csv"] = _csv(table, words).encode("utf-8-sig", "replace")
     return files
@@ -101,20 +110,20 @@ def _write(path: Path, content: str | bytes) -> None:
         file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
 
 
-def _file_names(keys: Iterable[str]) -> Iterator[str]:
-    """Distinct names of small ASCII letters, digits, hyphens and underscores, which any system and LaTeX accept."""
-    taken = set()
-    for key in keys:
+def by_file_name(items: Mapping[str, T]) -> dict[str, T]:
+    """The items under distinct names of small ASCII letters, digits, - and _, which any system and LaTeX accept."""
+    named: dict[str, T] = {}
+    for key, item in items.items():
         # Unicode has no decomposition for the Vietnamese đ.
         letters = unicodedata.normalize("NFKD", key.lower().replace("đ", "d")).encode("ascii", "ignore").decode()
         stem = "-".join(re.findall(r"\w+", letters.lower()))[:_LONGEST_NAME] or "unnamed"
         name = stem
         copies = 1
-        while name in taken:
+        while name in named:
             copies += 1
             name = f"{stem}-{copies}"
-        taken.add(name)
-        yield name
+        named[name] = item
+    return named
 
 
 def _csv(table: Table, words: Phrases) -> str:

@@ -1,7 +1,8 @@
 """Text in the language that the `language` setting names.
 
 Phrases are data. A YAML file has a section for each language, and every section has the same keys and {fields}. Each
-report has such a file in `phrases/`, beside `common.yaml`, which serves them all.
+report has such a file in `phrases/`, beside `common.yaml`, which serves them all. What the packages before this one
+say is in English, and `notices.yaml` translates it.
 """
 
 import re
@@ -47,6 +48,23 @@ class Phrases:
             return printable(variable.label)
         return str(phrase_file("outputs/phrases.yaml")[self.language]["labels"].get(variable.name, variable.label))
 
+    def translated(self, english: str) -> str:
+        """A notice or a name from another package, with its fields translated too. Unknown text stays as it is."""
+        if self.language == "en":
+            return english
+        for column, variable in VARIABLES.items():
+            if english == variable.label:
+                return self.label(column)
+        if re.fullmatch(r"-?\d[\d,]*(\.\d+)?(e[-+]\d+)?%?", english):
+            return self._with_separators(english)
+        notices = phrase_file("phrases/notices.yaml")
+        for key, template in notices["en"].items():
+            found = re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(template)), english)
+            if found:
+                fields = {name: self.translated(text) for name, text in found.groupdict().items()}
+                return str(notices[self.language][key].format(**fields))
+        return english
+
     def number(self, value: float, spec: str = "z.2f") -> str:
         """`value` in a format of Python's, or a dash if it is not finite. The format "," suits a count."""
         return self._with_separators(number(value, ",.0f" if spec == "," else spec))
@@ -56,11 +74,11 @@ class Phrases:
 
     def counted(self, count: float, noun: str) -> str:
         """Such as `6 hours` or `1 day`. The noun is a key of `one` and of `many`."""
-        return f"{self.number(count, ',.6g')} {self.term('one' if count == 1 else 'many', noun)}"
+        return f"{self.number(count, ',.4g')} {self.term('one' if count == 1 else 'many', noun)}"
 
     def lead(self, hours: float, hourly: bool) -> str:
         """A lead in hours, or for daily data in days."""
-        return self.counted(round(hours, 3), "hour") if hourly else self.counted(round(hours / 24, 3), "day")
+        return self.counted(hours, "hour") if hourly else self.counted(hours / 24, "day")
 
     def date(self, day: date) -> str:
         return day.strftime(self.phrases["date_format"])

@@ -98,7 +98,11 @@ def _svg_marks(layout: Layout, colours: Mapping[str, str]) -> str:
 
 
 def _svg_path(path: Path, colours: Mapping[str, str]) -> str:
-    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(path.x.tolist(), path.y.tolist(), strict=True))
+    pairs = [f"{x:.1f},{y:.1f}" for x, y in zip(path.x.tolist(), path.y.tolist(), strict=True)]
+    if path.scattered:  # A stroke of almost no length shows only its round caps, in a tenth of the bytes of a circle.
+        strokes = "".join(f"M{pair}h.01" for pair in pairs)
+        return f'<path d="{strokes}" vector-effect="non-scaling-stroke" style="{stroke_css(path.style, colours)}"/>'
+    points = " ".join(pairs)
     if path.filled:
         return f'<polygon points="{points}" style="fill:{colours[path.style.colour]};opacity:{path.style.opacity}"/>'
     return f'<polyline points="{points}" vector-effect="non-scaling-stroke" style="{stroke_css(path.style, colours)}"/>'
@@ -128,7 +132,11 @@ def matplotlib_figure(figure: Figure) -> Any:
     axes.set_axis_off()
     for top, height, paths in layout.layers:
         strip = TransformedBbox(Bbox.from_bounds(0, top + height, layout.plot_width, -height), axes.transData)
-        for x, y, style, filled in paths:
+        for x, y, style, filled, scattered in paths:
+            if scattered:
+                area = (style.width * _POINTS_PER_PIXEL) ** 2
+                axes.scatter(x, y, area, FILE_COLOURS[style.colour], alpha=style.opacity, linewidths=0, clip_box=strip)
+                continue
             paint = {"facecolor": FILE_COLOURS[style.colour]} if filled else stroke(style)
             shape = Polygon(list(zip(x, y, strict=True)), closed=filled, fill=filled, alpha=style.opacity, **paint)
             axes.add_patch(shape).set_clip_box(strip)

@@ -1,6 +1,7 @@
 """Showing what was understood of a station's files."""
 
 from weatherbp.files import write_text
+from weatherbp.reports.language import Phrases
 from weatherbp.reports.records import details, observations_csv, unused
 from weatherbp.stations import read_merged, read_record, zone_notices
 from weatherbp.workflows import overwrite
@@ -22,7 +23,7 @@ def inspect(run: Run, output: str | None, *, native: bool) -> None:
             run.console.write([text.encode("utf-8", "replace")])
         return
     record = read_record(settings.data, settings)
-    run.console.notify(*record.notices, *zone_notices(record, settings))
+    run.console.notify(*map(Phrases(settings.language).translated, [*record.notices, *zone_notices(record, settings)]))
     if output:
         write_text(output, observations_csv(record.table))
-    run.console.result("\n".join(details(record, settings.units)))
+    run.console.result("\n".join(details(record, settings.units, settings.language)))

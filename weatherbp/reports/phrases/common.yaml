@@ -3,6 +3,7 @@
 en:
   decimal: "."
   thousands: ","
+  comma: ", "  # between items that may end in a number
   date_format: "%Y-%m-%d"
   and: "{first} and {last}"
   one: {day: day, hour: hour, epoch: epoch}
@@ -19,6 +20,7 @@ en:
 vi:
   decimal: ","
   thousands: "\u00a0"  # A space, as in the SI, since a point could be taken for a decimal mark.
+  comma: "; "
   date_format: "%d/%m/%Y"
   and: "{first} và {last}"
   one: {day: ngày, hour: giờ, epoch: vòng lặp}

@@ -11,54 +11,94 @@ import pandas as pd
 
 from weatherbp.config import defaults, to_plain
 from weatherbp.reports import fill_template
-from weatherbp.reports.export import Files, write_files
+from weatherbp.reports.charts import Figure
+from weatherbp.reports.export import Files, by_file_name, exported, write_files
 from weatherbp.reports.records import describe
 from weatherbp.reports.scorecard.figures import sections
-from weatherbp.reports.scorecard.tables import score_tables, scored_variables
-from weatherbp.reports.scorecard.verdict import alarms, design, remarks, training_remarks, verdicts
+from weatherbp.reports.scorecard.section import Section
+from weatherbp.reports.scorecard.tables import band_name, score_tables, scorecard_words, scored_variables
+from weatherbp.reports.scorecard.verdict import Verdict, alarms, design, remarks, training_remarks, verdicts
+from weatherbp.reports.tables import Table
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, iso
 from weatherbp.text import inert
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import OURS, MatchedPairs
 
-__all__ = ["NAMES", "PAGE", "SCORES", "SUMMARY", "alarms", "report_files", "score_lines", "write_report"]
+__all__ = [
+    "NAMES",
+    "PAGE",
+    "SCORES",
+    "SUMMARY",
+    "alarms",
+    "print_figures",
+    "report_files",
+    "score_lines",
+    "write_report",
+]
 
 SCORES = "scores.csv"
 PAIRS = "pairs.csv"
 SUMMARY = "summary.json"
 PAGE = "report.html"
 NAMES = (SCORES, PAIRS, SUMMARY, PAGE)
-_PAGE_KINDS = {"train": "Training report", "crossval": "Cross-validation report", "verify": "Verification report"}
 
 
 def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
     """The tables and then the verdict, which is what stays on the screen."""
-    judged = verdicts(evaluation, scored_variables(evaluation.pairs.variables, settings.units))
+    words = scorecard_words(settings.language)
+    judged = _verdicts(evaluation, settings)
     variables = [verdict.variable for verdict in judged]
-    lines = [*training_remarks(evaluation, settings), design(evaluation), ""]
-    for table in score_tables(evaluation, variables, brief=True):
+    lines = [*training_remarks(evaluation, settings, words), design(evaluation, words), ""]
+    for table in score_tables(evaluation, variables, words, brief=True).values():
         lines += [*table.lines(), ""]
     lines += [verdict.sentence for verdict in judged]
-    return [*lines, *remarks(evaluation, variables), *alarms(evaluation)]
+    return [*lines, *remarks(evaluation, variables, words), *alarms(evaluation, settings.language)]
 
 
 def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> Files:
-    """The content of each file, by its name. Only the page follows the `units` setting."""
+    """The content of each file, by its path. The page, figures and tables follow `units`, and the rest is metric."""
     scores = evaluation.frame()
     scores["variable"] = scores["variable"].map({column: inert(column) for column in evaluation.pairs.variables})
+    judged = _verdicts(evaluation, settings)
+    variables = [verdict.variable for verdict in judged]
+    drawn = sections(evaluation, record, variables, settings)
+    tables = score_tables(evaluation, variables, scorecard_words(settings.language), brief=False)
     return {
         SCORES: scores.round(6).to_csv(index=False, lineterminator="\n"),
         PAIRS: _pairs_csv(evaluation.pairs),
         SUMMARY: _summary_json(evaluation, record, settings),
-        PAGE: _page(evaluation, record, settings),
+        PAGE: _page(evaluation, record, settings, judged, drawn, list(tables.values())),
+        **exported(_figures(evaluation, drawn, settings), tables, settings),
     }
+
+
+def print_figures(evaluation: Evaluation, record: Record, settings: Settings) -> dict[str, Figure]:
+    """The figures that the `figures` setting saves, by their files' names without the extension."""
+    variables = [verdict.variable for verdict in _verdicts(evaluation, settings)]
+    return by_file_name(_figures(evaluation, sections(evaluation, record, variables, settings), settings))
 
 
 def write_report(folder: str | Path, files: Files) -> Path:
     """Write what `report_files` gave, and give the path of the page."""
     write_files(folder, files)
     return Path(folder, PAGE)
+
+
+def _verdicts(evaluation: Evaluation, settings: Settings) -> list[Verdict]:
+    return verdicts(evaluation, scored_variables(evaluation.pairs.variables, settings.units, settings.language))
+
+
+def _notices(evaluation: Evaluation, settings: Settings) -> list[str]:
+    return list(map(scorecard_words(settings.language).translated, evaluation.notices))
+
+
+def _figures(evaluation: Evaluation, drawn: list[Section], settings: Settings) -> dict[str, Figure]:
+    """A figure that leaves the page still says that random folds flatter it."""
+    if evaluation.scheme == "random":
+        words = scorecard_words(settings.language)
+        drawn = [section._replace(title=words("random_title", title=section.title)) for section in drawn]
+    return {name: figure for section in drawn for name, figure in section.figures().items()}
 
 
 def _pairs_csv(pairs: MatchedPairs) -> str:
@@ -88,7 +128,7 @@ def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) ->
             "skill": _of_variable(intervals, verdict.variable.index),
             "importance": evaluation.importance.get(verdict.variable.column, {}),
         }
-        for verdict in verdicts(evaluation, scored_variables(pairs.variables, "metric"))
+        for verdict in verdicts(evaluation, scored_variables(pairs.variables, "metric", settings.language))
     }
     summary = {
         "command": evaluation.command,
@@ -100,7 +140,7 @@ def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) ->
         "first_issued": pairs.issued[0].isoformat(),
         "last_issued": pairs.issued[-1].isoformat(),
         "verdict": " ".join(str(variable["verdict"]) for variable in variables.values()),
-        "notices": [*alarms(evaluation), *evaluation.notices],
+        "notices": [*alarms(evaluation, settings.language), *_notices(evaluation, settings)],
         "variables": variables,
         "events": {
             event.name: {
@@ -131,24 +171,33 @@ def _rounded(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _page(evaluation: Evaluation, record: Record, settings: Settings) -> str:
+def _page(
+    evaluation: Evaluation,
+    record: Record,
+    settings: Settings,
+    judged: list[Verdict],
+    drawn: list[Section],
+    tables: list[Table],
+) -> str:
     """One HTML page that needs no network and no script."""
-    judged = verdicts(evaluation, scored_variables(evaluation.pairs.variables, settings.units))
+    words = scorecard_words(settings.language)
     variables = [verdict.variable for verdict in judged]
     return fill_template(
         "scorecard.html",
-        kind=_PAGE_KINDS[evaluation.command],
+        words=words,
+        kind=words.term("kinds", evaluation.command),
         name=record.name,
         pairs=evaluation.pairs,
+        band=band_name(evaluation.pairs, words),
         optimistic=evaluation.scheme == "random",
         verdicts=judged,
-        design=design(evaluation),
-        alarms=alarms(evaluation),
-        notices=[*remarks(evaluation, variables), *evaluation.notices],
-        sections=sections(evaluation, record, variables, settings),
-        tables=score_tables(evaluation, variables, brief=False),
-        data=[*describe(record), *record.notices],
-        training=training_remarks(evaluation, settings),
+        design=design(evaluation, words),
+        alarms=alarms(evaluation, settings.language),
+        notices=[*remarks(evaluation, variables, words), *_notices(evaluation, settings)],
+        sections=drawn,
+        tables=tables,
+        data=[*describe(record, settings.language), *map(words.translated, record.notices)],
+        training=training_remarks(evaluation, settings, words),
         settings=_by_dotted_key(to_plain(settings)),
         defaults=_by_dotted_key(to_plain(defaults())),
     )

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from weatherbp.reports.language import Phrases
 from weatherbp.reports.tables import Column, Table
-from weatherbp.settings import Units
-from weatherbp.text import ABSENT, capitalised, number, percent, printable, with_symbol
+from weatherbp.settings import Language, Units
+from weatherbp.text import ABSENT, capitalised, with_symbol
 from weatherbp.variables import OWN_UNIT, RAIN, VARIABLES, Unit
 from weatherbp.verification.evaluation import BASELINES, Evaluation
 from weatherbp.verification.events import EventPairs
-from weatherbp.verification.pairs import GUIDANCE, OURS, main_score
+from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, main_score
 from weatherbp.verification.scores import skill
 
 # A table by lead shows every lead if there are few, and otherwise these round ones with the first and the last.
@@ -24,12 +25,16 @@ FEW_VARIABLES = 3  # So many fit side by side, and only so many get tables of th
 
 @dataclass(frozen=True)
 class ScoredVariable:
-    """A variable with its position along the last axis of the scores, and the unit that it is shown in."""
+    """A variable with its position along the last axis of the scores, and the unit and words that it is shown in."""
 
     index: int
     column: str
-    label: str
     unit: Unit
+    words: Phrases
+
+    @property
+    def label(self) -> str:
+        return self.words.label(self.column)
 
     @property
     def name(self) -> str:
@@ -38,7 +43,10 @@ class ScoredVariable:
 
     @property
     def title(self) -> str:
-        return f"{self.name} ({self.unit.symbol})" if self.unit.symbol else self.name
+        return self.with_unit(self.name)
+
+    def with_unit(self, text: str) -> str:
+        return f"{text} ({self.unit.symbol})" if self.unit.symbol else text
 
     @property
     def score(self) -> str:
@@ -49,6 +57,11 @@ class ScoredVariable:
     def error_title(self) -> str:
         """The title, with the score's name where that is not the usual MAE."""
         return self.title if self.score == "mae" else f"{self.title}, {self.score.upper()}"
+
+    @property
+    def error_label(self) -> str:
+        """Such as `MAE (°C)`."""
+        return self.with_unit(self.score.upper())
 
     @property
     def has_band(self) -> bool:
@@ -65,8 +78,8 @@ class ScoredVariable:
     def format(self, error: float, sign: str = "") -> str:
         """An error for a table, with one decimal more than a reading has."""
         if self.unit is OWN_UNIT:  # Its scale is unknown, so it gets at least three significant figures.
-            return number(error, f"{sign}z#.3g" if abs(error) < 99.95 else f"{sign}z.0f")
-        return number(error, f"{sign}z.{self.unit.decimals + 1}f")
+            return self.words.number(error, f"{sign}z#.3g" if abs(error) < 99.95 else f"{sign}z.0f")
+        return self.words.number(error, f"{sign}z.{self.unit.decimals + 1}f")
 
     def amount(self, error: float) -> str:
         """An error for a sentence, with its unit. One that would round to nothing gets another decimal."""
@@ -75,25 +88,19 @@ class ScoredVariable:
         decimals = self.unit.decimals
         if error < 10**-decimals:
             decimals += 1
-        text = f"{error:.{decimals}f}"
+        text = self.words.number(error, f".{decimals}f")
         return f"{text}°" if self.unit.symbol == "°" else with_symbol(text, self.unit.symbol)
 
 
-def scored_variables(columns: list[str], units: Units) -> list[ScoredVariable]:
+def scorecard_words(language: Language) -> Phrases:
+    return Phrases(language, "scorecard")
+
+
+def scored_variables(columns: list[str], units: Units, language: Language = "en") -> list[ScoredVariable]:
+    words = scorecard_words(language)
     return [
-        ScoredVariable(index, column, printable(VARIABLES[column].label), VARIABLES[column].unit_in(units))
-        for index, column in enumerate(columns)
+        ScoredVariable(index, column, VARIABLES[column].unit_in(units), words) for index, column in enumerate(columns)
     ]
-
-
-def counted(count: float, noun: str) -> str:
-    """Such as `6 hours` or `1 day`."""
-    return f"{count:.4g} {noun}{'' if count == 1 else 's'}"
-
-
-def lead_text(hours: float, hourly: bool) -> str:
-    """A lead in hours, or for daily data in days."""
-    return counted(hours, "hour") if hourly else counted(hours / 24, "day")
 
 
 def varying_events(events: Sequence[EventPairs]) -> list[EventPairs]:
@@ -101,30 +108,44 @@ def varying_events(events: Sequence[EventPairs]) -> list[EventPairs]:
     return [event for event in events if 0 < event.outcome.mean() < 1]
 
 
-def score_tables(evaluation: Evaluation, variables: list[ScoredVariable], *, brief: bool) -> list[Table]:
-    """The tables by lead, by fold for a cross-validation, by method, and of the events.
+def band_name(pairs: MatchedPairs, words: Phrases) -> str:
+    """Such as `80% band`. It is empty where there is none."""
+    return words("band", share=words.percent(pairs.band[1] - pairs.band[0])) if pairs.band else ""
+
+
+def verdict_lead(pairs: MatchedPairs, words: Phrases) -> str:
+    """The lead nearest to a day, in words."""
+    return words.lead(pairs.lead_hours[pairs.tomorrow], pairs.hourly)
+
+
+def score_tables(
+    evaluation: Evaluation, variables: list[ScoredVariable], words: Phrases, *, brief: bool
+) -> dict[str, Table]:
+    """The tables by lead, by fold for a cross-validation, by method, and of the events, under the names of their files.
 
     Many variables first get an overview. A `brief` list then details only the first few, and compares every method
     only in a cross-validation.
     """
-    tables = [_overview(evaluation, variables)] if len(variables) > FEW_VARIABLES else []
+    tables = {"overview": _overview(evaluation, variables, words)} if len(variables) > FEW_VARIABLES else {}
     detailed = variables[:FEW_VARIABLES] if brief else variables
-    tables += [_by_lead(evaluation, variable) for variable in detailed]
+    tables |= {f"by-lead-{one.column}": _by_lead(evaluation, one) for one in detailed}
     if evaluation.command == "crossval":
-        tables += [_by_fold(evaluation, variable) for variable in detailed]
-    if evaluation.command == "crossval" or not brief:
-        starts = range(0, len(detailed), FEW_VARIABLES)
-        tables += [_by_method(evaluation, detailed[start : start + FEW_VARIABLES]) for start in starts]
+        tables |= {f"by-fold-{one.column}": _by_fold(evaluation, one) for one in detailed}
+    if not brief:
+        tables |= {f"by-method-{one.column}": _by_method(evaluation, one) for one in detailed}
+    elif evaluation.command == "crossval":
+        tables["by-method"] = _methods_in_brief(evaluation, detailed, words)
     if varying_events(evaluation.events):
-        tables.append(brier_scores(evaluation.events))
+        tables["probabilities"] = brier_scores(evaluation.events, words.language)
     if evaluation.scheme == "random":
-        return [replace(table, title=f"{table.title}; random folds, optimistic") for table in tables]
+        return {name: replace(one, title=words("random_title", title=one.title)) for name, one in tables.items()}
     return tables
 
 
-def _overview(evaluation: Evaluation, variables: list[ScoredVariable]) -> Table:
+def _overview(evaluation: Evaluation, variables: list[ScoredVariable], words: Phrases) -> Table:
     """A row for each variable, at the lead nearest to a day, and one for the chance of a wet step."""
     pairs = evaluation.pairs
+    methods = (OURS, *BASELINES)
 
     def score(name: str, variable: ScoredVariable, method: str = OURS) -> float:
         found = evaluation.scores[method]
@@ -132,18 +153,22 @@ def _overview(evaluation: Evaluation, variables: list[ScoredVariable]) -> Table:
 
     rows = []
     for one in variables:
-        errors = [one.format(score(one.score, one, method) / one.unit.factor) for method in (OURS, *BASELINES)]
-        shares = [percent(score("skill_climatology", one), "+"), percent(score("coverage", one))]
+        errors = [one.format(score(one.score, one, method) / one.unit.factor) for method in methods]
+        shares = [words.percent(score("skill_climatology", one), "+"), words.percent(score("coverage", one))]
         rows.append([one.title, one.score.upper(), *errors, *shares])
         if one.column == RAIN and pairs.wet_chances:
-            briers = np.array([score("brier", one, method) for method in (OURS, *BASELINES)])
-            shares = [percent(float(skill(briers[0], briers[1])), "+"), ABSENT]
-            rows.append(["Chance of a wet step", "Brier", *(number(brier, ".3f") for brier in briers), *shares])
-    table = Table.from_rows(["variable", "score", OURS, *BASELINES, "skill", "coverage"], rows, text_columns=2)
-    return replace(table, title=f"Every variable, {lead_text(pairs.lead_hours[pairs.tomorrow], pairs.hourly)} ahead")
+            briers = np.array([score("brier", one, method) for method in methods])
+            shares = [words.percent(float(skill(briers[0], briers[1])), "+"), ABSENT]
+            rows.append([words("wet_chance"), "Brier", *(words.number(brier, ".3f") for brier in briers), *shares])
+    names = [words.term("methods", method) for method in methods]
+    header = [words("variable"), words("score"), *names, words("skill"), words("coverage")]
+    return replace(
+        Table.from_rows(header, rows, text_columns=2), title=words("overview", lead=verdict_lead(pairs, words))
+    )
 
 
 def _by_lead(evaluation: Evaluation, variable: ScoredVariable) -> Table:
+    words = variable.words
     hours = evaluation.pairs.lead_hours
     shown = np.isin(hours, ROUND_HOURS) | (len(hours) <= FEW_LEADS)
     shown[[0, -1]] = True
@@ -151,21 +176,35 @@ def _by_lead(evaluation: Evaluation, variable: ScoredVariable) -> Table:
     def scores(name: str, method: str) -> np.ndarray:
         return evaluation.pooled(name, method)[shown]
 
-    leads = Column("lead", [lead_text(lead, evaluation.pairs.hourly) for lead in hours[shown]])
+    leads = Column(words("lead"), [words.lead(lead, evaluation.pairs.hourly) for lead in hours[shown]])
     columns = _score_columns(evaluation, variable, scores, with_guidance_mae=True)
-    return Table([leads, *columns], f"{variable.title} by lead")
+    return Table([leads, *columns], words("by_lead", variable=variable.title))
 
 
 def _by_fold(evaluation: Evaluation, variable: ScoredVariable) -> Table:
     """Means over the leads. Raw guidance has no MAE here, since its runs may be shorter than our horizon."""
+    words = variable.words
     order = [*range(1, len(evaluation.folds)), 0]  # The row of all folds comes last.
 
     def scores(name: str, method: str) -> np.ndarray:
         return evaluation.overall(name, method)[order]
 
-    folds = Column("fold", [evaluation.folds[index] for index in order])
+    folds = Column(words("fold"), [*evaluation.folds[1:], words("all_folds")])
     columns = _score_columns(evaluation, variable, scores, with_guidance_mae=False)
-    return Table([folds, *columns], f"{variable.title} by fold")
+    return Table([folds, *columns], words("by_fold", variable=variable.title))
+
+
+def _score_cells(variable: ScoredVariable, name: str, scores: np.ndarray) -> list[str]:
+    """One variable's part of the scores (row, variable) of this name, as text."""
+    if name in ("mae", "rmse", "bias", "pinball"):
+        return [variable.format(error, "+" if name == "bias" else "") for error in variable.errors(scores)]
+    spec = {"q2": "z.2f", "brier": ".3f", "coverage": "z.0%", "skill_guidance": "+z.0%"}[name]
+    return [variable.words.number(value, spec) for value in scores[:, variable.index]]
+
+
+def _brier(evaluation: Evaluation, variable: ScoredVariable) -> list[str]:
+    """The name of the Brier score if the variable has one, and otherwise nothing."""
+    return ["brier"] if variable.column == RAIN and evaluation.pairs.wet_chances else []
 
 
 def _score_columns(
@@ -176,69 +215,93 @@ def _score_columns(
     with_guidance_mae: bool,
 ) -> list[Column]:
     """`scores` takes the name of a score and a method, and gives an array (row, variable)."""
+    words = variable.words
 
-    def errors(name: str, method: str = OURS, sign: str = "") -> list[str]:
-        return [variable.format(error, sign) for error in variable.errors(scores(name, method))]
+    def group(title: str, method: str, names: Sequence[str]) -> list[Column]:
+        return [
+            Column(words.term("scores", one), _score_cells(variable, one, scores(one, method)), title) for one in names
+        ]
 
-    def percentages(name: str, sign: str = "") -> list[str]:
-        return [percent(share, sign) for share in scores(name, OURS)[:, variable.index]]
-
-    def q2(method: str) -> Column:
-        return Column("Q²", [number(value) for value in scores("q2", method)[:, variable.index]], method)
-
-    def brier(method: str) -> list[Column]:
-        if variable.column != RAIN or not evaluation.pairs.wet_chances:
-            return []
-        return [Column("Brier", [number(value, ".3f") for value in scores("brier", method)[:, variable.index]], method)]
-
-    columns = [
-        Column("MAE", errors("mae"), OURS),
-        Column("RMSE", errors("rmse"), OURS),
-        Column("bias", errors("bias", sign="+"), OURS),
-        q2(OURS),
-        *brier(OURS),
-    ]
+    brier = _brier(evaluation, variable)
+    columns = group(OURS, OURS, ["mae", "rmse", "bias", "q2", *brier])
     if evaluation.pairs.band and variable.has_band:
-        low, high = evaluation.pairs.band
-        band = f"{percent(high - low)} band"
-        columns += [Column("coverage", percentages("coverage"), band), Column("pinball", errors("pinball"), band)]
+        columns += group(band_name(evaluation.pairs, words), OURS, ["coverage", "pinball"])
     for baseline in BASELINES:
-        columns += [Column(variable.score.upper(), errors(variable.score, baseline), baseline), q2(baseline)]
-        columns += brier(baseline)
+        columns += group(words.term("methods", baseline), baseline, [variable.score, "q2", *brier])
     if GUIDANCE in evaluation.scores and evaluation.pooled("n", GUIDANCE)[:, variable.index].any():
         if with_guidance_mae:
-            columns.append(Column("MAE", errors("mae", GUIDANCE), "raw guidance"))
-        columns.append(Column("our gain", percentages("skill_guidance", "+"), "raw guidance"))
+            columns += group(words("raw_guidance"), GUIDANCE, ["mae"])
+        columns += group(words("raw_guidance"), OURS, ["skill_guidance"])
     return columns
 
 
-def _by_method(evaluation: Evaluation, variables: list[ScoredVariable]) -> Table:
-    """Means over the leads, of the methods that were scored on the same values. Raw guidance may cover fewer."""
+def compared_methods(evaluation: Evaluation, variables: Sequence[ScoredVariable]) -> list[str]:
+    """The methods that forecast any of these variables, on the same values. Raw guidance may cover fewer."""
+    indices = [variable.index for variable in variables]
     methods = [method for method in evaluation.scores if method != GUIDANCE]
-    q2s = np.array([evaluation.overall("q2", method)[0] for method in methods])
-    columns = [Column("method", methods)]
+    return [method for method in methods if evaluation.pooled("n", method)[:, indices].any()]
+
+
+def _method_columns(
+    evaluation: Evaluation, methods: list[str], variable: ScoredVariable, names: Sequence[str], group: str = ""
+) -> list[Column]:
+    """A column for each of the scores, with each method's mean over the leads."""
+    absent = np.full(len(evaluation.pairs.variables), np.nan)
+    columns = []
+    for name in names:
+        means = [evaluation.overall(name, one)[0] if name in evaluation.scores[one] else absent for one in methods]
+        columns.append(
+            Column(variable.words.term("scores", name), _score_cells(variable, name, np.array(means)), group)
+        )
+    return columns
+
+
+def _method_table(
+    pairs: MatchedPairs, subject: str, methods: list[str], columns: list[Column], words: Phrases
+) -> Table:
+    names = Column(words("method"), [words.term("methods", method) for method in methods])
+    title = words(
+        "at_lead" if len(pairs.lead_hours) == 1 else "all_leads", subject=subject, lead=verdict_lead(pairs, words)
+    )
+    return Table([names, *columns], title)
+
+
+def _by_method(evaluation: Evaluation, variable: ScoredVariable) -> Table:
+    words = variable.words
+    methods = compared_methods(evaluation, [variable])
+    columns = _method_columns(
+        evaluation, methods, variable, ["mae", "rmse", "bias", "q2", *_brier(evaluation, variable)]
+    )
+    return _method_table(evaluation.pairs, words("by_method", variable=variable.title), methods, columns, words)
+
+
+def _methods_in_brief(evaluation: Evaluation, variables: list[ScoredVariable], words: Phrases) -> Table:
+    methods = compared_methods(evaluation, variables)
+    columns = []
     for variable in variables:
-        errors = variable.errors(np.array([evaluation.overall(variable.score, method)[0] for method in methods]))
-        columns.append(Column(variable.score.upper(), [variable.format(error) for error in errors], variable.title))
-        columns.append(Column("Q²", [number(q2) for q2 in q2s[:, variable.index]], variable.title))
-    return Table(columns, "Every method, over all leads")
+        columns += _method_columns(evaluation, methods, variable, [variable.score, "q2"], variable.title)
+    return _method_table(evaluation.pairs, words("every_method"), methods, columns, words)
 
 
-def brier_scores(events: Sequence[EventPairs]) -> Table:
+def brier_scores(events: Sequence[EventPairs], language: Language = "en") -> Table:
+    words = scorecard_words(language)
     names = []
     days: list[Any] = []
     for event in varying_events(events):
         scores = event.by_day()
         # The horizon may cover its last day only from a few hours of issue, and that day is left out.
         for day in scores[scores.n >= scores.n.max() / 4].head(MOST_EVENT_DAYS).itertuples():
-            names.append(f"{event.name}, {counted(day.days_ahead, 'day')}")
+            names.append(f"{words.term('events', event.name)}, {words.counted(day.days_ahead, 'day')}")
             days.append(day)
+    observed = words("observed")
     columns = [
-        Column("event, ahead", names),
-        Column("n", [f"{day.n:,}" for day in days], "observed"),
-        Column("happened", [percent(day.frequency) for day in days], "observed"),
-        Column("Brier", [number(day.brier, ".3f") for day in days], OURS),
-        Column("skill", [percent(day.skill, "+") for day in days], OURS),
-        Column("Brier", [number(day.brier_climatology, ".3f") for day in days], "climatology"),
+        Column(words("event_ahead"), names),
+        Column("n", [words.number(day.n, ",") for day in days], observed),
+        Column(words("happened"), [words.percent(day.frequency) for day in days], observed),
+        Column("Brier", [words.number(day.brier, ".3f") for day in days], OURS),
+        Column(words("skill"), [words.percent(day.skill, "+") for day in days], OURS),
+        Column(
+            "Brier", [words.number(day.brier_climatology, ".3f") for day in days], words.term("methods", "climatology")
+        ),
     ]
-    return Table(columns, "Probabilities by day")
+    return Table(columns, words("probabilities"))
