@@ -80,8 +80,11 @@ class _Document(msgspec.Struct):
 
 
 def append_forecast(path: str | Path, issued: Issued, station: str | None = None) -> None:
-    """Add a forecast to the archive. Of two with the same station and issue time, the first stays."""
-    rows = _rows(issued, station or issued.record.origin.station)
+    append_rows(path, archive_rows(issued, station))
+
+
+def append_rows(path: str | Path, rows: list[_Row]) -> None:
+    """Add one forecast's rows to the archive. Of two with the same station and issue time, the first stays."""
     names = list(rows[0])
     target = Path(path)
     with locked(path, wait=PATIENCE), writing(path):
@@ -112,7 +115,9 @@ def _addition(text: mmap.mmap, new: bytes, issued: str, width: int) -> tuple[int
     return size, new[written:] if is_cut_short else b""
 
 
-def _rows(issued: Issued, station: str | None) -> list[_Row]:
+def archive_rows(issued: Issued, station: str | None = None) -> list[_Row]:
+    """A forecast's cells by header, for each lead."""
+    station = station or issued.record.origin.station
     forecast = issued.forecast
     frame = forecast.frame(issued.settings.quantiles)
     columns = {STATION: [inert(station)] * len(frame)} if station else {}
