@@ -12,7 +12,7 @@ from msgspec import structs
 from weatherbp import pipeline
 from weatherbp.config import load_settings
 from weatherbp.models.storage import load_model
-from weatherbp.reports.tuning import best_config, summary
+from weatherbp.reports.tuned_config import best_config
 from weatherbp.verification import tuning
 
 SMALL = """
@@ -46,11 +46,16 @@ def tuned(change=None, **changes):
     return tuning.tune(replace(record, table=change(record.table.copy())) if change else record, settings)
 
 
+def choosing(search):
+    return search.trials().query("stage != 'test'").drop(columns="training_seconds")
+
+
 def grown(q2s, tolerance=0.01):
     def judge(listed):
         return [tuning.Candidate(one, None, tuning.Score(q2s[one["size"]], np.ones(1))) for one in listed]
 
-    tried, best, levelled_off = tuning._grow([{"size": size} for size in range(len(q2s))], judge, tolerance)
+    sizes = [{"size": size} for size in range(len(q2s))]
+    tried, best, levelled_off = tuning._grow(sizes, judge, lambda one, best: one.q2 > best.q2 + tolerance)
     return len(tried), best.changes["size"], levelled_off
 
 
@@ -85,13 +90,14 @@ def test_the_winners_test_has_no_part_in_the_choice(station):
 
     ours, theirs = tuned(), tuned(spoil)
     assert ours.test_span[0] == chaos().time.iloc[-80]
-    assert [one.q2 for one in ours.sizes] == [one.q2 for one in theirs.sizes]
-    assert ours.winner.changes == theirs.winner.changes == {"network.hidden": [8]}
+    assert choosing(ours).equals(choosing(theirs))
+    assert ours.winner.changes == theirs.winner.changes
+    assert ours.winner.changes["network.hidden"] == [8]
     assert ours.test[tuning.WINNER].q2 > 0.5 > theirs.test[tuning.WINNER].q2
 
 
 def test_processes_give_the_result_of_one(station):
-    assert summary(tuned(jobs=2)) == summary(tuned(jobs=1))
+    assert choosing(tuned(jobs=2)).equals(choosing(tuned(jobs=1)))
 
 
 def test_the_written_config_trains_the_winner_from_another_folder(cli, station, tmp_path, monkeypatch):
@@ -105,6 +111,39 @@ def test_the_written_config_trains_the_winner_from_another_folder(cli, station, 
     settings = load_model(tmp_path / "my configs/model.npz").settings  # beside the config, which names the data
     assert (settings["network"]["hidden"], settings["horizon"]) == ([8], "2d")
     assert settings["training"]["rate"] in (0.04, 0.05)
+
+
+def test_size_activation_and_rate_are_tried_in_turn_and_each_is_listed_and_drawn(cli, station):
+    result = cli(f"tune {station} --report r --figures svg --set language=vi")
+    assert "Hàm kích hoạt" in result.stdout
+    trials = pd.read_csv("r/trials.csv")
+    stages = {"given": 1, "baseline": 2, "hidden": 2, "activation": 4, "rate": 4, "test": 4}
+    assert trials.groupby("stage", sort=False).size().to_dict() == stages
+    activations, rates = (trials[trials.stage == stage] for stage in ("activation", "rate"))
+    assert activations["network.activation"].tolist() == ["tanh", "relu", "sigmoid", "gaussian"]
+    assert set(activations["network.hidden"]) == {"[8]"}
+    assert rates["training.rate"].tolist() == [0.005, 0.015, 0.05, 0.15]
+    best = rates[rates.best].squeeze()
+    assert best.held_out_q2 > trials.query("stage != 'test'").held_out_q2.max() - 0.002  # two tolerances
+    chosen = load_settings("best.yaml")
+    assert (chosen.network.activation, chosen.training.rate) == (best["network.activation"], best["training.rate"])
+    assert chosen.report is None  # so that training does not replace this report
+    drawn = {f"{score}-by-{key}.svg" for score in ("q2", "error") for key in ("hidden", "activation", "rate")}
+    assert {path.name for path in Path("r/figures").glob("*.svg")} == drawn
+    assert Path("r/report.html").read_text("utf-8").count("<figure>") == 6
+    assert "Tốc độ học" in Path("r/tables/rate.csv").read_text("utf-8")
+
+
+def test_aiming_at_one_target_and_lead_ranks_by_that_alone(cli, station):
+    frame = chaos().assign(pressure_hpa=1000 + np.random.default_rng(0).normal(size=400))
+    frame.to_csv("station.csv", index=False)
+    pinned = "--set 'tune.search={training.epochs: [30]}'"
+    result = cli(f"tune {station} {pinned} --target temperature --lead 1d --report r")
+    assert "Scores are for 1 day ahead.\nQ² and MAE are those of temperature in °C" in result.stdout
+    test = pd.read_csv("r/trials.csv").query("stage == 'test'").set_index("name")
+    assert test.held_out_q2["winner"] > 0.8  # With the pressure, which is noise, it would be under 0.5.
+    by_hand = frame.temperature_c[-80:].diff().abs().mean()
+    assert test.held_out_mae_temperature_c["persistence"] == pytest.approx(by_hand, abs=0.01)
 
 
 def test_every_setting_survives_the_written_config(station):
@@ -126,6 +165,9 @@ def test_a_search_may_be_nested_and_goes_on_past_settings_that_diverge(cli, stat
     result = cli(f"tune {station} --set 'tune.search={{training: {{optimiser: [adamw, sgd], rate: [500]}}}}'")
     assert "training.optimiser=sgd training.rate=500.0 failed: Training diverged" in result.stdout
     assert yaml.safe_load(Path("best.yaml").read_text())["training"]["rate"] == 0.05
+    trials = pd.read_csv("reports/station-tune/trials.csv").query("stage == 'search'")
+    assert trials.failure.iloc[-1].startswith("Training diverged")
+    assert np.isnan(trials.held_out_q2.iloc[-1])
 
 
 @pytest.mark.parametrize(
@@ -138,6 +180,8 @@ def test_a_search_may_be_nested_and_goes_on_past_settings_that_diverge(cli, stat
         ("--set method=trend", 78, "no hidden layer to grow"),
         ("--set training.optimiser=sgd --set training.rate=500", 78, "None of the settings could be trained"),
         ("--set horizon=140d", 65, "too short to tune"),
+        ("--target rain", 78, "cannot aim at 'rain'; name one of the variables that are forecast, temperature"),
+        ("--lead 3d", 78, "No forecast has a lead of 3d"),
         ("--station all", 2, "one station at a time"),
         ("--output station.csv", 2, "would be overwritten"),
         ("--output small.yaml", 2, "would be overwritten"),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from weatherbp.cli.experiments import tune
+from weatherbp.cli.experiments import compare, tune
 from weatherbp.cli.options import Terminal, make_run, overrides_of, quiet_option, run_options, set_option, setting_for
 from weatherbp.cli.verify import verify
 from weatherbp.config import BUILTIN, packaged
@@ -243,6 +243,7 @@ def crossval(run: Run) -> None:
         modelling.crossval(run)
 
 
+main.add_command(compare)
 main.add_command(tune)
 main.add_command(verify)
 

@@ -23,6 +23,7 @@ Command: TypeAlias = Callable[..., None]
 
 set_option = click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Change a setting. Repeatable.")
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors.")
+_folds_option = click.option("--folds", metavar="K", type=click.IntRange(2, 100), help="The number of folds.")
 
 # The flags that stand for a setting, by the setting's dotted key. Click names each parameter after its long flag,
 # which must be the last part of the key.
@@ -44,29 +45,44 @@ _SETTING_FLAGS = {
     "guidance": click.option("--guidance", metavar="FILE", help="Archived runs of a numerical model."),
     "nearby": click.option("--nearby", metavar="FILE", multiple=True, help="Another station's record. Repeatable."),
     "scheduler": click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run '--station all' on."),
-    "crossval.folds": click.option("--folds", metavar="K", type=click.IntRange(2, 100), help="The number of folds."),
+    "crossval.folds": _folds_option,
     "crossval.scheme": click.option("--scheme", type=click.Choice(get_args(Scheme)), help="How the record is split."),
+    "tune.folds": _folds_option,
+    "tune.target": click.option("--target", metavar="NAME", help="Aim at this one variable, such as temperature."),
+    "tune.lead": click.option("--lead", metavar="DURATION", help="Aim at this one lead, such as 24h."),
 }
 
 
 def run_options(*keys: str) -> Callable[[Command], Command]:
     """Give a command DATA, -c, --set, -q and the flags of these settings. It receives them as one `Run`."""
-    options = [
-        click.argument("data", nargs=-1),
-        click.option("-c", "--config", "path", metavar="FILE", help="YAML settings, or 'textbook' or 'bayesian'."),
-        set_option,
-        *(_SETTING_FLAGS[key] for key in keys),
-        quiet_option,
-    ]
+    config_option = click.option(
+        "-c", "--config", "path", metavar="FILE", help=f"YAML settings, or one of {', '.join(config.NAMED)}."
+    )
+
+    def decorate(command: Command) -> Command:
+        @setting_options(config_option, *keys)
+        @wraps(command)
+        def call(overrides: dict[str, Any], path: str | None, quiet: bool, **rest: Any) -> None:
+            command(make_run(path, overrides, quiet), **rest)
+
+        return call
+
+    return decorate
+
+
+def setting_options(config_option: Callable[[Command], Command], *keys: str) -> Callable[[Command], Command]:
+    """As `run_options`, for a command with a -c of its own. It first receives what the others set, by dotted key."""
+    flags = [_SETTING_FLAGS[key] for key in keys]
+    options = [click.argument("data", nargs=-1), config_option, set_option, *flags, quiet_option]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def call(data: tuple[str, ...], path: str | None, pairs: tuple[str, ...], quiet: bool, **rest: Any) -> None:
+        def call(data: tuple[str, ...], pairs: tuple[str, ...], **rest: Any) -> None:
             for name in data:
                 if name.lower().endswith((".yaml", ".yml")):
                     raise UsageError(f"{name} is a config and not data; write -c {name}.")
-            flags = {"data": data} | {key: rest.pop(key.split(".")[-1]) for key in keys}
-            command(make_run(path, overrides_of(pairs, flags), quiet), **rest)
+            given = {"data": data} | {key: rest.pop(key.split(".")[-1]) for key in keys}
+            command(overrides_of(pairs, given), **rest)
 
         decorated: Command = call
         for option in reversed(options):

@@ -1,137 +1,226 @@
-"""What tuning found, as text and as a config."""
+"""What tuning found, as text and as a report."""
 
-import json
 import math
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
-import yaml
+import numpy as np
 
-from weatherbp.config import BUILTIN, PATHS, defaults, to_plain
-from weatherbp.reports.scorecard.tables import ScoredVariable, brier_scores, scored_variables, varying_events
+from weatherbp.reports.charts import Axis, Chart, Style, Text
+from weatherbp.reports.experiments import Part, Report, error_text
+from weatherbp.reports.language import Phrases
+from weatherbp.reports.scorecard.section import Section
+from weatherbp.reports.scorecard.tables import brier_scores, scored_variables, varying_events
 from weatherbp.reports.tables import Column, Table
-from weatherbp.text import ABSENT, number, percent
+from weatherbp.stations import Record
+from weatherbp.text import ABSENT
 from weatherbp.verification import scores
-from weatherbp.verification.tuning import GIVEN, WINNER, Candidate, Changes, Tuning
+from weatherbp.verification.entries import as_pairs, as_written
+from weatherbp.verification.tuning import GIVEN, HIDDEN, WINNER, Candidate, Score, Tuning
+
+TRIALS = "trials.csv"
+TRAINING_LINE = Style("amber", 2, dashes=(5, 4))
+HELD_OUT_LINE = Style("blue", 2.5)
+MOST_TICKS = 8  # More labels would overlap on a phone's screen.
+
+Named = Sequence[tuple[str, Candidate]]
+
+
+class _Writer:
+    """The sentences, tables and charts of one search, in the language and the units of its settings."""
+
+    def __init__(self, tuning: Tuning) -> None:
+        settings = tuning.settings
+        self.tuning = tuning
+        self.words = Phrases(settings.language, "scorecard", "experiments", "tuning")
+        self.variables = scored_variables(tuning.variables, settings.units, settings.language)
+        self.main = self.variables[tuning.aim.variable or 0]
+        self.error_name = self.main.score.upper()
+
+    def name(self, key: str) -> str:
+        """What a setting is called."""
+        return self.words.term("settings", key)
+
+    def error(self, score: Score) -> str:
+        return error_text(score.error[self.main.index], self.main)
+
+    def lead(self) -> str:
+        """The lead that is aimed at, or nothing."""
+        lead = self.tuning.settings.tune.lead
+        if lead is None:
+            return ""
+        return self.words("at_lead", lead=self.words.lead(lead.total_seconds() / 3600, hourly=bool(lead.seconds)))
+
+    def design(self) -> list[str]:
+        tuning = self.tuning
+        words = self.words
+        leads = self.lead() or words("mean_of_leads")
+        lines = [
+            words("design", folds=tuning.settings.tune.folds, date=words.date(tuning.test_span[0]), leads=leads),
+            words(
+                "of_all" if tuning.aim.variable is None else "of_one",
+                score=self.error_name,
+                variable=self.main.label
+                + (words("in_unit", unit=self.main.unit.symbol) if self.main.unit.symbol else ""),
+            ),
+        ]
+        return lines if self.main.has_band else [*lines, words("fixed_networks")]
+
+    def candidate_table(self, title: str, named: Named, notes: Sequence[str] = ()) -> Table:
+        words = self.words
+        rows = []
+        failures = []
+        for name, candidate in named:
+            if candidate.training and candidate.held_out:
+                both = (candidate.training, candidate.held_out)
+                q2s = [words.number(score.q2, "z.4f") for score in both]
+                mark = words("best") if self.tuning.is_winner(candidate) else ""
+                rows.append([name, *map(self.error, both), *q2s, words.number(candidate.seconds), mark])
+            else:
+                rows.append([name, *[ABSENT] * 5, words("failed")])
+                failures.append(words("why_failed", name=name, reason=candidate.failure))
+        scored = [words(part, score=score) for score in (self.error_name, "Q²") for part in ("training", "held_out")]
+        return replace(Table.from_rows([title, *scored, "s", ""], rows), notes=[*failures, *notes])
+
+    def sweep_table(self, key: str) -> Table:
+        named = [(self.value_text(candidate, key), candidate) for candidate in self.tuning.sweeps[key]]
+        return self.candidate_table(self.name(key), named, [self.why_growth_ended()] if key == HIDDEN else [])
+
+    def search_table(self) -> Table:
+        return self.candidate_table(
+            self.words("search"), [(as_pairs(one.changes), one) for one in self.tuning.searched]
+        )
+
+    def reference_table(self) -> Table:
+        named = [(GIVEN, self.tuning.given), *self.tuning.baselines.items()]
+        return self.candidate_table(self.words("references"), [(self.role(name), one) for name, one in named])
+
+    def role(self, name: str) -> str:
+        return self.words.term("roles" if name in (WINNER, GIVEN) else "methods", name)
+
+    def value_text(self, candidate: Candidate, key: str) -> str:
+        value = self.tuning.value(candidate, key)
+        return self.words.number(value, "g") if isinstance(value, float) else as_written(value)
+
+    def why_growth_ended(self) -> str:
+        if self.tuning.levelled_off:
+            key = "levelled_off" if self.tuning.aim.is_all else "levelled_off_share"
+            return self.words(key, tolerance=self.words.number(self.tuning.settings.tune.tolerance, "g"))
+        return self.words("growth_failed" if self.tuning.sweeps[HIDDEN][-1].failure else "still_rising")
+
+    def test_tables(self) -> dict[str, Table]:
+        words = self.words
+        tested = {name: candidate.held_out for name, candidate in self.tuning.test.items() if candidate.held_out}
+        with_rain = not math.isnan(tested[WINNER].brier)
+        titles = ["Q²", *(f"{variable.title} {variable.score.upper()}" for variable in self.variables)]
+        columns = [Column("", [*titles, f"{words('wet_chance')}, Brier"] if with_rain else titles)]
+        for name, score in tested.items():
+            errors = [error_text(score.error[variable.index], variable) for variable in self.variables]
+            brier = [words.number(score.brier, ".4f")] if with_rain else []
+            columns.append(Column(self.role(name), [words.number(score.q2, "z.4f"), *errors, *brier]))
+        events = varying_events(self.tuning.test[WINNER].events)
+        return {"test": Table(columns)} | ({"events": brier_scores(events, words.language)} if events else {})
+
+    def choice(self) -> str:
+        changes = self.tuning.winner.changes
+        return self.words("choice", changes=as_pairs(changes)) if changes else self.words("no_change")
+
+    def test_period(self) -> str:
+        first, last = map(self.words.date, self.tuning.test_span)
+        return self.words("tested", first=first, last=last)
+
+    def skill(self) -> str:
+        errors = {name: one.held_out.error for name, one in self.tuning.test.items() if one.held_out}
+        skills = {name: scores.skill(errors[WINNER], errors[name])[self.main.index] for name in self.tuning.baselines}
+        shares = {name: self.words.percent(skill) for name, skill in skills.items()}
+        return self.words("skill", variable=self.main.label, **shares)
+
+    def charts(self, key: str, candidates: Sequence[Candidate]) -> dict[str, Chart]:
+        """Q² and the error against one setting, by the best of the `candidates` at each of its values."""
+        at_value: dict[str, Candidate] = {}
+        for candidate in candidates:
+            value = self.value_text(candidate, key).strip("[]") or "0"
+            at_value[value] = max(at_value.get(value, candidate), candidate, key=lambda one: one.q2)
+        if len(at_value) < 2:
+            return {}
+        ticks = list(enumerate(at_value))[:: -(-len(at_value) // MOST_TICKS)]
+        x = Axis(-0.5, len(at_value) - 0.5, ticks)
+        is_ordered = not isinstance(self.tuning.value(candidates[0], key), str | bool)
+
+        def chart(title: str, y_label: str, measure: Callable[[Score], float]) -> Chart:
+            lines = {
+                style: [measure(score) if (score := getattr(one, part)) else np.nan for one in at_value.values()]
+                for part, style in (("training", TRAINING_LINE), ("held_out", HELD_OUT_LINE))
+            }
+            drawn = Chart(
+                f"{title} {self.lead()}".strip(),
+                x,
+                Axis.tight(list(lines.values()), most_steps=7),
+                height=200,
+                x_label=self.name(key),
+                y_label=y_label,
+            )
+            for style, values in lines.items():
+                if is_ordered:
+                    drawn.line(range(len(values)), values, style)
+                for place, height in enumerate(values):
+                    drawn.dot(place, height, 4, style.colour)
+            for place, (value, one) in enumerate(at_value.items()):
+                if self.tuning.is_winner(one):
+                    drawn.dot(place, lines[HELD_OUT_LINE][place], 6, HELD_OUT_LINE.colour, Style("ink", 2))
+                    drawn.note = f"{self.words('best')}: {value}"
+                if one.failure:
+                    drawn.texts.append(Text(place, drawn.y.low, self.words("failed"), dy=-8))
+            return drawn
+
+        name = key.rpartition(".")[2]
+        q2_title = self.words("all_variables") if self.tuning.aim.variable is None else self.main.name
+        return {
+            f"q2-by-{name}": chart(q2_title, "Q²", lambda score: score.q2),
+            f"error-by-{name}": chart(self.main.title, self.error_name, lambda score: self.main.errors(score.error)),
+        }
+
+    def parts(self) -> Iterator[Part]:
+        tuning = self.tuning
+        words = self.words
+        legend = [(words("training_line"), TRAINING_LINE), (words("held_out_line"), HELD_OUT_LINE)]
+        for key, sweep in tuning.sweeps.items():
+            tables = {key.rpartition(".")[2]: self.sweep_table(key)}
+            title = words.term("sweeps", key)
+            yield Part(Section(title, words.term("sweep_captions", key), self.charts(key, sweep), legend), tables)
+        if tuning.searched:
+            charts: dict[str, Chart] = {}
+            for key in tuning.searched[0].changes:
+                charts |= self.charts(key, tuning.searched)
+            yield Part(
+                Section(words("search"), words("search_caption"), charts, legend), {"search": self.search_table()}
+            )
+        yield Part(
+            Section(words("references"), words("references_caption"), {}), {"references": self.reference_table()}
+        )
+        yield Part(Section(words("test"), self.test_period(), {}), self.test_tables())
 
 
 def summary(tuning: Tuning) -> str:
     """Training against held-out error for all that was tried, then the winner's score on the test period."""
-    variables = scored_variables(tuning.variables, tuning.settings.units)
-    main = variables[0]
-    in_unit = f" in {main.unit.symbol}" if main.unit.symbol else ""
-    lines = [
-        f"Chosen by {tuning.settings.tune.folds} blocked folds of the record before {tuning.test_span[0]:%Y-%m-%d}. "
-        "Scores are means over the leads;",
-        f"Q² is over all variables, and {main.score.upper()} is that of {main.label}{in_unit}.",
-    ]
-    if not any(variable.has_band for variable in variables):
-        lines.append("The networks for rain and direction have a fixed size, so only tune.search can change them.")
-    if tuning.sizes:
-        sizes = [(str(candidate.changes["network.hidden"]), candidate) for candidate in tuning.sizes]
-        lines += ["", *_candidate_lines("Hidden layers", sizes, tuning.winner, main), _why_growth_ended(tuning)]
-    if tuning.searched:
-        searched = [(_label(candidate.changes), candidate) for candidate in tuning.searched]
-        lines += ["", *_candidate_lines("Search", searched, tuning.winner, main)]
-    references = [(GIVEN, tuning.given), *tuning.baselines.items()]
-    lines += ["", *_candidate_lines("For comparison", references, tuning.winner, main)]
-    return "\n".join([*lines, "", *_test_lines(tuning, variables)])
+    writer = _Writer(tuning)
+    *choosing, test = writer.parts()
+    paragraphs = [writer.design(), *(table.lines() for part in choosing for table in part.tables.values())]
+    first, *others = (table.lines() for table in test.tables.values())
+    paragraphs += [[writer.choice(), test.section.caption, *first], *others, [writer.skill()]]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs)
 
 
-def _candidate_lines(
-    title: str, named: Sequence[tuple[str, Candidate]], winner: Candidate, variable: ScoredVariable
-) -> list[str]:
-    rows = []
-    failures = []
-    for name, candidate in named:
-        if candidate.training and candidate.held_out:
-            both = (candidate.training, candidate.held_out)
-            errors = [variable.format(variable.errors(score.error)) for score in both]
-            q2s = [number(score.q2, "z.4f") for score in both]
-            rows.append([name, *errors, *q2s, "best" if candidate is winner else ""])
-        else:
-            rows.append([name, *[ABSENT] * 4, "failed"])
-            failures.append(f"{name} failed: {candidate.failure}")
-    error_name = variable.score.upper()
-    header = [title, f"training {error_name}", f"held-out {error_name}", "training Q²", "held-out Q²", ""]
-    return Table.from_rows(header, rows).lines() + failures
-
-
-def _test_lines(tuning: Tuning, variables: list[ScoredVariable]) -> list[str]:
-    tested = {name: candidate.held_out for name, candidate in tuning.test.items() if candidate.held_out}
-    with_rain = not math.isnan(tested[WINNER].brier)
-    titles = ["Q²", *(f"{variable.title} {variable.score.upper()}" for variable in variables)]
-    columns = [Column("", [*titles, "Chance of a wet step, Brier"] if with_rain else titles)]
-    for name, score in tested.items():
-        errors = [variable.format(variable.errors(score.error)) for variable in variables]
-        brier = [number(score.brier, ".4f")] if with_rain else []
-        columns.append(Column(name, [number(score.q2, "z.4f"), *errors, *brier]))
-    skills = [
-        f"{percent(scores.skill(tested[WINNER].error, tested[name].error)[0])} against {name}"
-        for name in tuning.baselines
-    ]
-    events = varying_events(tuning.test[WINNER].events)
-    start, end = tuning.test_span
-    return [
-        f"Best: {_label(tuning.winner.changes) or 'the ' + GIVEN}",
-        f"Tested on {start:%Y-%m-%d} to {end:%Y-%m-%d}, which had no part in the choice:",
-        *Table(columns).lines(),
-        *(["", *brier_scores(events).lines(), ""] if events else []),
-        f"Its {variables[0].label} skill there is {' and '.join(skills)}.",
-    ]
-
-
-def best_config(tuning: Tuning) -> str:
-    """YAML of the winner's changes and every other setting that is not a default, with paths made absolute."""
-    settings = to_plain(tuning.settings)
-    default = to_plain(defaults())
-    del settings["tune"]
-    for key in (*PATHS, "outputs"):
-        settings[key] = _absolute(settings[key])
-    chosen = set(tuning.winner.changes)
-    if tuning.sizes:
-        chosen.add("network.hidden")
-    kept: dict[str, Any] = {}
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            for name, item in value.items():
-                if item != default[key][name] or f"{key}.{name}" in chosen:
-                    kept.setdefault(key, {})[name] = item
-        elif value != default[key] or key in chosen:
-            kept[key] = value
-    body = yaml.dump(kept, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    note = "# The alerts are left out, since they hold secrets; copy them here.\n" if tuning.settings.alerts else ""
-    return f"# Chosen by weatherbp tune. Use it with: weatherbp train -c FILE\n{note}\n{body}"
-
-
-class _Dumper(yaml.SafeDumper):
-    """Writes a list on one line, and never an alias."""
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> yaml.SequenceNode:
-        return super().represent_sequence(tag, sequence, flow_style=True)
-
-
-def _absolute(value: Any) -> Any:
-    """A path, a list of paths or an entry of `outputs`, made absolute."""
-    if isinstance(value, list):
-        return [_absolute(item) for item in value]
-    if isinstance(value, dict):
-        return value | {"path": _absolute(value["path"])}
-    return value if value in (None, BUILTIN) else str(Path(value).expanduser().absolute())
-
-
-def _why_growth_ended(tuning: Tuning) -> str:
-    if tuning.levelled_off:
-        return f"Growth ended: no larger size gained over {tuning.settings.tune.tolerance:g} in held-out Q²."
-    if tuning.sizes[-1].failure:
-        return "Growth ended at a size that could not be trained."
-    return "Q² was still rising at the largest size; list larger ones in tune.hidden to go on."
-
-
-def _label(changes: Changes) -> str:
-    """Changes as they would be given to --set."""
-    return " ".join(f"{key}={json.dumps(value)}" for key, value in changes.items()).replace('"', "")
+def report(tuning: Tuning, record: Record) -> Report:
+    writer = _Writer(tuning)
+    return Report(
+        kind=writer.words("kind"),
+        record=record,
+        settings=tuning.settings,
+        words=writer.words,
+        verdicts=[writer.choice(), f"{writer.test_period()} {writer.skill()}"],
+        design=" ".join(writer.design()),
+        notices=[],
+        parts=list(writer.parts()),
+        frames={TRIALS: tuning.trials()},
+    )

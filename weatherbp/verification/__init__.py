@@ -1,1 +1,1 @@
-"""Verification: how far forecasts can be trusted. Scores, their significance, cross-validation and tuning."""
+"""Verification: how far forecasts can be trusted. Scores, their significance, cross-validation, comparison, tuning."""

@@ -54,13 +54,13 @@ def ratio_interval(
     low, high = np.quantile(np.where(np.isnan(ratios), value, ratios), [(1 - confidence) / 2, (1 + confidence) / 2], 0)
 
     used = (bottom > 0).sum(0)
-    stretch = _few_blocks_factor(np.maximum(used, 2), confidence)
-    stretch *= _dependence_factor(top - value * bottom, used, least_correlation)
+    stretch = few_blocks_factor(np.maximum(used, 2), confidence)
+    stretch *= dependence_factor(top - value * bottom, used, least_correlation)
     stretch = np.where(used >= LEAST_BLOCKS, stretch, np.nan)
     return Interval(value, value - (value - low) * stretch, value + (high - value) * stretch)
 
 
-def _few_blocks_factor(blocks: np.ndarray, confidence: float) -> np.ndarray:
+def few_blocks_factor(blocks: np.ndarray, confidence: float = CONFIDENCE) -> np.ndarray:
     """By what factor a percentile interval from so few blocks is too narrow (Hesterberg 2015).
 
     It is Student's t over the normal quantile, times √(n / (n − 1)). The series is Abramowitz and Stegun's 26.7.5.
@@ -71,7 +71,7 @@ def _few_blocks_factor(blocks: np.ndarray, confidence: float) -> np.ndarray:
     return sum(term / freedom**power for power, term in enumerate(terms)) * np.sqrt(blocks / freedom)
 
 
-def _dependence_factor(residuals: np.ndarray, blocks: np.ndarray, least: float) -> np.ndarray:
+def dependence_factor(residuals: np.ndarray, blocks: np.ndarray, least: float = 0) -> np.ndarray:
     """By what factor an interval is too narrow because each block resembles the next: √((1 + r) / (1 − r)).
 
     r is the residuals' lag-one autocorrelation, plus the (1 + 4r) / n by which that estimate is low (Kendall 1954).

@@ -18,17 +18,13 @@ from weatherbp.models.forecaster import Forecaster
 from weatherbp.nn.trainer import Log
 from weatherbp.parallel import threads
 from weatherbp.products.windows import require_local_days
-from weatherbp.settings import Duration, Settings
+from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record, zone_notices
 from weatherbp.verification import bootstrap, events, folds, references
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import MatchedPairs
 
-# A long record is scored at evenly spread issue times, since neighbouring hours add little but work.
-MOST_VALUES = 1_500_000  # This bounds the memory of each method's forecasts.
-MOST_ISSUES_A_DAY = 6
-LEAST_ISSUES = 2000
 IMPORTANCE_ISSUES = 1000
 EVENT_ISSUES = 1000  # Or one a day if that is more. One day's forecasts share their outcome.
 
@@ -51,9 +47,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
     spec = plan(record.table, record.origin.step_seconds, settings)
     all_folds = folds.split(record, spec, settings)
     cores = settings.jobs or cpu_count()
-    affordable = MOST_VALUES // (spec.horizon * len(spec.targets))
-    useful = MOST_ISSUES_A_DAY * len(record.table) // spec.period
-    issues_a_fold = max(min(affordable, useful), LEAST_ISSUES) // len(all_folds)
+    rows = folds.scored_rows(all_folds, record, spec)
     epochs = count(1)
 
     def fold_progress(_: int, total: int) -> None:
@@ -64,7 +58,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         # Folds take a core each. Those of the last round, if they are fewer, share the spare ones among their members.
         in_earlier_rounds = (fold.number - 1) // cores * cores
         own = structs.replace(settings, jobs=cores // min(cores, len(all_folds) - in_earlier_rounds))
-        return _score(fold, subsample(fold.scored, issues_a_fold), record, own, fold_progress)
+        return _score(fold, rows[fold.number - 1], record, own, fold_progress)
 
     with threads(cores) as mapper:
         results: list[_FoldResult] = list(mapper(score, all_folds))
@@ -111,10 +105,7 @@ def _score(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Setting
 
 
 def _notices(results: list[_FoldResult], spec: FeatureSpec, settings: Settings) -> tuple[str, ...]:
-    notices = []
-    horizon = Duration(seconds=spec.horizon * spec.step_seconds)
-    if settings.crossval.gap is not None and settings.crossval.gap < horizon:
-        notices.append(f"The gap was widened to the horizon, {horizon}, so that no scored value was fitted.")
+    notices = folds.gap_notices(spec, settings)
     for notice, times in Counter(notice for result in results for notice in result.notices).items():
         notices.append(f"In {times} of {len(results)} folds: {notice}")
     unseasonal = sum(not result.seasonal for result in results)

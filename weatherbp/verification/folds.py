@@ -1,4 +1,4 @@
-"""The folds of `crossval` and `tune`: what is scored, and the record that a model may be fitted on meanwhile."""
+"""The folds of `crossval`, `compare` and `tune`: what is scored, and what a model may be fitted on meanwhile."""
 
 from dataclasses import dataclass, replace
 
@@ -9,12 +9,17 @@ from weatherbp.errors import DataError
 from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import LEAST_DAYS, FeatureSpec, steps_in
 from weatherbp.models.fitting import LEAST_CASES, MEMBER_CASES, Progress
-from weatherbp.settings import Settings
+from weatherbp.settings import Duration, Settings
 from weatherbp.splits import assign_folds, purge, subsample
 from weatherbp.stations import Record
 from weatherbp.variables import DAY
 from weatherbp.verification import references
 from weatherbp.verification.pairs import References
+
+# A long record is scored at evenly spread issue times, since neighbouring hours add little but work.
+MOST_VALUES = 1_500_000  # This bounds the memory of each method's forecasts.
+MOST_ISSUES_A_DAY = 6
+LEAST_ISSUES = 2000
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,13 @@ def gap_steps(spec: FeatureSpec, settings: Settings) -> int:
     return max(spec.horizon, asked)
 
 
+def gap_notices(spec: FeatureSpec, settings: Settings) -> list[str]:
+    horizon = Duration(seconds=spec.horizon * spec.step_seconds)
+    if settings.crossval.gap is None or settings.crossval.gap >= horizon:
+        return []
+    return [f"The gap was widened to the horizon, {horizon}, so that no scored value was fitted."]
+
+
 def split(record: Record, spec: FeatureSpec, settings: Settings) -> list[Fold]:
     """The folds that `settings.crossval` asks for, numbered from 1, with equal numbers of observations."""
     count = settings.crossval.folds
@@ -105,3 +117,11 @@ def split(record: Record, spec: FeatureSpec, settings: Settings) -> list[Fold]:
         Fold.block(number, scorable[numbers == number], rows, len(record.table), gap, past=scheme == "rolling")
         for number in range(1, count + 1)
     ]
+
+
+def scored_rows(folds: list[Fold], record: Record, spec: FeatureSpec) -> list[np.ndarray]:
+    """The issue times at which each fold is scored: all of its own, or in a long record an even sample."""
+    affordable = MOST_VALUES // (spec.horizon * len(spec.targets))
+    useful = MOST_ISSUES_A_DAY * len(record.table) // spec.period
+    most = max(min(affordable, useful), LEAST_ISSUES) // len(folds)
+    return [subsample(fold.scored, most) for fold in folds]

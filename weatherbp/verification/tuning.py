@@ -1,36 +1,39 @@
 """Choosing settings by cross-validation, and testing the choice on data that had no part in it.
 
-The last fifth of the record is set aside. On the rest, the hidden layers grow until Q² stops improving, and then
-every combination in `tune.search` is tried on the best so far. Only then is the last fifth forecast.
+The last fifth of the record is set aside. On the rest, the hidden layers grow until Q² stops improving. Then the
+activation and the rate are varied in turn, or else every combination in `tune.search` is tried, on the best so far.
+Only then is the last fifth forecast.
 """
 
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from itertools import count, product
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 
 from weatherbp import pipeline
 from weatherbp.config import override, to_plain
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.features.cases import Cases, issue_rows
-from weatherbp.features.spec import plan
+from weatherbp.features.cases import issue_rows
+from weatherbp.features.spec import FeatureSpec, plan
 from weatherbp.models.fitting import Progress
-from weatherbp.models.forecast import in_hours
 from weatherbp.models.methods import method_named
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record
-from weatherbp.verification import events, scores
+from weatherbp.variables import VARIABLES, columns_named
+from weatherbp.verification import events, scores, trials
+from weatherbp.verification.entries import MODEL_KEYS, as_written
 from weatherbp.verification.evaluation import BASELINES
 from weatherbp.verification.events import EventPairs
 from weatherbp.verification.folds import Fold, gap_steps, split
-from weatherbp.verification.pairs import OURS, MatchedPairs, References, outcomes
+from weatherbp.verification.pairs import MatchedPairs, main_score
 
 TEST_SHARE = 0.2
 PATIENCE = 2  # So many sizes in a row without a gain end the growth, since one can be chance.
@@ -39,7 +42,11 @@ SCORED_CASES = 2000
 TRAINING_CASES = 1000
 EVENT_CASES = 1000
 MOST_COMBINATIONS = 1000  # That is hours of work on a small computer.
-SEARCHABLE = ("features.", "network.", "training.", "method")  # Any other setting would change what is scored.
+HIDDEN = "network.hidden"
+ACTIVATION = "network.activation"
+RATE = "training.rate"
+ACTIVATIONS = ("relu", "tanh", "sigmoid", "gaussian")  # One of each shape. `bipolar` and `arctan` are much like tanh.
+RATE_FACTORS = (0.1, 0.3, 1, 3)  # Multiples of the given rate, about half a decade apart.
 WINNER = "winner"
 GIVEN = "settings as given"
 
@@ -47,38 +54,55 @@ Changes = dict[str, Any]  # Settings by dotted key.
 TEST_FOLD = 0  # The folds that choose are numbered from 1.
 
 
+class Aim(NamedTuple):
+    """The positions of the one variable and the one lead that are aimed at. None stands for all."""
+
+    variable: int | None = None
+    lead: int | None = None
+
+    @property
+    def is_all(self) -> bool:
+        return self.variable is None and self.lead is None
+
+
 class _Outcome(NamedTuple):
     """A fold's pairs of the cases that were fitted on and of its own. Only the test has `events`."""
 
     training: MatchedPairs
     held_out: MatchedPairs
+    seconds: float = np.nan
     events: Sequence[EventPairs] = ()
 
 
 @dataclass(frozen=True)
 class Score:
-    """Means over the leads: Q² over all variables, each variable's main error, and the Brier score of a wet step."""
+    """At the leads aimed at: Q² of the variables aimed at, each variable's main error, and a wet step's Brier score."""
 
     q2: float
     error: np.ndarray
     brier: float = np.nan
 
     @classmethod
-    def of(cls, pairs: MatchedPairs) -> "Score":
-        found = pairs.point_scores()
-        q2 = float(scores.mean(found["q2"].ravel()))
+    def of(cls, pairs: MatchedPairs, aim: Aim) -> "Score":
+        leads = slice(None) if aim.lead is None else [aim.lead]
+        found = {name: values[leads] for name, values in pairs.point_scores().items()}
+        q2 = found["q2"] if aim.variable is None else found["q2"][:, aim.variable]
         brier = float(scores.mean(found["brier"].ravel())) if "brier" in found else np.nan
-        return cls(q2, scores.mean(pairs.main_error(found)), brier)
+        return cls(float(scores.mean(q2.ravel())), scores.mean(pairs.main_error(found)), brier)
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """Changes to the given settings, with their scores or the reason that they could not be trained."""
+    """Changes to the given settings, with their scores or the reason that they could not be trained.
+
+    `seconds` is the median time of one fold's training on one core.
+    """
 
     changes: Changes
     training: Score | None = None
     held_out: Score | None = None
     failure: str | None = None
+    seconds: float = np.nan
     events: Sequence[EventPairs] = ()
 
     @property
@@ -91,47 +115,109 @@ class Candidate:
 class Tuning:
     """`test` is by WINNER, GIVEN and each baseline, over `test_span`. All other scores are from before it.
 
-    `levelled_off` says whether Q² stopped improving before the sizes ran out. `settings` have the winner's changes.
+    - `sweeps` are by the one setting that each varies, in the order that they were made. HIDDEN's is the growth.
+    - `levelled_off` says whether Q² stopped improving before the sizes ran out.
+    - `searched` are the combinations of `tune.search`.
+    - `settings` have the winner's changes, and `given_settings` do not.
     """
 
     variables: list[str]
+    aim: Aim
     given: Candidate
     baselines: dict[str, Candidate]
-    sizes: list[Candidate]
+    sweeps: dict[str, list[Candidate]]
     levelled_off: bool
     searched: list[Candidate]
     winner: Candidate
+    given_settings: Settings
     settings: Settings
     test: dict[str, Candidate]
     test_span: tuple[pd.Timestamp, pd.Timestamp]
 
+    @property
+    def varied(self) -> list[str]:
+        """The keys of the settings that any trial changed."""
+        return list(dict.fromkeys([*self.sweeps, *(key for one in self.searched for key in one.changes)]))
+
+    def value(self, candidate: Candidate, key: str) -> Any:
+        """A setting as the candidate had it."""
+        return candidate.changes[key] if key in candidate.changes else _plain_value(self.given_settings, key)
+
+    def is_winner(self, candidate: Candidate) -> bool:
+        """Whether it has the winner's settings, which a later sweep may list again."""
+        return candidate.held_out is self.winner.held_out
+
+    def trials(self) -> pd.DataFrame:
+        """One row for each trial, in metric units. Those of the `stage` test were scored on the last fifth."""
+        stages = [("given", "", self.given), *(("baseline", name, one) for name, one in self.baselines.items())]
+        stages += [(key.rpartition(".")[2], "", one) for key, sweep in self.sweeps.items() for one in sweep]
+        stages += [("search", "", one) for one in self.searched]
+        stages += [("test", name, one) for name, one in self.test.items()]
+        rows = []
+        for stage, name, candidate in stages:
+            row: dict[str, Any] = {"stage": stage, "name": name}
+            row |= {key: None if name in BASELINES else self.value(candidate, key) for key in self.varied}
+            row |= {key: as_written(value) for key, value in row.items() if isinstance(value, list)}
+            for part, score in (("training", candidate.training), ("held_out", candidate.held_out)):
+                if score:
+                    row |= {f"{part}_q2": score.q2, f"{part}_brier": score.brier}
+                    errors = zip(self.variables, score.error, strict=True)
+                    row |= {f"{part}_{main_score(column)}_{column}": error for column, error in errors}
+            row |= {"training_seconds": candidate.seconds, "best": self.is_winner(candidate)}
+            rows.append(row | {"failure": candidate.failure or ""})
+        # A trial that failed lacks the scores' columns, so the fullest row sets their order.
+        fullest = max(rows, key=len)
+        return pd.DataFrame(rows, columns=list(fullest)).dropna(axis="columns", how="all")
+
 
 class _Scorer:
-    """Scores candidates on folds, in processes, since a small network's updates spend their time in the interpreter."""
+    """Scores changes to some settings on some folds. Settings that it has scored before are not trained again."""
 
-    def __init__(self, settings: Settings, variables: list[str], workers: int, on_fit: Callable[[], None]) -> None:
+    def __init__(
+        self, settings: Settings, record: Record, folds: list[Fold], spec: FeatureSpec, on_fit: Callable[[], None]
+    ) -> None:
         self.settings = settings
-        self.variables = variables
-        self.workers = workers
+        self.record = record
+        self.folds = folds
+        self.spec = spec
         self.on_fit = on_fit
+        self.aim = _aim(settings, spec)
+        self.known: dict[str, Candidate] = {}
 
-    def score(
-        self, listed: list[Changes], record: Record, folds: list[Fold], *, baselines: bool = False
-    ) -> list[Candidate]:
-        attempt = _try_baseline if baselines else _try
-        tasks = (
-            delayed(attempt)(record, fold, override(self.settings, changes | {"jobs": 1}))
-            for changes, fold in product(listed, folds)
-        )
-        candidates: list[Candidate] = []
+    def score(self, listed: list[Changes]) -> list[Candidate]:
+        each = [override(self.settings, changes | {"jobs": 1}) for changes in listed]
+        new = {repr(settings): settings for settings in each if repr(settings) not in self.known}
+        tasks = (partial(_try, one, self.record, fold, self.spec) for one, fold in product(new.values(), self.folds))
+        keys = iter(new)
         outcomes = []
-        for outcome in Parallel(self.workers, return_as="generator", batch_size=1, max_nbytes=None)(tasks):
+        for outcome in trials.in_processes(tasks, self.settings.jobs or cpu_count()):
             self.on_fit()
             outcomes.append(outcome)
-            if len(outcomes) == len(folds):
-                candidates.append(_pooled(listed[len(candidates)], outcomes, self.variables))
+            if len(outcomes) == len(self.folds):
+                self.known[next(keys)] = self._pooled(outcomes)
                 outcomes = []
-        return candidates
+        return [replace(self.known[repr(one)], changes=changes) for one, changes in zip(each, listed, strict=True)]
+
+    def baselines(self) -> dict[str, Candidate]:
+        pairs = partial(trials.baseline_pairs, self.settings)
+        by_fold = [_fitted_and_held_out(pairs, self.record, fold, self.spec) for fold in self.folds]
+        return {
+            name: self._pooled([_Outcome(training[name], held_out[name]) for training, held_out in by_fold])
+            for name in BASELINES
+        }
+
+    def _pooled(self, results: Sequence[Any]) -> Candidate:
+        """One candidate from what `_try` gave for each fold."""
+        if failure := next((result for result in results if isinstance(result, str)), None):
+            return Candidate({}, failure=failure)
+        training, held_out, seconds, event_pairs = zip(*results, strict=True)
+        return Candidate(
+            changes={},
+            training=Score.of(MatchedPairs.join(training, self.spec.targets), self.aim),
+            held_out=Score.of(MatchedPairs.join(held_out, self.spec.targets), self.aim),
+            seconds=float(np.median(seconds)),
+            events=events.join(event_pairs),
+        )
 
 
 def tune(record: Record, settings: Settings, progress: Progress | None = None) -> Tuning:
@@ -142,8 +228,11 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
         raise ConfigError(f"The method {settings.method} has no hidden layer to grow; list settings in tune.search.")
     pipeline.require_enough(record)
     spec = plan(record.table, record.origin.step_seconds, settings)
-    if not spec.variables:  # The networks for rain and direction have a fixed size.
+    aim = _aim(settings, spec)
+    aimed_at = spec.targets if aim.variable is None else [spec.targets[aim.variable]]
+    if not set(aimed_at) & set(spec.variables):  # The networks for rain and direction have fixed settings.
         sizes = []
+    sweep_values = _sweep_values(settings) if sizes and not grid else {}
     rows = issue_rows(record.table, spec)
     last = rows[-max(round(TEST_SHARE * len(rows)), 2) :]
     test = Fold.block(TEST_FOLD, last, rows, len(record.table), gap_steps(spec, settings), past=True)
@@ -151,23 +240,29 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     blocked = override(settings, {"crossval.folds": settings.tune.folds, "crossval.scheme": "blocked"})
     folds = split(earlier, spec, blocked)
 
-    references: list[Changes] = [{"method": name} for name in BASELINES]
-    most_fits = (1 + len(references) + len(sizes) + len(grid)) * len(folds) + 2 + len(references)
+    most_fits = (1 + len(sizes) + sum(map(len, sweep_values.values())) + len(grid)) * len(folds) + 2
     fits = count(1)
 
     def on_fit() -> None:
         if progress:
             progress(next(fits), most_fits)
 
-    workers = min(settings.jobs or cpu_count(), max(PATIENCE, len(grid)) * len(folds))
-    scorer = _Scorer(settings, spec.targets, workers, on_fit)
-    validate = partial(scorer.score, record=earlier, folds=folds)
-    (given,) = validate([{}])
-    baselines = validate(references, baselines=True)
-    grown, best_size, levelled_off = _grow(sizes, validate, settings.tune.tolerance)
-    best = _best([given, best_size or given])
-    searched = validate([best.changes | changes for changes in grid])
-    winner = _best([best, *searched])
+    def gains(candidate: Candidate, best: Candidate) -> bool:
+        # One lead of one variable can have a Q² so near 1 that no fixed tolerance would ever be gained.
+        room = 1 if aim.is_all or np.isinf(best.q2) else 1 - best.q2
+        return candidate.q2 > best.q2 + settings.tune.tolerance * room
+
+    scorer = _Scorer(settings, earlier, folds, spec, on_fit)
+    (given,) = scorer.score([{}])
+    grown, best_size, levelled_off = _grow(sizes, scorer.score, gains)
+    sweeps = {HIDDEN: grown} if grown else {}
+    winner = _best([given, best_size or given])
+    for key, values in sweep_values.items():
+        sweeps[key] = scorer.score([winner.changes | {key: value} for value in values])
+        if gains(_best(sweeps[key]), winner):
+            winner = _best(sweeps[key])
+    searched = scorer.score([winner.changes | changes for changes in grid])
+    winner = _best([winner, *searched])
     if winner.failure:
         raise ConfigError(f"None of the settings could be trained. {winner.failure}")
     if winner.q2 == -np.inf:
@@ -176,22 +271,50 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     finalists: dict[str, Changes] = {WINNER: winner.changes}
     if winner.changes and not given.failure:
         finalists[GIVEN] = {}
-    tested = dict(zip(finalists, scorer.score(list(finalists.values()), record, [test]), strict=True))
-    tested |= dict(zip(BASELINES, scorer.score(references, record, [test], baselines=True), strict=True))
+    tester = _Scorer(settings, record, [test], spec, on_fit)
+    tested = dict(zip(finalists, tester.score(list(finalists.values())), strict=True))
     if failure := tested[WINNER].failure:
         raise ConfigError(f"The best settings, {winner.changes}, failed on more data. {failure}")
     return Tuning(
         variables=spec.targets,
+        aim=aim,
         given=given,
-        baselines=dict(zip(BASELINES, baselines, strict=True)),
-        sizes=grown,
+        baselines=scorer.baselines(),
+        sweeps=sweeps,
         levelled_off=levelled_off,
         searched=searched,
         winner=winner,
+        given_settings=settings,
         settings=override(settings, winner.changes),
-        test=tested,
+        test=tested | tester.baselines(),
         test_span=(record.table.index[last[0]], record.table.index[last[-1]]),
     )
+
+
+def _aim(settings: Settings, spec: FeatureSpec) -> Aim:
+    lead = None if settings.tune.lead is None else trials.lead_position(settings.tune.lead, spec)
+    if settings.tune.target is None:
+        return Aim(lead=lead)
+    named = [column for column in columns_named([settings.tune.target]) if column in spec.targets]
+    if len(named) != 1:
+        choices = ", ".join(VARIABLES[column].name for column in spec.targets)
+        raise ConfigError(
+            f"tune cannot aim at {settings.tune.target[:60]!r}; name one of the variables that are forecast, "
+            f"{choices}, or add it to targets."
+        )
+    return Aim(spec.targets.index(named[0]), lead)
+
+
+def _sweep_values(settings: Settings) -> dict[str, list[Any]]:
+    """The activations and the rates to try, among which are the given ones."""
+    return {
+        ACTIVATION: list(dict.fromkeys([settings.network.activation, *ACTIVATIONS])),
+        RATE: [float(f"{factor * settings.training.rate:.6g}") for factor in RATE_FACTORS],
+    }
+
+
+def _plain_value(settings: Settings, key: str) -> Any:
+    return to_plain(reduce(getattr, key.split("."), settings))
 
 
 def _sizes(settings: Settings) -> list[Changes]:
@@ -200,7 +323,7 @@ def _sizes(settings: Settings) -> list[Changes]:
         return []
     shape = settings.network.hidden or [1]
     return [
-        {"network.hidden": [max(round(size * width / shape[0]), 1) for width in shape]}
+        {HIDDEN: [max(round(size * width / shape[0]), 1) for width in shape]}
         for size in sorted(set(settings.tune.hidden))
     ]
 
@@ -221,25 +344,26 @@ def _grid(settings: Settings) -> list[Changes]:
     typed: dict[str, list[Any]] = {}
     for key, values in search.items():
         try:
-            trees = [to_plain(override(settings, {key: value})) for value in values]
-            for tree in trees:
-                method_named(tree["method"])
+            each = [override(settings, {key: value}) for value in values]
+            for changed in each:
+                method_named(changed.method)
         except ConfigError as error:
             raise ConfigError(f"In tune.search: {error}") from None
-        if not key.startswith(SEARCHABLE):
+        if not key.startswith(MODEL_KEYS):
             raise ConfigError(
                 f"tune.search cannot vary {key}; it takes method and keys of features, network and training, "
                 "such as training.rate."
             )
-        section, _, name = key.partition(".")
-        typed[key] = [tree[section][name] if name else tree[section] for tree in trees]
+        typed[key] = [_plain_value(changed, key) for changed in each]
     return [dict(zip(typed, values, strict=True)) for values in product(*typed.values())] if typed else []
 
 
 def _grow(
-    sizes: list[Changes], validate: Callable[[list[Changes]], list[Candidate]], tolerance: float
+    sizes: list[Changes],
+    validate: Callable[[list[Changes]], list[Candidate]],
+    gains: Callable[[Candidate, Candidate], bool],
 ) -> tuple[list[Candidate], Candidate | None, bool]:
-    """The sizes tried, the last that gained `tolerance` on the smaller ones, and whether a larger one then did not."""
+    """The sizes tried, the last that `gains` on the smaller ones, and whether a larger one then did not."""
     tried: list[Candidate] = []
     best = None
     misses = 0
@@ -247,7 +371,7 @@ def _grow(
         # Whatever these score, all are needed, so they can run at once.
         for candidate in validate(sizes[len(tried) :][: PATIENCE - misses]):
             tried.append(candidate)
-            if best is None or candidate.q2 > best.q2 + tolerance:
+            if best is None or gains(candidate, best):
                 best = candidate
                 misses = 0
             else:
@@ -259,8 +383,9 @@ def _best(candidates: list[Candidate]) -> Candidate:
     return max(candidates, key=lambda candidate: candidate.q2)
 
 
-def _try(record: Record, fold: Fold, settings: Settings) -> _Outcome | str:
+def _try(settings: Settings, record: Record, fold: Fold, spec: FeatureSpec) -> _Outcome | str:
     """Forecasts of cases that were fitted on and of the fold's own, or why the settings cannot be trained."""
+    started = time.process_time()
     try:
         model = fold.train(record, settings).model
     except ConfigError as error:
@@ -271,54 +396,15 @@ def _try(record: Record, fold: Fold, settings: Settings) -> _Outcome | str:
             f"{fold.days(record):.1f} days are left to fit on. Give more data, or set a shorter horizon or more "
             "tune.folds."
         ) from None
-
-    spec = model.forecaster.spec
-
-    def pairs(source: Record, rows: np.ndarray) -> MatchedPairs:
-        forecast = pipeline.forecast(model, source, rows)
-        no_references = References(spec.targets, {}, {})
-        return MatchedPairs.of(forecast, source.table, no_references, (), np.full(len(rows), fold.number))
-
-    outcome = _fitted_and_held_out(pairs, record, fold)
+    seconds = time.process_time() - started
+    training, held_out = _fitted_and_held_out(partial(trials.model_pairs, model), record, fold, spec)
     if fold.number != TEST_FOLD:
-        return outcome
+        return _Outcome(training, held_out, seconds)
     forecast = pipeline.forecast(model, record, subsample(fold.scored, EVENT_CASES))
-    return outcome._replace(events=events.match(forecast, record, fold.visible(record), settings))
+    return _Outcome(training, held_out, seconds, events.match(forecast, record, fold.visible(record), settings))
 
 
-def _try_baseline(record: Record, fold: Fold, settings: Settings) -> _Outcome:
-    """As `_try`, for the baseline that `settings.method` names. A model would forecast rain by its own network."""
-    spec = plan(fold.visible(record).table, record.origin.step_seconds, settings)
-
-    def pairs(source: Record, rows: np.ndarray) -> MatchedPairs:
-        found = fold.references(list(BASELINES), source, Cases.at(source.table, rows, spec), settings)
-        forecast = found.forecasts[settings.method]
-        return MatchedPairs(
-            issued=source.table.index[rows],
-            rows=rows,
-            folds=np.full(len(rows), fold.number),
-            step=source.step,
-            lead_hours=in_hours(spec.leads, source.step),
-            variables=spec.targets,
-            observed=outcomes(source.table, spec.targets, rows, forecast),
-            forecasts={OURS: forecast},
-            quantiles={},
-            wet_chances={OURS: found.wet_chances[settings.method]} if found.wet_chances else {},
-            wet_from=settings.rain_at_least,
-        )
-
-    return _fitted_and_held_out(pairs, record, fold)
-
-
-def _fitted_and_held_out(pairs: Callable[[Record, np.ndarray], MatchedPairs], record: Record, fold: Fold) -> _Outcome:
-    training = pairs(fold.visible(record), subsample(fold.fitted, TRAINING_CASES))
-    return _Outcome(training, pairs(record, subsample(fold.scored, SCORED_CASES)))
-
-
-def _pooled(changes: Changes, results: Sequence[Any], variables: list[str]) -> Candidate:
-    """One candidate from what `_try` gave for each fold."""
-    if failure := next((result for result in results if isinstance(result, str)), None):
-        return Candidate(changes, failure=failure)
-    training, held_out, event_pairs = zip(*results, strict=True)
-    training_score, held_out_score = (Score.of(MatchedPairs.join(parts, variables)) for parts in (training, held_out))
-    return Candidate(changes, training_score, held_out_score, events=events.join(event_pairs))
+def _fitted_and_held_out(pairs: Callable[..., Any], record: Record, fold: Fold, spec: FeatureSpec) -> tuple[Any, Any]:
+    """What `trials.model_pairs` or `baseline_pairs` gives for cases that were fitted on, and for the fold's own."""
+    training = pairs(fold.visible(record), fold, subsample(fold.fitted, TRAINING_CASES), spec)
+    return training, pairs(record, fold, subsample(fold.scored, SCORED_CASES), spec)

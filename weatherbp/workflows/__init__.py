@@ -7,6 +7,7 @@
     forecast    `forecast`, with its outputs and the archive
     alerts      the alerts of a live forecast, which go to their `destinations`
     modelling   `train`, `pool` and `crossval`
+    compare     `compare`
     tune        `tune`
     verify      `verify`
     reporting   what those say of their data and their scores

@@ -41,6 +41,7 @@ _REPORT_FORMS = (
     r"\A.*\bmethod\b.*lead_hours",
     r"\Afold\W+issued",
     r"\Astation\W+rank",
+    r"\Astage\W+name",
     r'\A\{\s*"command":',
     _REPORT_PAGE,
 )
