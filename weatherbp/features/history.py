@@ -14,7 +14,7 @@ class History:
     """Arrays (time, series) with a row for each row of the table, none of which uses a later row.
 
     The series are the `count` variables that are forecast, then the specification's other series, and then dew point
-    where it can be derived. `series` holds them as a DataFrame, and `observed` as an array. `table` has every column.
+    where it can be derived. `names` lists them, and `observed` holds their readings. `table` has every column.
 
     - `level` is the mean of the last weeks, and `cycle` the mean daily cycle at the row's hour.
     - `adjusted` is the readings without their daily cycle. Short gaps are filled with the last value.
@@ -33,31 +33,32 @@ class History:
         self.times = table.index
         self.seconds = standard_seconds(table.index, spec)
         self.table = table.reindex(columns=spec.columns).reset_index(drop=True)
-        series = self.table[list(dict.fromkeys([*spec.variables, *spec.series]))]
+        readings = dict(zip(spec.columns, self.table.to_numpy(float).T, strict=True))
+        series = {column: readings[column] for column in (*spec.variables, *spec.series)}
         if TEMPERATURE in spec.series and HUMIDITY in spec.series:
-            series = series.assign(**{DEWPOINT: dewpoint(series[TEMPERATURE], series[HUMIDITY])})
-        self.series = series
-        self.observed = series.to_numpy(float)
+            series[DEWPOINT] = dewpoint(series[TEMPERATURE], series[HUMIDITY])
+        self.names = list(series)
+        self.observed = np.array(list(series.values())).reshape(len(series), len(table)).T
         seen = ~np.isnan(self.observed)
 
         # The daily cycle is the weighted mean, at each hour, of the readings less the mean of the 24 hours before.
-        self._deviation = np.nan_to_num(self.observed - trailing_mean(series, period))
+        self._deviation = np.nan_to_num(self.observed - trailing_mean(self.observed, period))
         coverage = trailing_sum(seen, period) / period
         self._deviation_weight = coverage ** constants["cycle_coverage_power"] * seen
         self.cycle = self._mean_cycle(constants["cycle_decay"], constants["cycle_days"])
         # The cycle at the row's hour as it was known a day before, less its mean over the last day.
         self._cycle_now = lagged(self.cycle, period, 0) - trailing_sum(self.cycle, period) / period
 
-        weekly = trailing_mean(series, spec.days("level_days"))
-        monthly = trailing_mean(series, month)
+        weekly = trailing_mean(self.observed, spec.days("level_days"))
+        monthly = trailing_mean(self.observed, month)
         self.level = np.where(np.isnan(weekly), monthly, (weekly + monthly) / 2)
-        adjusted = pd.DataFrame(self.observed - self._cycle_now)
-        self.adjusted = adjusted.ffill(limit=max(period, 2)).to_numpy()
+        adjusted = self.observed - self._cycle_now
+        self.adjusted = forward_filled(adjusted, max(period, 2))
         self.current = np.where(np.isnan(self.adjusted), self.level, self.adjusted)
 
         typical_step, typical_day = np.array([spec.typical_change[column] for column in series]).reshape(-1, 2).T
-        self.step_change = adjusted.diff().abs()
-        self.day_change = series.diff(period).abs()
+        self.step_change = np.abs(differences(adjusted, 1))
+        self.day_change = np.abs(differences(self.observed, period))
         self.step_spread = self._shrunk_mean(
             self.step_change, spec.days("step_spread_days"), typical_step, constants["step_spread_prior"]
         )
@@ -65,7 +66,7 @@ class History:
             self.day_change, month - period, typical_day, spec.days("day_spread_prior_days")
         )
 
-        position = np.arange(len(series))[:, None]
+        position = np.arange(len(table))[:, None]
         last_seen = np.maximum.accumulate(np.where(seen, position, -month), axis=0)
         self.age = (position - last_seen).clip(max=month - 1)
         self.days_observed = trailing_sum(seen, month) / period
@@ -111,11 +112,10 @@ class History:
         total, weight = same_hour_sums(self._deviation, self._deviation_weight, decay, days, self.spec.period)
         return total / (weight + self.spec.constants["cycle_prior"])
 
-    def _shrunk_mean(self, series: pd.DataFrame, steps: int, prior: np.ndarray, weight: float) -> np.ndarray:
+    def _shrunk_mean(self, series: np.ndarray, steps: int, prior: np.ndarray, weight: float) -> np.ndarray:
         """A trailing mean in which `prior` counts as `weight` readings, and which stays well above zero."""
-        total = trailing_sum(series.fillna(0), steps) + weight * prior
-        count = trailing_sum(series.notna(), steps) + weight
-        return total / count + self.spec.constants["spread_floor"] * prior
+        total, count = _sums_and_counts(series, steps)
+        return (total + weight * prior) / (count + weight) + self.spec.constants["spread_floor"] * prior
 
 
 def fading(leads: np.ndarray, spec: FeatureSpec) -> np.ndarray:
@@ -125,12 +125,65 @@ def fading(leads: np.ndarray, spec: FeatureSpec) -> np.ndarray:
 
 def trailing_mean(series: pd.DataFrame | np.ndarray, steps: int, least: int = 1) -> np.ndarray:
     """The mean of the last `steps` rows, or NaN where fewer than `least` of them have a value."""
-    return pd.DataFrame(series).rolling(steps, min_periods=least).mean().to_numpy()
+    total, count = _sums_and_counts(series, steps)
+    return total / np.where(count < max(least, 1), np.nan, count)
 
 
 def trailing_sum(series: pd.DataFrame | np.ndarray, steps: int) -> np.ndarray:
     """The sum of the last `steps` rows, or NaN where none of them has a value."""
-    return pd.DataFrame(series).rolling(steps, min_periods=1).sum().to_numpy()
+    total, count = _sums_and_counts(series, steps)
+    return np.where(count > 0, total, np.nan)
+
+
+def trailing_extremes(series: np.ndarray, steps: int, least: int) -> list[np.ndarray]:
+    """The lowest and highest of the last `steps` rows, or NaN where fewer than `least` of them have a value."""
+    enough = _trailing_counts(~np.isnan(series), steps) >= least
+    return [np.where(enough, _trailing(pick, series, steps, np.nan), np.nan) for pick in (np.fmin, np.fmax)]
+
+
+def _sums_and_counts(series: pd.DataFrame | np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sum and the number of the values in the last `steps` rows, as (time, series)."""
+    values = np.asarray(series, float)
+    values = values[:, None] if values.ndim == 1 else values
+    known = np.isfinite(values)
+    return _trailing(np.add, np.where(known, values, 0), steps, 0), _trailing_counts(known, steps)
+
+
+def _trailing_counts(known: np.ndarray, steps: int) -> np.ndarray:
+    counts = np.cumsum(known.T, axis=1, dtype=np.int32)
+    counts[:, steps:] = counts[:, steps:] - counts[:, :-steps]
+    return counts.T
+
+
+def _trailing(combine: np.ufunc, values: np.ndarray, steps: int, neutral: float) -> np.ndarray:
+    """The last `steps` rows of `values` (time, series), combined by a function that `neutral` does not affect.
+
+    Time is cut into blocks of `steps`, so each window is the end of one block and the start of the next. Unlike a
+    running total, that leaves no trace of a row outside the window. pandas' rolling windows would be most of the time
+    of a single forecast.
+    """
+    length, width = values.shape
+    steps = min(steps, max(length, 1))
+    count = -(-length // steps)
+    blocks = np.full((width, count * steps), neutral, float)
+    blocks[:, :length] = values.T
+    blocks = blocks.reshape(width, count, steps)
+    windows = combine.accumulate(blocks, axis=2)
+    ends = combine.accumulate(blocks[:, :-1, :0:-1], axis=2)[:, :, ::-1]
+    combine(windows[:, 1:, :-1], ends, out=windows[:, 1:, :-1])
+    return windows.reshape(width, count * steps)[:, :length].T
+
+
+def forward_filled(values: np.ndarray, limit: int) -> np.ndarray:
+    """`values` (time, series) with the first `limit` rows of each gap given the value before it."""
+    position = np.arange(len(values))[:, None]
+    last_seen = np.maximum.accumulate(np.where(np.isnan(values), 0, position), axis=0)
+    return np.where(position - last_seen <= limit, np.take_along_axis(values, last_seen, 0), np.nan)
+
+
+def differences(values: np.ndarray, steps: int) -> np.ndarray:
+    """The change of `values` since `steps` rows before."""
+    return values - lagged(values, steps)
 
 
 def same_hour_sums(values: np.ndarray, weights: np.ndarray, decay: float, days: int, period: int) -> list[np.ndarray]:

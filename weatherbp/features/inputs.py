@@ -8,7 +8,16 @@ import pandas as pd
 
 from weatherbp.features import pooled
 from weatherbp.features.calendar import YEAR, waves
-from weatherbp.features.history import History, lagged, same_hour_sums, trailing_mean, values_at
+from weatherbp.features.history import (
+    History,
+    differences,
+    forward_filled,
+    lagged,
+    same_hour_sums,
+    trailing_extremes,
+    trailing_mean,
+    values_at,
+)
 from weatherbp.variables import DAY, DEWPOINT, HOUR, TRANSFORMS, VARIABLES, WIND_DIRECTION, WIND_SPEED
 
 
@@ -36,25 +45,25 @@ def build_inputs(history: History, rows: np.ndarray) -> tuple[np.ndarray, list[s
     return np.hstack([group.values for group in groups]), names, primary
 
 
-def wind_inputs(table: pd.DataFrame, transform: str) -> pd.DataFrame:
+def wind_inputs(table: pd.DataFrame | dict[str, np.ndarray], transform: str) -> dict[str, np.ndarray]:
     """The transformed speed, and its east and north components, as far as `table` has speed and direction."""
     wind = {}
     if WIND_SPEED in table:
-        wind["speed"] = TRANSFORMS[transform](table[WIND_SPEED])
+        wind["speed"] = TRANSFORMS[transform](np.asarray(table[WIND_SPEED]))
     if WIND_DIRECTION in table:
-        angle = np.deg2rad(table[WIND_DIRECTION])
-        speed = wind.get("speed", pd.Series(1.0, table.index))
+        angle = np.deg2rad(np.asarray(table[WIND_DIRECTION]))
+        speed = wind.get("speed", 1.0)
         # A calm has components of zero, though it has no direction.
-        wind["east"] = (speed * np.sin(angle)).mask(speed == 0, 0)
-        wind["north"] = (speed * np.cos(angle)).mask(speed == 0, 0)
-    return pd.DataFrame(wind)
+        wind["east"] = np.where(speed == 0, 0, speed * np.sin(angle))
+        wind["north"] = np.where(speed == 0, 0, speed * np.cos(angle))
+    return wind
 
 
 def _by_series(history: History, values: np.ndarray) -> Iterator[Group]:
     """Split (row, series) or (row, input, series) into a group for each series."""
     if values.ndim == 2:
         values = values[:, None]
-    for column, group in zip(history.series, np.moveaxis(values, 2, 0), strict=False):
+    for column, group in zip(history.names, values.transpose(2, 0, 1), strict=False):
         if column in history.spec.series or (column == DEWPOINT and column not in history.spec.variables):
             yield _of_series(history, column, group)
 
@@ -67,8 +76,8 @@ def _of_series(history: History, column: str, values: np.ndarray) -> Group:
 def _values(history: History, rows: np.ndarray) -> Iterator[Group]:
     """The lagged readings and their trailing means, as a textbook would use them."""
     spec = history.spec
-    readings = history.series[[column for column in history.series if column in spec.columns]]
-    filled = readings.ffill(limit=max(spec.period, 2)).to_numpy(float)
+    readings = history.observed[:, [column in spec.columns for column in history.names]]
+    filled = forward_filled(readings, max(spec.period, 2))
     yield from _by_series(history, values_at(filled, rows, -np.array([0, *spec.lags])))
     for window in spec.windows:
         yield from _by_series(history, trailing_mean(readings, window)[rows])
@@ -84,7 +93,7 @@ def _changes(history: History, rows: np.ndarray) -> Iterator[Group]:
         yield from _by_series(history, changes / history.spread(rows, spans) if spec.normalised else changes)
 
     unit = history.day_spread[rows] if spec.normalised else 1
-    means = [history.adjusted, *(trailing_mean(history.series, window) for window in spec.windows)]
+    means = [history.adjusted, *(trailing_mean(history.observed, window) for window in spec.windows)]
     for mean in means:
         yield from _by_series(history, (mean[rows] - history.level[rows]) / unit)
 
@@ -92,7 +101,7 @@ def _changes(history: History, rows: np.ndarray) -> Iterator[Group]:
 def _absolute(history: History, rows: np.ndarray) -> Iterator[Group]:
     """The latest reading and the level."""
     for column in history.spec.absolute:
-        index = history.series.columns.get_loc(column)
+        index = history.names.index(column)
         yield _of_series(history, column, np.column_stack([history.observed[rows, index], history.level[rows, index]]))
 
 
@@ -102,9 +111,7 @@ def _daily_cycle(history: History, rows: np.ndarray) -> Iterator[Group]:
     count = history.count
     if spec.period == 1 or not count:
         return
-    last_day = history.series.iloc[:, :count].rolling(spec.period, min_periods=spec.period // 2)
-    high = last_day.max().to_numpy()
-    low = last_day.min().to_numpy()
+    low, high = trailing_extremes(history.observed[:, :count], spec.period, least=spec.period // 2)
     day_spread = history.day_spread[rows, :count]
     step_spread = history.step_spread[rows, :count]
     range_floor = spec.constants["range_floor"]
@@ -132,17 +139,19 @@ def _covariates(history: History, rows: np.ndarray) -> Iterator[Group]:
     """Each covariate's latest values and trailing means. Wind speed and direction go together, as a vector."""
     spec = history.spec
     constants = spec.constants
-    groups = {"wind": wind_inputs(history.table[list(spec.covariates)], spec.covariates.get(WIND_SPEED, "identity"))}
+    readings = {column: history.table[column].to_numpy() for column in spec.covariates}
+    groups = {"wind": list(wind_inputs(readings, spec.covariates.get(WIND_SPEED, "identity")).values())}
     for column, transform in spec.covariates.items():
         if column not in (WIND_SPEED, WIND_DIRECTION):
-            groups[VARIABLES[column].label] = TRANSFORMS[transform](history.table[[column]])
+            groups[VARIABLES[column].label] = [TRANSFORMS[transform](readings[column])]
 
     spans = [hours * HOUR // spec.step_seconds for hours in constants["covariate_hours"]]
     windows = sorted({max(span, constants["covariate_least_steps"]) for span in spans})
-    for name, series in groups.items():
-        if series.empty:
+    for name, columns in groups.items():
+        if not columns:
             continue
-        filled = series.ffill(limit=constants["covariate_fill_steps"]).to_numpy()
+        series = np.column_stack(columns)
+        filled = forward_filled(series, constants["covariate_fill_steps"])
         latest = values_at(filled, rows, -np.array(constants["covariate_lags"]))
         means = [trailing_mean(series, window)[rows] for window in windows]
         yield Group(name, np.hstack([*latest.swapaxes(0, 1), *means]))
@@ -160,25 +169,25 @@ def _regime(history: History, rows: np.ndarray) -> Iterator[Group]:
     """What kind of month it has been. A pooled model has this in place of a calendar and a station of its own."""
     spec = history.spec
     period = spec.period
-    series = history.series.iloc[:, : history.count]
+    series = history.observed[:, : history.count]
     spread = history.day_spread[rows, : history.count]
 
-    def recent_mean(values: pd.DataFrame | np.ndarray) -> np.ndarray:
+    def recent_mean(values: np.ndarray) -> np.ndarray:
         return trailing_mean(values, spec.days("cycle_days"))[rows]
 
     hours = np.unique(spec.hours("recent_cycle_hours"))
     yield from _by_series(history, history.cycle_ahead(rows, hours, history.recent_cycle) / spread[:, None])
 
     # The sizes of changes over several spans. Differencing over a day first takes out the daily cycle.
-    day_change = series.diff(period)
-    step_change = day_change.diff()
+    day_change = differences(series, period)
+    step_change = differences(day_change, 1)
     changes = [
         step_change,
-        day_change.diff(int(spec.hours("regime_hours"))),
-        day_change.rolling(period, min_periods=1).mean(),
-        series.diff(spec.days("regime_days")),
+        differences(day_change, int(spec.hours("regime_hours"))),
+        trailing_mean(day_change, period),
+        differences(series, spec.days("regime_days")),
     ]
-    sizes = [recent_mean(change.abs()) / spread + spec.constants["regime_size_floor"] for change in changes]
+    sizes = [recent_mean(np.abs(change)) / spread + spec.constants["regime_size_floor"] for change in changes]
     yield from _by_series(history, np.log(np.stack([spread, *sizes], 1)))
 
     # How each variable's changes correlate with its own earlier ones, and with those of the variable before it.
@@ -186,7 +195,7 @@ def _regime(history: History, rows: np.ndarray) -> Iterator[Group]:
     step_pairs = [(1, 0), (2, 0), (0, 1)]
     day_pairs = [(period, 0), (period // 2, 0), (0, 1), (period // 2, 1)]
     for change, pairs in ((step_change, step_pairs), (day_change, day_pairs)):
-        tamed = np.copysign(np.sqrt(change.abs()), change).to_numpy()
+        tamed = np.copysign(np.sqrt(np.abs(change)), change)
         size = np.sqrt(recent_mean(tamed * tamed)) + spec.constants["regime_correlation_floor"]
         products = [
             recent_mean(tamed * np.roll(lagged(tamed, lag), distance, 1)) / np.roll(size, distance, 1)
@@ -233,7 +242,7 @@ def basis_functions(history: History, rows: np.ndarray) -> np.ndarray:
         values = values[:, :count].astype(np.float32)
         return values.take(same_hours, 0) - values[rows, None]
 
-    change = history.day_change.to_numpy()[:, :count]
+    change = history.day_change[:, :count]
     total, weight = same_hour_sums(
         np.nan_to_num(change), ~np.isnan(change), constants["basis_decay"], constants["cycle_days"], spec.period
     )

@@ -54,7 +54,7 @@ def recent_weather(table: pd.DataFrame, rows: np.ndarray, spec: FeatureSpec) -> 
     if spec.period > 1:
         parts.append(past[:, 0] - day)
     if WIND_SPEED in table:
-        wind = wind_inputs(table, "sqrt")
+        wind = pd.DataFrame(wind_inputs(table, "sqrt"), index=table.index)
         parts += [_mean(wind, span)[rows] for span in sorted({spec.hours("neighbour_wind_hours"), spec.period})]
     return np.hstack(parts, dtype=np.float32)
 

@@ -1,10 +1,9 @@
 """Inputs that only a pooled model has, since it must tell from the last month what kind of station it serves."""
 
 import numpy as np
-import pandas as pd
 
 from weatherbp.features.calendar import YEAR
-from weatherbp.features.history import History, lagged, same_hour_sums, trailing_mean
+from weatherbp.features.history import History, forward_filled, lagged, same_hour_sums, trailing_mean
 from weatherbp.variables import DAY, RAIN, TRANSFORMS, WIND_DIRECTION, WIND_SPEED
 
 OBLIQUITY = np.deg2rad(23.44)
@@ -17,7 +16,7 @@ def wind_vector(history: History) -> np.ndarray:
     speed = TRANSFORMS["sqrt"](table[WIND_SPEED].to_numpy())[:, None]
     angle = np.deg2rad(table[WIND_DIRECTION].to_numpy())
     vector = np.where(speed == 0, 0, speed * np.column_stack([np.sin(angle), np.cos(angle)]))
-    return pd.DataFrame(vector).ffill(limit=history.spec.constants["covariate_fill_steps"]).to_numpy()
+    return forward_filled(vector, history.spec.constants["covariate_fill_steps"])
 
 
 def advection(history: History, rows: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The feature specification: what a model forecasts and from what. It is plain data, stored with the model."""
 
 from datetime import timedelta
+from functools import cache
 from math import ceil
 from typing import Any
 
@@ -182,11 +183,7 @@ class FeatureSpec(Struct, frozen=True):
     def knots(self) -> np.ndarray:
         """The leads that have outputs of their own. The others are interpolated."""
         widest = self.period // self.constants["knots_per_day"]
-        knots = [1]
-        while knots[-1] < self.horizon:
-            stride = max(1, min(knots[-1] // self.constants["knot_growth"], widest))
-            knots.append(min(knots[-1] + stride, self.horizon))
-        return np.array(knots)
+        return np.array(_knots(self.horizon, widest, self.constants["knot_growth"]))
 
     def steps_to_same_hour(self, leads: np.ndarray) -> np.ndarray:
         """How many steps before the issue time each lead's hour of the day last occurred."""
@@ -207,6 +204,15 @@ class FeatureSpec(Struct, frozen=True):
     def days_spanned(self, rows: np.ndarray) -> int:
         """About how many days these positions in a table cover."""
         return len(np.unique(rows // self.period))
+
+
+@cache
+def _knots(horizon: int, widest: int, growth: int) -> tuple[int, ...]:
+    knots = [1]
+    while knots[-1] < horizon:
+        stride = max(1, min(knots[-1] // growth, widest))
+        knots.append(min(knots[-1] + stride, horizon))
+    return tuple(knots)
 
 
 def plan(table: pd.DataFrame, step_seconds: int, settings: Settings) -> FeatureSpec:

@@ -8,7 +8,7 @@ import numpy as np
 
 from weatherbp.features.calendar import harmonics
 from weatherbp.features.cases import Cases
-from weatherbp.features.history import lagged, trailing_mean, values_at
+from weatherbp.features.history import forward_filled, lagged, trailing_mean, values_at
 from weatherbp.models.methods import Capabilities, Method, Parameters, Split
 from weatherbp.nn.ridge import ridge
 from weatherbp.settings import Settings
@@ -125,4 +125,4 @@ class Climatology(Method):
 def _latest(cases: Cases, limit: int | None = None) -> np.ndarray:
     """The last reading (time, variable) at or before each row, within `limit` steps or half the memory."""
     history = cases.history
-    return history.series.ffill(limit=limit or cases.spec.memory // 2).to_numpy(float)[:, : history.count]
+    return forward_filled(history.observed[:, : history.count], limit or cases.spec.memory // 2)
