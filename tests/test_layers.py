@@ -13,6 +13,7 @@ import weatherbp
 LAYERS = [
     {"variables", "errors", "settings", "events", "config", "files", "parallel", "text"},
     {"nn"},
+    {"estimator"},
     {"stations"},
     {"guidance"},
     {"features"},
