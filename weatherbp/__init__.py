@@ -21,20 +21,39 @@ __all__ = [
     "Model",
     "PerceptronRegressor",
     "WeatherbpError",
+    "compare",
     "crossval",
     "fetch",
+    "figures",
     "forecast",
     "load_model",
+    "plot",
     "read",
     "save_model",
     "scores",
     "train",
+    "tune",
+    "verify",
 ]
 
 if TYPE_CHECKING:
-    from weatherbp.api import crossval, fetch, forecast, load_model, read, save_model, scores, train
+    from weatherbp.api import (
+        Model,
+        compare,
+        crossval,
+        fetch,
+        figures,
+        forecast,
+        load_model,
+        plot,
+        read,
+        save_model,
+        scores,
+        train,
+        tune,
+        verify,
+    )
     from weatherbp.estimator import PerceptronRegressor
-    from weatherbp.models.model import Model
 else:
 
     def __getattr__(name: str) -> object:

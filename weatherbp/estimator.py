@@ -25,7 +25,7 @@ from weatherbp.settings import Activation, Architecture, Settings, Training
 
 # These set what is left unset, from the number of rows n and the widest hidden layer. They were chosen on the Beijing
 # record and on six of scikit-learn's data sets. benchmarks/estimator.py marks those, and tests on others.
-BATCH_PER_ROOT = 2  # A batch has this many times √n rows.
+BATCH_PER_ROOT = 2  # A batch has this many times √n rows. With fewer EPOCHS it is smaller, to make more updates.
 EPOCHS = 20
 LEAST_UPDATES = 150  # A small table gets more epochs, until it has this many updates.
 DECAY_ROWS = 300  # AdamW's weight decay is this over n, up to 1, since more data needs less of a prior.
@@ -177,7 +177,9 @@ class PerceptronRegressor:
             for group, names in groups.items()
         }
         settings = override(defaults(), given)
-        batch = settings.training.batch if self.batch else max(round(BATCH_PER_ROOT * sqrt(rows)), SMALL_BATCH)
+        share_of_epochs = min(settings.training.epochs / EPOCHS, 1) if self.epochs else 1
+        usual_batch = max(round(BATCH_PER_ROOT * sqrt(rows * share_of_epochs)), SMALL_BATCH)
+        batch = settings.training.batch if self.batch else usual_batch
         automatic = {
             "batch": batch,
             "epochs": max(EPOCHS, ceil(LEAST_UPDATES / ceil(rows / batch))),

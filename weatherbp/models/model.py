@@ -13,7 +13,7 @@ from weatherbp.guidance.runs import GuidanceOrigin
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.nn.regressor import Regressor
 from weatherbp.nn.scaling import Scaling
-from weatherbp.settings import Settings
+from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Origin
 
 # The settings of training that still hold when the model forecasts, unless they are given anew.
@@ -165,6 +165,20 @@ class Model(Struct, frozen=True):
     neighbour_correction: NeighbourCorrection | None = None
     guidance_fit: GuidanceFit | None = None
     mos: Mos | None = None
+
+    def __repr__(self) -> str:
+        spec = self.forecaster.spec
+        facts = [
+            f"{self.forecaster.method.name} for {', '.join(spec.targets)}",
+            f"{Duration(seconds=spec.horizon * spec.step_seconds)} ahead by {Duration(seconds=spec.step_seconds)}",
+        ]
+        if self.start and self.end:
+            facts.append(f"trained on {self.start[:10]} to {self.end[:10]}")
+        if self.neighbour_correction:
+            facts.append("with nearby stations")
+        if self.guidance_origin:
+            facts.append("with guidance")
+        return f"<Model {self.name!r}: {'; '.join(facts)}>"
 
     @property
     def guidance_origin(self) -> GuidanceOrigin | None:
