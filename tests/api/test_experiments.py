@@ -41,7 +41,7 @@ def test_the_settings_from_tune_train_the_model_that_the_commands_would(cli):
     trials = weatherbp.tune(FRAME, tune={"folds": 2, "hidden": [2, 3], "search": {"training.rate": [0.05]}}, **QUICK)
     np.testing.assert_allclose(trials.held_out_q2, pd.read_csv("r/trials.csv").held_out_q2, rtol=1e-5)
     assert weatherbp.scores(weatherbp.train(FRAME, **trials.settings)).equals(weatherbp.scores("model.npz"))
-    assert weatherbp.plot(trials).axes
+    assert any("ẩn" in text.get_text() for text in weatherbp.plot(trials, "hidden", language="vi").axes[0].texts)
 
 
 @pytest.mark.parametrize(

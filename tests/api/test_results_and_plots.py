@@ -70,7 +70,7 @@ def test_the_meteogram_is_the_commands_although_a_forecast_keeps_little(cli):
     farm(400, hours=1).to_csv("station.csv", index=False)
     cli("forecast station.csv --at 2022-01-20T06:00 --output next.svg -m builtin")
     rows = weatherbp.forecast("station.csv", at="2022-01-20T06:00")
-    assert picture(rows._figures()["meteogram"], "svg") == Path("next.svg").read_bytes()
+    assert picture(rows._figures({})["meteogram"], "svg") == Path("next.svg").read_bytes()
     assert len(pickle.dumps(rows)) < 300_000
 
 
@@ -87,6 +87,12 @@ def test_a_figure_is_chosen_by_part_of_its_name():
     assert "For humidity" in texts(weatherbp.plot(folds(), "importance-humidity"))
     with pytest.raises(weatherbp.WeatherbpError, match="The figures are error-by-lead-temperature_c, "):
         weatherbp.plot(folds(), "rainbow")
+
+
+def test_a_result_is_drawn_again_in_other_units_and_words():
+    for result in (folds(), model(), weatherbp.forecast(FRAME, model())):
+        words = " ".join(texts(weatherbp.plot(result, units="imperial", language="vi")))
+        assert "°F" in words and "Nhiệt độ" in words
 
 
 def test_a_model_is_drawn_from_what_it_keeps():

@@ -29,6 +29,7 @@ PHRASES = {
     "give --model a file name": "give a file name",
     "what --set gives": "what the keywords give",
     "name the data in the command": "give the data as the first argument",
+    "features.builtin=false": "features={'builtin': False}",
     "--daily": "daily=True",
     ", or all.": ".",  # Only the commands work on all stations at once.
     "true or false": "True or False",

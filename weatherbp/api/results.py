@@ -13,6 +13,7 @@ import pandas as pd
 from msgspec import structs
 
 from weatherbp.api.advice import in_python
+from weatherbp.config import override
 from weatherbp.errors import UsageError
 from weatherbp.models.forecast import quantile_suffix
 from weatherbp.products.issuing import Issued
@@ -47,8 +48,8 @@ class Result(pd.DataFrame):
         result._sources = sources
         return result
 
-    def _figures(self) -> dict[str, charts.Figure]:
-        """Its figures by name, with the main one first."""
+    def _figures(self, changes: dict[str, Any]) -> dict[str, charts.Figure]:
+        """Its figures by name, with the main one first. `changes` are to the units or the language."""
         raise NotImplementedError
 
 
@@ -62,14 +63,14 @@ class Forecast(Result):
         drawn = _for_meteogram(issued) if len(issued.forecast) == 1 else None
         return cls._of(forecast_frame(issued, daily=daily), issued.notices, drawn)
 
-    def _figures(self) -> dict[str, charts.Figure]:
+    def _figures(self, changes: dict[str, Any]) -> dict[str, charts.Figure]:
         from weatherbp.reports.outputs.meteogram import meteogram
         from weatherbp.reports.outputs.view import ForecastView
 
         [issued] = self._sources
         if issued is None:
             raise UsageError("A meteogram shows one forecast; make it with at=, or plot what verify makes of these.")
-        return {"meteogram": meteogram(ForecastView(issued))}
+        return {"meteogram": meteogram(ForecastView(replace(issued, settings=override(issued.settings, changes))))}
 
 
 class Scores(Result):
@@ -90,10 +91,11 @@ class Scores(Result):
         tables = {event.name: event.by_day() for event in self._sources[0].events}
         return pd.concat(tables, names=["event"]).reset_index(0).reset_index(drop=True) if tables else pd.DataFrame()
 
-    def _figures(self) -> dict[str, charts.Figure]:
+    def _figures(self, changes: dict[str, Any]) -> dict[str, charts.Figure]:
         from weatherbp.reports.scorecard import print_figures
 
-        return print_figures(*self._sources)
+        evaluation, record, settings = self._sources
+        return print_figures(evaluation, record, override(settings, changes))
 
 
 class CrossValidation(Scores):
@@ -145,10 +147,11 @@ class Comparison(Result):
         cubes = {label: result.evaluation.pairs.forecasts[OURS] for label, result in found.results.items()}
         return _predictions(found.pairs, cubes)
 
-    def _figures(self) -> dict[str, charts.Figure]:
+    def _figures(self, changes: dict[str, Any]) -> dict[str, charts.Figure]:
         from weatherbp.reports.comparison import report
 
-        return report(*self._sources).figures()
+        [found] = self._sources
+        return report(replace(found, settings=override(found.settings, changes))).figures()
 
 
 class Trials(Result):
@@ -165,11 +168,11 @@ class Trials(Result):
         """The keywords with which `train` fits the winner, those that `tune` was given among them."""
         return dict(self._sources[2])
 
-    def _figures(self) -> dict[str, charts.Figure]:
+    def _figures(self, changes: dict[str, Any]) -> dict[str, charts.Figure]:
         from weatherbp.reports.tuning import report
 
         tuning, record, _ = self._sources
-        return report(tuning, record).figures()
+        return report(replace(tuning, settings=override(tuning.settings, changes)), record).figures()
 
 
 def _predictions(pairs: MatchedPairs, forecasts: dict[str, np.ndarray]) -> pd.DataFrame:

@@ -20,7 +20,7 @@ def model_figures(model: Model, units: Units, language: Language) -> dict[str, F
     words = scorecard_words(language)
     spec = model.forecaster.spec
     leads = Leads(spec.leads * spec.step_seconds / 3600, spec.period > 1, words)
-    variables = scored_variables(scored_targets(model), units, language) if model.origin and model.skill else []
+    variables = scored_variables(scored_targets(model), units, language)
     sections = [*_errors(model, variables, leads), *learning_curves(model.forecaster.logs, words)]
     worded = [one._replace(charts={name: words.chart(chart) for name, chart in one.charts.items()}) for one in sections]
     return by_file_name({name: figure for section in worded for name, figure in section.figures().items()})
