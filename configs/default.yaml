@@ -16,7 +16,7 @@ step: null          # if unset, 1h for data that is hourly or finer, otherwise t
 horizon: null       # if unset, 72h, or 7d for daily data
 targets: []         # variables or headers to forecast, such as [temperature, wind, rain]; if unset, all known ones
 inputs: []          # and to forecast from; if unset, the targets and all known variables that help
-method: network     # network, linear, analog, climatology, trend, yesterday or persistence
+method: network     # network, recurrent, som, hopfield, linear, analog, climatology, trend, yesterday or persistence
 quantiles: [0.1, 0.9]  # written beside the median
 seed: 0             # the same seed and data give the same forecast
 jobs: null          # cores to use; if unset, all of them
@@ -70,6 +70,24 @@ training:
   stop_gradient: null   # stop when the norm of the gradient falls below this
   patience: null        # stop when the held-out error has not fallen for this many epochs
 
+recurrent:              # for method: recurrent; network then describes the layers after the recurrent one
+  cell: gru             # gru or elman
+  neurons: 64           # in the recurrent layer
+  steps: 12             # of the record that it reads, up to the time of issue; 29 days at most
+  clip: 1.0             # a gradient that is longer than this is shortened to it
+
+som:                    # for method: som
+  neurons: 64           # weather types, on a nearly square grid: 12 is 3 by 4, and 35 is 5 by 7
+  initial_rate: 0.5     # the share of the way to a pattern that the winner moves
+  initial_radius: null  # of the neighbourhood, in grid steps; if unset, half the grid's width
+  presentations: 500    # patterns shown in training, for each neuron
+
+hopfield:               # for method: hopfield
+  form: continuous      # continuous or discrete
+  patterns: 1024        # the most that are stored; similar situations are merged to fit
+  beta: 15.0            # continuous: the higher, the fewer patterns share in a recall
+  neurons: 2048         # discrete: it stores at most 0.14 patterns for each
+
 crossval:
   folds: 5
   scheme: blocked       # blocked, rolling, or random (optimistic)
@@ -90,7 +108,8 @@ store: null             # the folder of fetched runs; if unset, fetched/, which 
 guidance: null          # archived runs of a numerical model, used in place of the provider's
 guidance_delay: null    # from a run's "issued" time until it was available; if unset, 0h, or 8h for Open-Meteo
 nearby: []              # records of other stations
-places: null            # for pool: a CSV file with the columns station, latitude and longitude
+places: null            # for --station and pool: a CSV file of station, latitude, longitude and, if you like,
+                        # elevation and timezone
 
 frost_below: 0.0        # °C, or with its unit, as in 34F; a day has frost if its minimum is below this
 rain_at_least: 0.2      # mm; a day is wet with this much. The model learns it in training

@@ -22,7 +22,7 @@ from weatherbp.settings import Alert, Duration, Secret, Section, Settings
 from weatherbp.text import without_urls
 
 BUILTIN = "builtin"  # the word that names the shipped model in place of a path
-NAMED = ("textbook", "bayesian")  # the packaged configs, which need no path
+NAMED = ("textbook", "bayesian", "recurrent", "som", "hopfield")  # the packaged configs, which need no path
 # These settings name files.
 PATHS = ("data", "model", "report", "store", "guidance", "nearby", "places", "archive", "alert_state")
 BUILT_IN_EVENTS = ("frost", "night_frost", "rain", "heavy_rain")
@@ -139,10 +139,10 @@ def _check_alerts(settings: Settings) -> None:
 
 
 def _check_provider(settings: Settings) -> None:
-    if settings.provider and settings.station == "all":
+    if settings.provider and settings.station == "all" and not settings.places:
         raise ConfigError(
-            "The setting provider gives the forecast for one place, so it cannot serve --station all; "
-            "give each station a config with its own latitude and longitude, or set provider to null."
+            "The setting provider gives the forecast for one place, so --station all needs each station's; "
+            "set places to a CSV file with the columns station, latitude and longitude, or set provider to null."
         )
     if settings.provider_url and not re.fullmatch(
         r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?", settings.provider_url
@@ -232,7 +232,7 @@ def _read_config(path: Path) -> dict[str, Any]:
             text = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise NotFoundError(
-            f"Cannot read the config {path}: {error.strerror}. Check the path, or name {' or '.join(NAMED)}."
+            f"Cannot read the config {path}: {error.strerror}. Check the path, or name one of {', '.join(NAMED)}."
         ) from None
     if len(text) > MAX_BYTES:
         raise ConfigError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a config. Check the path.")

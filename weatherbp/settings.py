@@ -127,6 +127,27 @@ class Training(Section, frozen=True):
     patience: Count | None
 
 
+class Recurrent(Section, frozen=True):
+    cell: Literal["gru", "elman"]
+    neurons: Annotated[int, Meta(ge=1, le=512)]
+    steps: Annotated[int, Meta(ge=1, le=168)]
+    clip: Positive
+
+
+class Som(Section, frozen=True):
+    neurons: Annotated[int, Meta(ge=1, le=400)]
+    initial_rate: Annotated[float, Meta(gt=0, le=1)]
+    initial_radius: Annotated[float, Meta(ge=0.01, le=100)] | None
+    presentations: Annotated[int, Meta(ge=1, le=10_000)]
+
+
+class Hopfield(Section, frozen=True):
+    form: Literal["continuous", "discrete"]
+    patterns: Annotated[int, Meta(ge=1, le=8192)]
+    beta: Positive
+    neurons: Annotated[int, Meta(ge=8, le=4096)]
+
+
 class Crossval(Section, frozen=True):
     folds: Folds
     scheme: Scheme
@@ -231,6 +252,9 @@ class Settings(Section, frozen=True):
     features: Features
     network: Architecture
     training: Training
+    recurrent: Recurrent
+    som: Som
+    hopfield: Hopfield
     crossval: Crossval
     tune: Tune
     provider: Literal["open-meteo", "met-norway", "nws"] | None

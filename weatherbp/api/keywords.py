@@ -63,6 +63,9 @@ class _Fitting(TypedDict, total=False):
     features: Group
     network: Group
     training: Group
+    recurrent: Group
+    som: Group
+    hopfield: Group
 
 
 class TrainKeywords(_Forecasting, _Fitting, total=False):

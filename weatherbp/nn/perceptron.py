@@ -75,8 +75,13 @@ class Perceptron(Struct, frozen=True):
             signal = function.value(total, self.slope)
         return _add_bases(signal, bases)
 
-    def backpropagation(self, loss: Loss) -> Callable[[Patterns, Dropout | None], np.ndarray]:
-        """A function from patterns to the gradient of Σ weight × loss. Each call overwrites the last one's result."""
+    def backpropagation(
+        self, loss: Loss, to_inputs: Callable[[np.ndarray], None] | None = None
+    ) -> Callable[[Patterns, Dropout | None], np.ndarray]:
+        """A function from patterns to the gradient of Σ weight × loss. Each call overwrites the last one's result.
+
+        `to_inputs` is given the gradient in the inputs (pattern, input), for a layer that lies before this network.
+        """
         gradient = np.zeros_like(self.parameters)
         layers = list(zip(self.layers(), self.layers(gradient), self.functions(), strict=True))
 
@@ -108,7 +113,9 @@ class Perceptron(Struct, frozen=True):
                 np.matmul(signals.pop().T, delta, out=weight_gradient)
                 np.matmul(ones, delta, out=bias_gradient)
                 if signals:
-                    delta = delta @ weights.T
+                    delta = np.dot(delta, weights.T)  # With one output, `@` takes eight times as long.
+                elif to_inputs:
+                    to_inputs(delta @ weights.T)
             return gradient
 
         return backpropagate

@@ -1,7 +1,7 @@
 """A network with its scaling and its linear skip connection: raw inputs in, targets out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from msgspec import Struct
@@ -12,6 +12,7 @@ from weatherbp.nn.activations import ACTIVATIONS
 from weatherbp.nn.losses import Loss
 from weatherbp.nn.patterns import Patterns
 from weatherbp.nn.perceptron import Perceptron
+from weatherbp.nn.recurrent import RecurrentLayer, RecurrentNetwork
 from weatherbp.nn.ridge import blocks, ridge
 from weatherbp.nn.scaling import CONSTANT, Scaling, squashed
 from weatherbp.nn.trainer import CURVE_PATTERNS, Log, train
@@ -29,6 +30,18 @@ WATCHED_STRETCHES = (2, 7, 12)
 
 
 @dataclass(frozen=True)
+class Sequences:
+    """`at` gives the scaled sequences of the patterns at some positions.
+
+    The `layer` that reads them is trained in place, with gradients no longer than `clip`.
+    """
+
+    at: Callable[[np.ndarray], np.ndarray]
+    layer: RecurrentLayer
+    clip: float
+
+
+@dataclass(frozen=True)
 class Problem:
     """Inputs (pattern, input) and targets (pattern, n, series), both with NaN for what is missing.
 
@@ -37,6 +50,7 @@ class Problem:
     - `skip_inputs` (pattern, term) are further inputs that only the skip connection sees.
     - `bases` (pattern, basis, n, series) are basis functions that the network learns to add multiples of.
     - `loss` takes the place of the configured one, and its targets are not scaled.
+    - With `sequences`, the network takes a recurrent layer's last state, and only the skip connection sees the inputs.
     """
 
     inputs: np.ndarray
@@ -46,6 +60,7 @@ class Problem:
     skip_inputs: np.ndarray | None = None
     bases: np.ndarray | None = None
     loss: Loss | None = None
+    sequences: Sequences | None = None
 
 
 class Regressor(Struct):
@@ -67,15 +82,21 @@ class Regressor(Struct):
     hard_limit: float = 8.0
 
     def predict(
-        self, inputs: np.ndarray, skip_inputs: np.ndarray | None = None, bases: np.ndarray | None = None
+        self,
+        inputs: np.ndarray,
+        skip_inputs: np.ndarray | None = None,
+        bases: np.ndarray | None = None,
+        *,
+        states: np.ndarray | None = None,
     ) -> np.ndarray:
-        """Outputs (pattern, n, series), in the precision of `inputs`."""
+        """Outputs (pattern, n, series), in the precision of `inputs`. `states` are those of a recurrent layer."""
         standardised = self.input_scaling.apply(inputs)
         total = np.zeros((len(inputs), self.shape[0] * self.shape[1]), inputs.dtype)
         if self.skip is not None:
             total += self.skip_design(standardised, skip_inputs) @ self.skip.astype(inputs.dtype, copy=False)
         if self.network:
-            outputs = self.network.predict(self.network_inputs(standardised), _flattened(bases))
+            signals = self.network_inputs(standardised) if states is None else states
+            outputs = self.network.predict(signals, _flattened(bases))
             total += self.output_scaling.undo(outputs) if self.output_scaling else outputs
         return total.reshape(len(inputs), *self.shape)
 
@@ -149,8 +170,10 @@ def fit_regressor(
         bases=None if problem.bases is None else _flattened(problem.bases[chosen]),
     )
     _scale_for_network(regressor, patterns, fitted, span, scale_targets=problem.loss is None)
+    if problem.sequences:
+        patterns = replace(patterns, inputs=problem.sequences.at(chosen))
     regressor.network, regressor.log = fit_perceptron(
-        patterns[fitted], patterns[len(rows) :], architecture, training, rng, problem.loss, on_epoch
+        patterns[fitted], patterns[len(rows) :], architecture, training, rng, problem.loss, on_epoch, problem.sequences
     )
     if regressor.skip is not None and regressor.output_scaling and not span:
         regressor.output_scaling.size[:] *= len(rows) / (len(rows) + PRIOR_PATTERNS)
@@ -165,10 +188,12 @@ def fit_perceptron(
     rng: np.random.Generator,
     loss: Loss | None = None,
     on_epoch: Callable[[], None] | None = None,
+    sequences: Sequences | None = None,
 ) -> tuple[Perceptron, Log]:
-    """A new perceptron, trained on patterns that are scaled already."""
+    """A new perceptron, trained on patterns that are scaled already, together with the layer of any `sequences`."""
     bases = 0 if patterns.bases is None else patterns.bases.shape[1]
-    widths = [patterns.inputs.shape[1], *architecture.hidden, patterns.targets.shape[1] * (1 + bases)]
+    inputs = sequences.layer.neurons if sequences else patterns.inputs.shape[1]
+    widths = [inputs, *architecture.hidden, patterns.targets.shape[1] * (1 + bases)]
     if training.evidence:
         evidence.refuse_unsuitable(widths, training.loss)
     network = Perceptron.random(
@@ -181,8 +206,9 @@ def fit_perceptron(
     )
     if network.functions()[-1].span and architecture.init_range is None:
         _start_at(network, patterns.mean_targets())
+    recurrent = RecurrentNetwork(sequences.layer, network, sequences.clip) if sequences else None
     log = train(
-        network,
+        recurrent or network,
         patterns,
         training,
         rng,
@@ -193,6 +219,9 @@ def fit_perceptron(
         adaptive_decay=evidence.EvidenceDecay(network, patterns, training.rate) if training.evidence else None,
         on_epoch=on_epoch,
     )
+    if sequences and recurrent:
+        sequences.layer.weights[:] = recurrent.layer.weights
+        network.parameters[:] = recurrent.readout.parameters
     if training.evidence:
         log.evidence = evidence.assess(network, patterns, held_out)
     return network, log

@@ -26,6 +26,9 @@ from weatherbp.settings import Settings
 METHODS = {
     "network": "network:NeuralNetwork",
     "pooled": "pooled:PooledNetwork",
+    "recurrent": "recurrent:Recurrent",
+    "som": "som:SelfOrganisingMap",
+    "hopfield": "hopfield:Hopfield",
     "linear": "network:LinearRegression",
     "analog": "analog:Analog",
     "climatology": "references:Climatology",
@@ -46,6 +49,7 @@ class Capabilities:
     - `joint`: its `outputs` give widths, rain and direction too, so it needs no other networks.
     - `pretrainable`: it can be pooled over stations, and blended with the pretrained model.
     - `hidden_layers`: `network.hidden` sets its size, which `tune` grows.
+    - `size`: the key of another setting that `tune` grows, which is one whole number.
     """
 
     reference: bool = False
@@ -55,6 +59,7 @@ class Capabilities:
     joint: bool = False
     pretrainable: bool = False
     hidden_layers: bool = False
+    size: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,51 +1,25 @@
 """The perceptron as a forecasting method, and linear regression on the same inputs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 from msgspec import structs
 
-from weatherbp.features.calendar import YEAR, harmonics
+from weatherbp.features.calendar import harmonics
 from weatherbp.features.cases import Cases
-from weatherbp.features.history import fading
-from weatherbp.features.spec import FeatureSpec, interpolate
-from weatherbp.models.methods import Capabilities, Method, Parameters, Split
-from weatherbp.models.methods.references import Climatology
+from weatherbp.features.spec import FeatureSpec
+from weatherbp.models.methods import Capabilities, Parameters, Split
+from weatherbp.models.methods.departures import DepartureMethod, Learner
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
-from weatherbp.nn.ridge import blocks
-from weatherbp.nn.trainer import Log
 from weatherbp.settings import Architecture, Settings
 from weatherbp.variables import DAY, HOUR
 
-# These three were tuned on the training years of the seven benchmark stations.
+# These two were tuned on the training years of the seven benchmark stations.
 # For hourly cases, the skip connection's ridge penalty is PENALTY × (lead in hours) ** PENALTY_GROWTH. It grows
 # because long leads are mostly noise, which neighbouring cases share.
 PENALTY = 70.0
 PENALTY_GROWTH = 1.2
-MOST_CLIMATOLOGY = 0.65  # The share of climatology in the baseline, given many years.
 
 
-@dataclass(frozen=True)
-class Relaxation:
-    """The baseline goes by the last month. Given a year of data, it is relaxed a `share` of the way to climatology."""
-
-    climatology: Climatology
-    share: float
-
-    def correction(self, cases: Cases) -> np.ndarray:
-        """The change (case, knot, variable) towards a baseline in which today's departure from climatology fades."""
-        knots = cases.spec.knots
-        leads = np.append(0, knots)
-        gap = self.climatology.predict(cases, leads) - cases.baseline(leads)
-        gap[np.isnan(gap)] = 0
-        gap *= self.share
-        return gap[:, 1:] - gap[:, :1] * fading(knots[:, None], cases.spec).astype(gap.dtype)
-
-
-@dataclass(frozen=True)
-class NeuralNetwork(Method):
+class NeuralNetwork(DepartureMethod):
     """Regressors learn, at the knots, what the relaxed baseline leaves.
 
     The `primary` variables have a regressor of their own, so that forecasting wind or a user's column cannot change
@@ -55,27 +29,13 @@ class NeuralNetwork(Method):
     name = "network"
     capabilities = Capabilities(corrects_baseline=True, pretrainable=True, hidden_layers=True)
 
-    regressors: dict[str, Regressor]
-    relaxation: Relaxation | None = None
-
     @classmethod
-    def fitter(cls, cases: Cases, settings: Settings) -> Callable[[Split], "NeuralNetwork"]:
+    def learner(cls, cases: Cases, settings: Settings) -> Learner:
         spec = cases.spec
-        knots = spec.knots
-        targets = (cases.outcomes(knots) - cases.baseline(knots)) / cases.unit(knots)
         weights = lead_weights(spec, settings.training.lead_weight)
         calendar = skip_inputs(cases)
-        fit_climatology = Climatology.fitter(cases, settings) if spec.anomalies and spec.annual_harmonics else None
-        years = cases.days * max(spec.step_seconds, DAY) / YEAR
-        share = MOST_CLIMATOLOGY * (1 - 1 / max(years, 2))
 
-        def fit(split: Split) -> NeuralNetwork:
-            relaxation = Relaxation(fit_climatology(split), share) if fit_climatology else None
-            left = targets
-            if relaxation:
-                left = targets.copy()
-                for block in blocks(len(cases)):
-                    left[block] -= relaxation.correction(cases[block])
+        def learn(split: Split, left: np.ndarray) -> Parameters:
             rng = np.random.default_rng(split.seed)
             regressors: dict[str, Regressor] = {}
             for name, (inputs, variables) in _parts(cases).items():
@@ -93,41 +53,18 @@ class NeuralNetwork(Method):
                     held_out=split.held_out,
                     on_epoch=split.on_epoch if is_first else None,
                 )
-            return cls(regressors, relaxation)
+            return Parameters(regressors=regressors)
 
-        return fit
+        return learn
 
-    def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
-        return cases.baseline(leads) + interpolate(self.correction(cases), cases.spec.knots, leads)
-
-    def correction(self, cases: Cases) -> np.ndarray:
+    def departures(self, cases: Cases) -> np.ndarray:
         spec = cases.spec
         calendar = skip_inputs(cases)
-        learnt = np.empty((len(cases), len(spec.knots), len(spec.variables)), cases.inputs.dtype)
+        regressors = self.learnt.regressors
+        departures = np.empty((len(cases), len(spec.knots), len(spec.variables)), cases.inputs.dtype)
         for name, (inputs, variables) in _parts(cases).items():
-            learnt[..., variables] = self.regressors[name].predict(cases.inputs[:, inputs], calendar, cases.bases)
-        learnt *= cases.unit(spec.knots)
-        return learnt + self.relaxation.correction(cases) if self.relaxation else learnt
-
-    @property
-    def log(self) -> Log | None:
-        return next((regressor.log for regressor in self.regressors.values()), None)
-
-    @property
-    def parameters(self) -> Parameters:
-        parameters = Parameters(regressors=self.regressors)
-        if self.relaxation:
-            parameters.arrays["climatology"] = self.relaxation.climatology.weights
-            parameters.numbers["climatology_share"] = self.relaxation.share
-        return parameters
-
-    @classmethod
-    def restore(cls, parameters: Parameters) -> Self:
-        relaxation = None
-        if "climatology" in parameters.arrays:
-            climatology = Climatology(parameters.arrays["climatology"])
-            relaxation = Relaxation(climatology, parameters.numbers["climatology_share"])
-        return cls(parameters.regressors, relaxation)
+            departures[..., variables] = regressors[name].predict(cases.inputs[:, inputs], calendar, cases.bases)
+        return departures
 
 
 class LinearRegression(NeuralNetwork):

@@ -1,0 +1,113 @@
+"""What the methods share that learn, at the knots, how the weather departs from the baseline."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from weatherbp.features.calendar import YEAR
+from weatherbp.features.cases import Cases
+from weatherbp.features.history import fading
+from weatherbp.features.spec import interpolate
+from weatherbp.models.methods import Method, Parameters, Split
+from weatherbp.models.methods.references import Climatology
+from weatherbp.nn.ridge import blocks
+from weatherbp.nn.trainer import Log
+from weatherbp.settings import Settings
+from weatherbp.variables import DAY
+
+# The share of climatology in the baseline, given many years. It was tuned on the training years of the seven
+# benchmark stations.
+MOST_CLIMATOLOGY = 0.65
+
+# From a split and the departures (case, knot, variable) of all cases, to what a method learns of them.
+Learner = Callable[[Split, np.ndarray], Parameters]
+
+
+@dataclass(frozen=True)
+class Relaxation:
+    """The baseline goes by the last month. Given a year of data, it is relaxed a `share` of the way to climatology."""
+
+    climatology: Climatology
+    share: float
+
+    def correction(self, cases: Cases) -> np.ndarray:
+        """The change (case, knot, variable) towards a baseline in which today's departure from climatology fades."""
+        knots = cases.spec.knots
+        leads = np.append(0, knots)
+        gap = self.climatology.predict(cases, leads) - cases.baseline(leads)
+        gap[np.isnan(gap)] = 0
+        gap *= self.share
+        return gap[:, 1:] - gap[:, :1] * fading(knots[:, None], cases.spec).astype(gap.dtype)
+
+
+@dataclass(frozen=True)
+class DepartureMethod(Method):
+    """A forecast is the baseline, its relaxation to climatology, and the departure that a subclass has `learnt`."""
+
+    learnt: Parameters
+    relaxation: Relaxation | None = None
+
+    @classmethod
+    @abstractmethod
+    def learner(cls, cases: Cases, settings: Settings) -> Learner:
+        """Do the work that all splits share, and give the function that learns the departures of one."""
+
+    @abstractmethod
+    def departures(self, cases: Cases) -> np.ndarray:
+        """The forecast departures (case, knot, variable), in the cases' `unit` and the precision of their inputs."""
+
+    @classmethod
+    def fitter(cls, cases: Cases, settings: Settings) -> Callable[[Split], "DepartureMethod"]:
+        spec = cases.spec
+        if not spec.variables:  # Rain and direction have networks of their own.
+            return lambda split: cls(Parameters())
+        learn = cls.learner(cases, settings)
+        from_baseline = (cases.outcomes(spec.knots) - cases.baseline(spec.knots)) / cases.unit(spec.knots)
+        fit_climatology = Climatology.fitter(cases, settings) if spec.anomalies and spec.annual_harmonics else None
+        years = cases.days * max(spec.step_seconds, DAY) / YEAR
+        share = MOST_CLIMATOLOGY * (1 - 1 / max(years, 2))
+
+        def fit(split: Split) -> DepartureMethod:
+            if not fit_climatology:
+                return cls(learn(split, from_baseline))
+            relaxation = Relaxation(fit_climatology(split), share)
+            left = from_baseline.copy()
+            for block in blocks(len(cases)):
+                left[block] -= relaxation.correction(cases[block])
+            return cls(learn(split, left), relaxation)
+
+        return fit
+
+    def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
+        return cases.baseline(leads) + interpolate(self.correction(cases), cases.spec.knots, leads)
+
+    def correction(self, cases: Cases) -> np.ndarray:
+        if not cases.spec.variables or not len(cases):
+            return cases.baseline(cases.spec.knots)
+        departures = self.departures(cases)
+        departures *= cases.unit(cases.spec.knots)
+        return departures + self.relaxation.correction(cases) if self.relaxation else departures
+
+    @property
+    def log(self) -> Log | None:
+        return next((regressor.log for regressor in self.learnt.regressors.values()), None)
+
+    @property
+    def parameters(self) -> Parameters:
+        if not self.relaxation:
+            return self.learnt
+        return Parameters(
+            self.learnt.numbers | {"climatology_share": self.relaxation.share},
+            self.learnt.arrays | {"climatology": self.relaxation.climatology.weights},
+            self.learnt.regressors,
+        )
+
+    @classmethod
+    def restore(cls, parameters: Parameters) -> Self:
+        if "climatology" not in parameters.arrays:
+            return cls(parameters)
+        climatology = Climatology(parameters.arrays["climatology"])
+        return cls(parameters, Relaxation(climatology, parameters.numbers["climatology_share"]))
