@@ -24,6 +24,7 @@ from weatherbp.models.minima import minimum_shift
 from weatherbp.models.model import Model
 from weatherbp.models.selection import with_helpful_inputs
 from weatherbp.models.storage import load_model
+from weatherbp.parallel import threads
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, input_paths, read_recent, read_record, too_little_data
@@ -97,7 +98,8 @@ def train(
     if not settings.inputs:
         spec = with_helpful_inputs(table, rows, spec)
     crossfit = cross_fit(table, spec, settings, _pretrained(spec, settings), rows=rows, progress=progress)
-    held_out = crossfit.held_out(crossfit.sample.cases, crossfit.sample.folds, crossfit.sample.halves)
+    with threads(settings.jobs) as mapper:
+        held_out = crossfit.held_out(crossfit.sample.cases, crossfit.sample.folds, crossfit.sample.halves, mapper)
     model = Model(
         forecaster=crossfit.forecaster.with_shape(minimum_shift=minimum_shift(held_out, table)),
         name=record.name,

@@ -93,10 +93,10 @@ def test_outputs_that_weigh_bases_match_central_differences():
     assert_gradient(network_of([3, 4, 8], activation="tanh"), LOSSES["squared"], bases=bases)
 
 
-@pytest.mark.parametrize("blocks", [0, 2])
-def test_the_residual_network_matches_central_differences(blocks):
+@pytest.mark.parametrize(("blocks", "gates"), [(0, 3), (2, 3), (2, 0)])
+def test_the_residual_network_matches_central_differences(blocks, gates):
     rng = np.random.default_rng(0)
-    network = ResidualNetwork(3, 4, blocks, 7, series=2, length=3, bases=2, nodes=2, parameters=np.empty(0))
+    network = ResidualNetwork(3, 4, blocks, gates, 7, series=2, length=3, bases=2, nodes=2, parameters=np.empty(0))
     size = len(network.initialised(rng).parameters)
     network = structs.replace(network, parameters=rng.normal(0, 0.5, size))
     assert_gradient(network, LOSSES["squared"], bases=rng.normal(size=(6, 2, 6)), outputs=7)

@@ -57,6 +57,8 @@ class Cases:
         rows = rows - start
         inputs, groups, primary_inputs = build_inputs(history, rows)
         bases = basis_functions(history, rows) if spec.normalised else None
+        if not spec.normalised:  # Otherwise `unit` needs the spreads again.
+            history.forget_derived()
         return cls(history, start, rows, inputs.astype(dtype, copy=False), groups, primary_inputs, bases)
 
     @property
@@ -89,8 +91,7 @@ class Cases:
 
     def outcomes(self, leads: np.ndarray) -> np.ndarray:
         """What was then observed, with NaN where nothing was. Only fitting and scoring may look at this."""
-        observed = self.history.observed[:, : self.history.count].astype(self.inputs.dtype)
-        return values_at(observed, self.rows, leads)
+        return values_at(self.history.observed[:, : self.history.count], self.rows, leads, self.inputs.dtype)
 
 
 def issue_rows(table: pd.DataFrame, spec: FeatureSpec) -> np.ndarray:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from weatherbp.features.calendar import standard_seconds
 from weatherbp.features.spec import FeatureSpec
@@ -17,11 +18,10 @@ class History:
     where it can be derived. `names` lists them, and `observed` holds their readings. `table` has every column.
 
     - `level` is the mean of the last weeks, and `cycle` the mean daily cycle at the row's hour.
-    - `adjusted` is the readings without their daily cycle. Short gaps are filled with the last value.
-    - `current` is the same, with the level in longer gaps.
-    - `step_change` and `day_change` are the absolute changes in a step and in a day.
-    - `step_spread` and `day_spread` are their recent means.
-    - `age` is the steps since the last reading, and `days_observed` the days' worth of readings in the memory.
+    - `current` is `adjusted`, with the level in longer gaps.
+    - `age` is the steps since the last reading.
+
+    What only the inputs need is computed on demand, so that a long record need not keep it through training.
     """
 
     def __init__(self, table: pd.DataFrame, spec: FeatureSpec) -> None:
@@ -39,12 +39,7 @@ class History:
             series[DEWPOINT] = dewpoint(series[TEMPERATURE], series[HUMIDITY])
         self.names = list(series)
         self.observed = np.array(list(series.values())).reshape(len(series), len(table)).T
-        seen = ~np.isnan(self.observed)
 
-        # The daily cycle is the weighted mean, at each hour, of the readings less the mean of the 24 hours before.
-        self._deviation = np.nan_to_num(self.observed - trailing_mean(self.observed, period))
-        coverage = trailing_sum(seen, period) / period
-        self._deviation_weight = coverage ** constants["cycle_coverage_power"] * seen
         self.cycle = self._mean_cycle(constants["cycle_decay"], constants["cycle_days"])
         # The cycle at the row's hour as it was known a day before, less its mean over the last day.
         self._cycle_now = lagged(self.cycle, period, 0) - trailing_sum(self.cycle, period) / period
@@ -52,24 +47,53 @@ class History:
         weekly = trailing_mean(self.observed, spec.days("level_days"))
         monthly = trailing_mean(self.observed, month)
         self.level = np.where(np.isnan(weekly), monthly, (weekly + monthly) / 2)
-        adjusted = self.observed - self._cycle_now
-        self.adjusted = forward_filled(adjusted, max(period, 2))
         self.current = np.where(np.isnan(self.adjusted), self.level, self.adjusted)
 
-        typical_step, typical_day = np.array([spec.typical_change[column] for column in series]).reshape(-1, 2).T
-        self.step_change = np.abs(differences(adjusted, 1))
-        self.day_change = np.abs(differences(self.observed, period))
-        self.step_spread = self._shrunk_mean(
-            self.step_change, spec.days("step_spread_days"), typical_step, constants["step_spread_prior"]
-        )
-        self.day_spread = self._shrunk_mean(
-            self.day_change, month - period, typical_day, spec.days("day_spread_prior_days")
-        )
-
-        position = np.arange(len(table))[:, None]
-        last_seen = np.maximum.accumulate(np.where(seen, position, -month), axis=0)
+        position = np.arange(len(table), dtype=np.int32)[:, None]
+        last_seen = np.maximum.accumulate(np.where(np.isnan(self.observed), -month, position), axis=0)
         self.age = (position - last_seen).clip(max=month - 1)
-        self.days_observed = trailing_sum(seen, month) / period
+
+    def forget_derived(self) -> None:
+        """Free the arrays that are computed on demand."""
+        for name, member in vars(History).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    @cached_property
+    def adjusted(self) -> np.ndarray:
+        """The readings without their daily cycle. Short gaps are filled with the last value."""
+        return forward_filled(self.observed - self._cycle_now, max(self.spec.period, 2))
+
+    @cached_property
+    def step_change(self) -> np.ndarray:
+        """The absolute change in a step, without the daily cycle."""
+        return np.abs(differences(self.observed - self._cycle_now, 1))
+
+    @cached_property
+    def day_change(self) -> np.ndarray:
+        """The absolute change in a day."""
+        return np.abs(differences(self.observed, self.spec.period))
+
+    @cached_property
+    def step_spread(self) -> np.ndarray:
+        """The recent mean of `step_change`."""
+        spec = self.spec
+        typical = np.array([spec.typical_change[name][0] for name in self.names])
+        weight = spec.constants["step_spread_prior"]
+        return self._shrunk_mean(self.step_change, spec.days("step_spread_days"), typical, weight)
+
+    @cached_property
+    def day_spread(self) -> np.ndarray:
+        """The recent mean of `day_change`."""
+        spec = self.spec
+        typical = np.array([spec.typical_change[name][1] for name in self.names])
+        weight = spec.days("day_spread_prior_days")
+        return self._shrunk_mean(self.day_change, spec.days("memory_days") - spec.period, typical, weight)
+
+    @cached_property
+    def days_observed(self) -> np.ndarray:
+        """The days' worth of readings in the memory."""
+        return trailing_sum(~np.isnan(self.observed), self.spec.days("memory_days")) / self.spec.period
 
     @cached_property
     def recent_cycle(self) -> np.ndarray:
@@ -81,12 +105,12 @@ class History:
         """The daily cycle as known at `rows`, relative to its value then, as (row, lead, variable) in float32."""
         period = self.spec.period
         cycle = self.cycle if cycle is None else cycle
-        padded = np.vstack([np.zeros((period, self.count)), cycle[:, : self.count]], dtype=np.float32)
         phase = leads % period
-        ahead = padded.take(rows[:, None] + phase, 0)
+        last_day = values_at(cycle[:, : self.count], rows, np.array([-period, 0]), np.float32, fill=0)
+        ahead = values_at(cycle[:, : self.count], rows, phase - period, np.float32, fill=0)
         # The last day's estimates of the cycle do not close on themselves, so their drift is taken out.
-        day_before = padded[rows]
-        drift = padded[rows + period] - day_before
+        day_before = last_day[:, 0]
+        drift = last_day[:, 1] - day_before
         ahead -= _ramp(day_before, drift, phase / period)
         return ahead
 
@@ -108,8 +132,17 @@ class History:
         log_day = np.log(self.day_spread[rows])
         return np.exp(_ramp(log_step, log_day - log_step, share))
 
+    @cached_property
+    def _deviations(self) -> tuple[np.ndarray, np.ndarray]:
+        """The readings less the mean of the 24 hours before, and their weights in the daily cycle."""
+        period = self.spec.period
+        seen = ~np.isnan(self.observed)
+        coverage = trailing_sum(seen, period) / period
+        weights = coverage ** self.spec.constants["cycle_coverage_power"] * seen
+        return np.nan_to_num(self.observed - trailing_mean(self.observed, period)), weights
+
     def _mean_cycle(self, decay: float, days: int) -> np.ndarray:
-        total, weight = same_hour_sums(self._deviation, self._deviation_weight, decay, days, self.spec.period)
+        total, weight = same_hour_sums(*self._deviations, decay, days, self.spec.period)
         return total / (weight + self.spec.constants["cycle_prior"])
 
     def _shrunk_mean(self, series: np.ndarray, steps: int, prior: np.ndarray, weight: float) -> np.ndarray:
@@ -204,10 +237,20 @@ def lagged(values: np.ndarray, steps: int, fill: float = np.nan) -> np.ndarray:
     return np.concatenate([np.full((steps, *values.shape[1:]), fill), values])[: len(values)]
 
 
-def values_at(values: np.ndarray, rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """`values` so many steps after each of `rows`, as (row, offset, ...), with NaN beyond either end."""
-    padded = np.concatenate([values, np.full((1, *values.shape[1:]), np.nan, values.dtype)])
-    return padded.take((rows[:, None] + offsets).clip(-1, len(values)).astype(np.intp, copy=False), 0)
+def values_at(
+    values: np.ndarray, rows: np.ndarray, offsets: np.ndarray, dtype: DTypeLike | None = None, fill: float = np.nan
+) -> np.ndarray:
+    """`values` so many steps after each of `rows`, as (row, offset, ...) in `dtype`, with `fill` beyond either end."""
+    places = (rows[:, None] + offsets).astype(np.intp, copy=False)
+    if not places.size:
+        return np.empty((*places.shape, *values.shape[1:]), dtype or values.dtype)
+    # Only the stretch that is reached is copied, with a row of `fill` at each end for all that lies beyond.
+    start = max(rows.min() + offsets.min(), 0)
+    stretch = values[start : max(rows.max() + offsets.max() + 1, 0)]
+    padded = np.full((len(stretch) + 2, *values.shape[1:]), fill, dtype or values.dtype)
+    padded[1:-1] = stretch
+    places -= start - 1
+    return padded.take(places, 0, mode="clip")
 
 
 def _ramp(start: np.ndarray, change: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ the station's own ensemble no better.
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from msgspec import structs
 
 from weatherbp.features.cases import Cases, Outputs
@@ -25,9 +26,15 @@ HUBER_SLOPE = 0.6  # The share of normal errors that are under their mean absolu
 
 
 def fine_tune(
-    pretrained: Forecaster, cases: Cases, halves: np.ndarray, others: list[np.ndarray], threshold: float, mapper: Mapper
+    pretrained: Forecaster,
+    table: pd.DataFrame,
+    rows: np.ndarray,
+    halves: np.ndarray,
+    others: list[np.ndarray],
+    threshold: float,
+    mapper: Mapper,
 ) -> tuple[Forecaster, Outputs]:
-    """`pretrained` adapted to all of `cases`, and its outputs for them, each from a fit without the case's half.
+    """`pretrained` adapted to the cases at `rows`, and its outputs for them, each from a fit without the case's half.
 
     `others` gives for each half the positions of the cases that may be fitted on without it.
     """
@@ -43,10 +50,10 @@ def fine_tune(
         vector = network.outputs_from(features, inputs, all_bases(own))
         return features, vector, layout.targets(own, threshold), np.asarray(own.unit(spec.knots))
 
-    features, vector, targets, unit = pretrained.in_batches(evaluate, cases, mapper)
-    design = np.column_stack([features, np.full(len(cases), INTERCEPT_GAIN, np.float32)])
+    features, vector, targets, unit = pretrained.in_batches(evaluate, table, rows, np.float32, mapper)
+    design = np.column_stack([features, np.full(len(rows), INTERCEPT_GAIN, np.float32)])
     steps = _newton_targets(vector, targets, layout, method.rain_base)
-    by_knot = PENALTY_DAYS * len(cases) / cases.days * spec.knots
+    by_knot = PENALTY_DAYS * len(rows) / spec.days_spanned(rows) * spec.knots
     penalties = np.concatenate([np.resize(by_knot, layout.rain.start), RAIN_PENALTY_FACTOR * by_knot.repeat(3)])
 
     def change(part: np.ndarray | slice) -> np.ndarray:

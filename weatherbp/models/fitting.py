@@ -16,7 +16,7 @@ from msgspec import structs
 
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
-from weatherbp.features.cases import Cases, issue_rows
+from weatherbp.features.cases import Cases, Outputs, issue_rows
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models import rain
 from weatherbp.models.direction import DirectionNetwork
@@ -26,7 +26,7 @@ from weatherbp.models.forecaster import BATCH, Forecaster
 from weatherbp.models.methods import Method, Split, method_named
 from weatherbp.models.methods.references import Climatology
 from weatherbp.models.spread import Spread, Width, knot_kernel, scenario_cases, shrinkage
-from weatherbp.parallel import Mapper, threads
+from weatherbp.parallel import Mapper, threads, together
 from weatherbp.settings import Settings
 from weatherbp.splits import assign_folds, purge, subsample
 from weatherbp.variables import RAIN, WIND_DIRECTION
@@ -34,7 +34,7 @@ from weatherbp.variables import RAIN, WIND_DIRECTION
 LEAST_CASES = 16  # With fewer, a fold would have too few to measure an error on.
 BLOCK_DAYS = 26  # This is long beside a spell of weather, short beside a season, and out of step with the year.
 # The most cases that each stage takes, spread over the record. They bound time and memory.
-MEMBER_CASES = 150_000
+MEMBER_CASES = 60_000
 ERROR_CASES = 10_240
 WIDTH_CASES = 8192
 CALIBRATION_CASES = 6000
@@ -76,7 +76,7 @@ class HeldOut:
         return HeldOut(self.cases[which], self.folds[which], self.halves[which], self.errors[which])
 
     def without_half(self, half: int) -> np.ndarray:
-        return _purged(self.cases, self.halves == half)
+        return _purged(self.cases.rows, self.halves == half, self.cases.spec)
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,11 @@ class CrossFit:
     without_half: list[Forecaster]
     sample: HeldOut
 
-    def held_out(self, cases: Cases, folds: np.ndarray, halves: np.ndarray) -> Forecast:
+    def held_out(self, cases: Cases, folds: np.ndarray, halves: np.ndarray, mapper: Mapper = map) -> Forecast:
         """Out-of-sample forecasts, each from the parts of the forecaster that its fold and half name."""
-        parts = []
-        for fold, half in np.unique(np.column_stack([folds, halves]), axis=0):
+
+        def forecast(fold_and_half: np.ndarray) -> Forecast:
+            fold, half = fold_and_half
             method, climatology, rain_networks, direction = self.members[fold]
             forecaster = structs.replace(
                 self.without_half[half],
@@ -103,7 +104,9 @@ class CrossFit:
                 rain=rain_networks,
                 direction=direction,
             )
-            parts.append(forecaster.forecast(cases[(folds == fold) & (halves == half)]))
+            return forecaster.forecast(cases[(folds == fold) & (halves == half)])
+
+        parts = list(mapper(forecast, np.unique(np.column_stack([folds, halves]), axis=0)))
         # A forecast has one shape of errors. Its 10 and 90% quantiles do not depend on it.
         return replace(Forecast.join(parts), shape=self.forecaster.spread.shape)
 
@@ -128,40 +131,54 @@ def cross_fit(
     if len(rows) < LEAST_CASES:
         raise DataError(f"Only {len(rows)} observations are left to fit on; give more data or use fewer folds.")
     rows = subsample(rows, MEMBER_CASES)
-    cases = Cases.at(table, rows, spec)
-    days = cases.days
-    fold_count = max(settings.network.members, LEAST_FOLDS)
-    folds = assign_folds(len(cases), fold_count, days / BLOCK_DAYS)
+    days = spec.days_spanned(rows)
+    member_count = settings.network.members
+    folds = assign_folds(len(rows), max(member_count, LEAST_FOLDS), days / BLOCK_DAYS)
+    chosen = subsample(np.flatnonzero(folds < member_count), ERROR_CASES)
+    halves = folds[chosen] % 2 if member_count > 1 else assign_folds(len(chosen), 2)
 
     with threads(settings.jobs) as mapper:
-        members, errors = _fit_members(cases, folds, settings, progress, mapper, direction=not pretrained)
-        chosen = subsample(np.flatnonzero(folds < len(members)), ERROR_CASES)
-        halves = folds[chosen] % 2 if len(members) > 1 else assign_folds(len(chosen), 2)
-        held_out = HeldOut(cases[chosen], folds[chosen], halves, errors[chosen])
-        del cases, errors
+
+        def prepare_members() -> tuple[Cases, Callable[[int], _Member]]:
+            cases = Cases.at(table, rows, spec)
+            return cases[chosen], _member_fitter(cases, folds, settings, progress, direction=not pretrained)
+
+        def adapt_pretrained() -> tuple[Forecaster, Outputs] | None:
+            if not pretrained:
+                return None
+            others = [_purged(rows[chosen], halves == half, spec) for half in range(2)]
+            own_columns = table.reindex(columns=spec.columns)
+            return fine_tune(pretrained, own_columns, rows[chosen], halves, others, settings.rain_at_least, mapper)
+
+        # Preparing takes one core, so fine-tuning has the others meanwhile.
+        adapted, (cases, fit_member) = together(settings.jobs, adapt_pretrained, prepare_members)
+        members = list(mapper(fit_member, range(member_count)))
+        del fit_member  # It holds every case.
+        predictors = [partial(member.method.predict, leads=spec.knots) for member in members]
+        medians = bounded(_by_fold(cases, folds[chosen], predictors, mapper), spec.variables)
+        held_out = HeldOut(cases, folds[chosen], halves, cases.outcomes(spec.knots) - medians)
         rain_networks = [network for member in members for network in member.rain]
         if rain_networks:
             links = _by_fold(held_out.cases, held_out.folds, [network.links for network in rain_networks])
+            usual = _by_fold(held_out.cases, held_out.folds, [network.usual for network in rain_networks])
             targets = rain.rain_targets(held_out.cases, settings.rain_at_least)
-            rain_networks = rain.calibrated(rain_networks, links, targets, held_out.cases)
+            rain_networks = rain.calibrated(rain_networks, links, usual, targets, held_out.cases)
         shares: list[dict[str, np.ndarray]] = [{}, {}, {}]
-        if pretrained:
-            others = [held_out.without_half(half) for half in range(2)]
-            pretrained, outputs = fine_tune(pretrained, held_out.cases, halves, others, settings.rain_at_least, mapper)
-            held_out = replace(held_out, cases=pretrained.attach(held_out.cases, outputs))
-            del outputs
+        if adapted:
+            pretrained = adapted[0]
+            held_out = replace(held_out, cases=adapted[0].attach(held_out.cases, adapted[1]))
+            del adapted
             held_out, shares = _blend(held_out, rain_networks, days, settings.rain_at_least)
         widths = _fit_widths(held_out, settings.seed, mapper)
 
-    sample = held_out[subsample(np.arange(len(held_out.cases)), CALIBRATION_CASES)]
-    sample_widths = np.empty((*sample.errors.shape, 2), np.float32)
-    if widths:
-        sample_widths = _by_fold(sample.cases, sample.halves, [width.predict for width in widths])
+        sample = held_out[subsample(np.arange(len(held_out.cases)), CALIBRATION_CASES)]
+        spread, *half_spreads = _calibrate_spreads(widths, sample, mapper)
+
     climatology = replace(members[0].climatology, weights=np.mean([one.climatology.weights for one in members], axis=0))
     whole = Forecaster(
         spec=spec,
         members=[member.method for member in members],
-        spread=Spread.calibrated(widths, spec, sample.cases.days, sample.errors, sample_widths),
+        spread=spread,
         climatology=climatology,
         rain=rain_networks,
         direction=[network for member in members for network in member.direction],
@@ -170,13 +187,9 @@ def cross_fit(
     )
     if whole.rain:
         whole = whole.with_shape(rain=_rain_shape(whole, sample, settings))
-    without_half = []
-    for half in range(2):
-        other = sample.halves != half
-        spread = Spread.calibrated(
-            widths[half : half + 1], spec, sample.cases[other].days, sample.errors[other], sample_widths[other]
-        )
-        without_half.append(structs.replace(whole, spread=spread, pretrained_shares=shares[half]))
+    without_half = [
+        structs.replace(whole, spread=half_spreads[half], pretrained_shares=shares[half]) for half in range(2)
+    ]
     return CrossFit(whole, members, without_half, sample)
 
 
@@ -194,12 +207,12 @@ def pretrained_share(own: np.ndarray, theirs: np.ndarray, days: float) -> np.nda
     return (usual + shrinkage(days, SHARE_PRIOR_DAYS) * (found - usual)).astype(np.float32)
 
 
-def _fit_members(
-    cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None, mapper: Mapper, *, direction: bool
-) -> tuple[list[_Member], np.ndarray]:
-    """The members, and each case's error at the knots by the one that left it out.
+def _member_fitter(
+    cases: Cases, folds: np.ndarray, settings: Settings, progress: Progress | None, *, direction: bool
+) -> Callable[[int], _Member]:
+    """The function that fits the member which leaves out the fold of a given number.
 
-    They learn the wind's `direction` only if asked, since a fine-tuned pretrained model does as well alone.
+    Members learn the wind's `direction` only if asked, since a fine-tuned pretrained model does as well alone.
     """
     spec = cases.spec
     fit_method = method_named(settings.method).fitter(cases, settings)
@@ -209,7 +222,6 @@ def _fit_members(
         fit_rain = rain.RainNetwork.fitter(cases, rain.rain_targets(cases, settings.rain_at_least))
     if direction and WIND_DIRECTION in spec.other_targets:
         fit_direction = DirectionNetwork.fitter(cases, settings)
-    errors = cases.outcomes(spec.knots)
     epochs = count(1)
 
     def on_epoch() -> None:
@@ -218,18 +230,17 @@ def _fit_members(
 
     def fit(number: int) -> _Member:
         held_out = folds == number
-        split = Split(_purged(cases, held_out), np.flatnonzero(held_out), (settings.seed, 0, number), on_epoch)
-        method = fit_method(split)
-        for batch in np.array_split(split.held_out, len(split.held_out) // BATCH + 1):
-            errors[batch] -= bounded(method.predict(cases[batch], spec.knots), spec.variables)
+        split = Split(
+            _purged(cases.rows, held_out, spec), np.flatnonzero(held_out), (settings.seed, 0, number), on_epoch
+        )
         return _Member(
-            method,
+            fit_method(split),
             fit_climatology(split),
             rain=[fit_rain(split)] if fit_rain else [],
             direction=[fit_direction(split)] if fit_direction else [],
         )
 
-    return list(mapper(fit, range(settings.network.members))), errors
+    return fit
 
 
 def _blend(
@@ -272,6 +283,22 @@ def _fit_widths(held_out: HeldOut, seed: int, mapper: Mapper) -> list[Width]:
     return list(mapper(fit, [Split(fitted, fitted[:0], (seed, 1, half)) for half, fitted in enumerate(rows)]))
 
 
+def _calibrate_spreads(widths: list[Width], sample: HeldOut, mapper: Mapper) -> list[Spread]:
+    """The spread that all of the sample calibrates, and those that are calibrated without each half."""
+    spec = sample.cases.spec
+    predicted = np.empty((*sample.errors.shape, 2), np.float32)
+    if widths:
+        predicted = _by_fold(sample.cases, sample.halves, [width.predict for width in widths], mapper)
+
+    def calibrate(left_out: int | None) -> Spread:
+        kept = sample.halves != left_out
+        networks = widths if left_out is None else widths[left_out : left_out + 1]
+        days = spec.days_spanned(sample.cases.rows[kept])
+        return Spread.calibrated(networks, spec, days, sample.errors[kept], predicted[kept])
+
+    return list(mapper(calibrate, [None, 0, 1]))
+
+
 def _rain_shape(forecaster: Forecaster, sample: HeldOut, settings: Settings) -> RainShape:
     spec = forecaster.spec
     outputs = rain.at_leads(_held_out_rain(sample, forecaster.rain), spec)
@@ -280,15 +307,19 @@ def _rain_shape(forecaster: Forecaster, sample: HeldOut, settings: Settings) -> 
     return rain.rain_shape(outputs, amounts, spec, scenario_cases(sample.errors), settings.rain_at_least, rng)
 
 
-def _purged(cases: Cases, held_out: np.ndarray) -> np.ndarray:
+def _purged(rows: np.ndarray, held_out: np.ndarray, spec: FeatureSpec) -> np.ndarray:
     """The positions of the cases that share no target with a held-out one."""
-    return np.flatnonzero(purge(cases.rows, held_out, cases.spec.horizon, keep_half=True))
+    return np.flatnonzero(purge(rows, held_out, spec.horizon, keep_half=True))
 
 
-def _by_fold(cases: Cases, folds: np.ndarray, predictors: Sequence[Callable[[Cases], np.ndarray]]) -> np.ndarray:
+def _by_fold(
+    cases: Cases, folds: np.ndarray, predictors: Sequence[Callable[[Cases], np.ndarray]], mapper: Mapper = map
+) -> np.ndarray:
     """For each case, the result of the predictor that has its fold's number."""
-    results = {fold: predictors[fold](cases[folds == fold]) for fold in np.unique(folds)}
-    whole = np.empty((len(cases), *results[folds[0]].shape[1:]), np.float32)
-    for fold, result in results.items():
-        whole[folds == fold] = result
+    by_fold = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+    batches = [batch for own in by_fold for batch in np.array_split(own, -(-len(own) // BATCH))]
+    results = list(mapper(lambda batch: predictors[folds[batch[0]]](cases[batch]), batches))
+    whole = np.empty((len(cases), *results[0].shape[1:]), np.float32)
+    for batch, result in zip(batches, results, strict=True):
+        whole[batch] = result
     return whole

@@ -88,14 +88,24 @@ class Forecaster(Struct, frozen=True):
 
     def annotate(self, cases: Cases) -> Cases:
         """Another forecaster's cases, with what this pretrained one predicts for them."""
-        parts = self.in_batches(lambda own: [part for part in self.outputs(own) if part is not None], cases, map)
-        return self.attach(cases, Outputs(*parts))
-
-    def in_batches(self, function: Callable[[Cases], Sequence[np.ndarray]], cases: Cases, mapper: Mapper) -> list[Any]:
-        """The arrays that `function` gives for this forecaster's own cases at the times of another's."""
         table = cases.history.table.set_axis(cases.history.times)
-        batches = np.array_split(cases.rows, -(-len(cases) // PRETRAINED_BATCH))
-        results = mapper(lambda rows: function(self.cases(table, rows, cases.inputs.dtype.type)), batches)
+
+        def predict(own: Cases) -> list[np.ndarray]:
+            return [part for part in self.outputs(own) if part is not None]
+
+        return self.attach(cases, Outputs(*self.in_batches(predict, table, cases.rows, cases.inputs.dtype.type)))
+
+    def in_batches(
+        self,
+        function: Callable[[Cases], Sequence[np.ndarray]],
+        table: pd.DataFrame,
+        rows: np.ndarray,
+        dtype: type,
+        mapper: Mapper = map,
+    ) -> list[Any]:
+        """The arrays that `function` gives for the cases at these positions in `table`."""
+        batches = np.array_split(rows, -(-len(rows) // PRETRAINED_BATCH))
+        results = mapper(lambda batch: function(self.cases(table, batch, dtype)), batches)
         return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
     def attach(self, cases: Cases, outputs: Outputs) -> Cases:

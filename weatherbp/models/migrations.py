@@ -85,9 +85,21 @@ _CONSTANTS_1 = {
 
 def migrate(model: Tree, version: int) -> Tree:
     """The metadata of a model in format `version`, brought to the newest format."""
-    steps = {1: _from_format_1}
+    steps = {1: _from_format_1, 2: _from_format_2}
     for number in range(version, len(steps) + 1):
         model = steps[number](model)
+    return model
+
+
+def _from_format_2(model: Tree) -> Tree:
+    """Rain had no seasons of its own, and a pooled network's blocks had no gates."""
+    forecasters = [model["forecaster"], model["forecaster"]["pretrained"], *model["other_steps"]]
+    for forecaster in filter(None, forecasters):
+        for rain in forecaster["rain"]:
+            rain["seasons"] = None
+        for member in forecaster["members"]:
+            if member["name"] == "pooled":
+                member["parameters"]["numbers"]["gates"] = 0.0
     return model
 
 

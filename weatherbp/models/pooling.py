@@ -33,6 +33,7 @@ from weatherbp.models.methods.pooled import OutputLayout, PooledNetwork, all_bas
 from weatherbp.models.model import Model
 from weatherbp.models.sampling import CASE_HOURS, Station, draw, leave_out
 from weatherbp.models.spread import Spread, scenario_cases
+from weatherbp.nn.muon import Muon
 from weatherbp.nn.patterns import Patterns
 from weatherbp.nn.trainer import Descent
 from weatherbp.settings import Settings
@@ -145,6 +146,9 @@ def _train(
         sample = _patterns(draw(stations, spec, count, generator(0)), count, settings, lambda inputs: inputs)
         method = PooledNetwork.untrained(sample, spec, task.hidden, generator(1))
     descent = Descent(method.network, training, layout.loss(method.rain_base))
+    if training.optimiser == "adamw":
+        hidden_shapes = method.network.shapes[:-2]
+        descent.optimiser = Muon(method.network.parameters, training.momentum, training.weight_decay, hidden_shapes)
     output_weights = layout.weights(settings.training.lead_weight)
     first_round = saved.restore(spec.step_seconds, descent)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct, structs
 
+from weatherbp.features.calendar import YEAR, waves
 from weatherbp.features.cases import Cases
 from weatherbp.features.history import values_at
 from weatherbp.features.spec import FeatureSpec, interpolate
@@ -15,6 +16,7 @@ from weatherbp.models.spread import knot_kernel, shrinkage, small_network
 from weatherbp.nn.activations import sigmoid
 from weatherbp.nn.losses import Loss
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
+from weatherbp.splits import subsample
 from weatherbp.variables import HOUR, RAIN
 
 # The network has three outputs at each knot, on the scale of their link functions. The last two are for the steps
@@ -29,6 +31,8 @@ MOST_AMOUNT = 50  # In mm. No history can lead one to expect more of a step, so 
 SMOOTHING_KNOTS = 3  # The shrinkage is smoothed over about this many knots of an hourly model.
 SHAPE_PRIOR_CASES = 100  # The wet cases that the usual shape of the amounts counts for.
 DRY_KERNEL_HOURS = 6  # A dry hour is the likelier to turn wet in a scenario, the more it rained within about this time.
+SEASON_CASES = 2000  # A few to a week of the longest record. Each covers the whole horizon.
+SEASON_STEPS = 3  # Newton's method has converged by then, for seasons as strong as a monsoon's.
 
 # These were tuned at eight hourly stations and De Bilt, on years before those that the benchmarks score.
 LEAD_WEIGHT = 0.5
@@ -38,6 +42,7 @@ WEIGHT_DECAY = 4.0
 LEAST_UPDATES = 300  # A short or a daily record gets more epochs, up to MOST_EPOCHS.
 MOST_EPOCHS = 12
 PRIOR_DAYS = 100  # A few wet spells make the network overconfident.
+SEASON_PRIOR_DAYS = 150  # The prior that there are no seasons. It is stronger for each further harmonic.
 ENSEMBLE_RELIEF = 0.3  # The mean of the members needs this share less shrinkage than each does alone.
 
 
@@ -50,9 +55,14 @@ class RainOutputs(NamedTuple):
 
 
 class RainNetwork(Struct, frozen=True):
-    """Its outputs (knot, output) are the record's `base` values, plus the share `shrinkage` of the regressor's."""
+    """Its outputs (knot, output) are the station's `usual` ones, plus a share `shrinkage` of the regressor's.
+
+    The usual ones are the record's `base` values, plus annual harmonics with the weights `seasons` (term, output). The
+    seasons stand apart from the regressor since they hold at any lead, whereas its skill fades within days.
+    """
 
     base: np.ndarray
+    seasons: np.ndarray | None
     regressor: Regressor
     shrinkage: np.ndarray
 
@@ -66,17 +76,61 @@ class RainNetwork(Struct, frozen=True):
         training = structs.replace(training, rate=RATE, weight_decay=WEIGHT_DECAY, epochs=epochs)
         prior = np.full((len(knots), 3), shrinkage(cases.days, PRIOR_DAYS), np.float32)
 
+        terms = _annual_terms(cases, cases.spec.annual_harmonics)
+
         def fit(split: Split) -> RainNetwork:
             base = base_outputs(targets[split.fitted])
-            problem = Problem(cases.inputs, targets, weights, loss=rain_loss(base))
+            seasons = None
+            left = targets
+            if terms.size:
+                sample = subsample(split.fitted, SEASON_CASES)
+                seasons = _fit_seasons(terms[sample], targets[sample], base, cases.days)
+                left = _without_seasons(targets, base, terms @ seasons)
+            problem = Problem(cases.inputs, left, weights, loss=rain_loss(base))
             regressor = fit_regressor(problem, split.fitted, architecture, training, np.random.default_rng(split.seed))
-            return cls(base, regressor, prior)
+            return cls(base, seasons, regressor, prior)
 
         return fit
 
     def links(self, cases: Cases) -> np.ndarray:
         """The outputs, as (case, knot, output)."""
-        return self.base.reshape(self.regressor.shape) + self.shrinkage * self.regressor.predict(cases.inputs)
+        return self.usual(cases) + self.shrinkage * self.regressor.predict(cases.inputs)
+
+    def usual(self, cases: Cases) -> np.ndarray:
+        """The outputs that the time of year alone gives, as (case, knot, output)."""
+        base = self.base.reshape(self.regressor.shape)
+        if self.seasons is None:
+            return np.broadcast_to(base, (len(cases), *base.shape))
+        return base + (_annual_terms(cases, len(self.seasons) // 2) @ self.seasons)[:, None]
+
+
+def _annual_terms(cases: Cases, order: int) -> np.ndarray:
+    return waves(cases.history.seconds[cases.rows], YEAR, order)
+
+
+def _fit_seasons(terms: np.ndarray, targets: np.ndarray, base: np.ndarray, days: int) -> np.ndarray:
+    """The weights (term, output) of penalised logistic and Poisson regressions on `terms`, by Newton's method."""
+    known = ~np.isnan(targets)
+    totals = np.nansum(targets, 1)
+    harmonic = np.arange(terms.shape[1]) // 2 + 1
+    per_day = (known * variance(expected_targets(base))).sum((0, 1)) / days
+    penalties = np.outer(SEASON_PRIOR_DAYS * harmonic**2, per_day) + 1e-9
+    weights = np.zeros_like(penalties)
+    for _ in range(SEASON_STEPS):
+        expected = expected_targets(base + (terms @ weights).astype(np.float32)[:, None]) * known
+        gradient = terms.T @ (totals - expected.sum(1)) - penalties * weights
+        curvatures = variance(expected).sum(1)
+        for output in range(targets.shape[2]):
+            hessian = (terms.T * curvatures[:, output]) @ terms + np.diag(penalties[:, output])
+            weights[:, output] += np.linalg.solve(hessian, gradient[:, output])
+    return weights.astype(np.float32)
+
+
+def _without_seasons(targets: np.ndarray, base: np.ndarray, seasonal: np.ndarray) -> np.ndarray:
+    """The targets as they would be in an average season, given the `seasonal` part (case, output) of the outputs."""
+    left = targets - expected_targets(base + seasonal[:, None]) + expected_targets(base)
+    left[..., LOG_AMOUNT] = targets[..., LOG_AMOUNT] / np.exp(seasonal[:, None, LOG_AMOUNT])
+    return left
 
 
 def rain_targets(cases: Cases, threshold: float) -> np.ndarray:
@@ -172,13 +226,15 @@ def at_leads(expected: np.ndarray, spec: FeatureSpec) -> RainOutputs:
     return RainOutputs(day_chance, step_chance, by_lead[..., LOG_AMOUNT])
 
 
-def calibrated(networks: list[RainNetwork], links: np.ndarray, targets: np.ndarray, cases: Cases) -> list[RainNetwork]:
+def calibrated(
+    networks: list[RainNetwork], links: np.ndarray, usual: np.ndarray, targets: np.ndarray, cases: Cases
+) -> list[RainNetwork]:
     """The networks, shrunk at each knot as far as their held-out `links` call for.
 
-    The factor is one Newton step of a regression of the targets on the departures from the base.
+    The factor is one Newton step of a regression of the targets on the departures from the `usual` ones.
     """
     spec = cases.spec
-    departures = np.where(np.isnan(targets), 0, links - np.mean([network.base for network in networks], axis=0))
+    departures = np.where(np.isnan(targets), 0, links - usual)
     expected = expected_targets(links)
     kernel = knot_kernel(len(spec.knots), max(SMOOTHING_KNOTS * spec.period / 24, 0.5))
     gradient = kernel @ np.nansum(departures * (targets - expected), 0)

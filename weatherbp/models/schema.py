@@ -1,4 +1,4 @@
-"""The schema of model format 2: the JSON metadata of a model file, in which an array is the name of an `.npz` entry.
+"""The schema of model format 3: the JSON metadata of a model file, in which an array is the name of an `.npz` entry.
 
 Each record is converted to and from the class of the same name, which says what its fields mean. The keys are the
 format, and the classes are free to change. When a class renames an attribute, rename it here and keep its key, as in
@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from numpy import ndarray
 
-VERSION = 2
+VERSION = 3
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True):
@@ -130,6 +130,7 @@ class Spread(Record, frozen=True):
 
 class RainNetwork(Record, frozen=True):
     base: ndarray
+    seasons: ndarray | None
     regressor: Regressor
     shrinkage: ndarray
 

@@ -1,11 +1,12 @@
 """A residual network, for when there are patterns enough to train a deep one."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct, structs
 
+from weatherbp.nn.activations import sigmoid
 from weatherbp.nn.losses import Loss
 from weatherbp.nn.patterns import Patterns
 from weatherbp.nn.perceptron import Dropout, layers_of
@@ -15,7 +16,9 @@ EPSILON = 1e-5  # Added to the variance in layer normalisation, as Ba et al. (20
 
 
 class _Trace(NamedTuple):
-    """What the backward pass needs of the forward one: each block's normalised input, its deviation and its ReLUs."""
+    """What the backward pass needs of the forward one: each block's normalised input, its deviation, and the
+    outputs and slopes of its hidden neurons.
+    """
 
     normalised: list[np.ndarray]
     deviations: list[np.ndarray]
@@ -24,7 +27,10 @@ class _Trace(NamedTuple):
 
 
 class ResidualNetwork(Struct, frozen=True):
-    """A linear layer, `blocks` of h + W₂ ReLU(W₁ LayerNorm(h)), a last LayerNorm, and a linear output layer.
+    """A linear layer, `blocks` of h + W₂ f(W₁ LayerNorm(h)), a last LayerNorm, and a linear output layer.
+
+    f has so many `gates`, each of which is SiLU(u) × v of two sums (SwiGLU, Shazeer 2020), and so can scale one signal
+    by another. In models of format 2 there are none, and f is `width` ReLUs.
 
     The first `series` × `length` outputs are curves. They also get a linear path from the inputs, and multiples of
     `bases` basis functions (pattern, basis, series × length). A basis's multiple changes smoothly along its curve: the
@@ -34,6 +40,7 @@ class ResidualNetwork(Struct, frozen=True):
     inputs: int
     width: int
     blocks: int
+    gates: int
     outputs: int
     series: int
     length: int
@@ -51,9 +58,10 @@ class ResidualNetwork(Struct, frozen=True):
     def shapes(self) -> list[tuple[int, int]]:
         """The sizes of the first layer, of each block's two, of the output layer and of the linear path."""
         multiples = self.bases * self.series * self.nodes
+        block = [(self.width, 2 * self.gates or self.width), (self.gates or self.width, self.width)]
         return [
             (self.inputs, self.width),
-            *[(self.width, self.width)] * (2 * self.blocks),
+            *block * self.blocks,
             (self.width, self.outputs + multiples),
             (self.inputs, self.series * self.length),
         ]
@@ -72,7 +80,7 @@ class ResidualNetwork(Struct, frozen=True):
 
     def features(self, inputs: np.ndarray) -> np.ndarray:
         """What the output layer receives, as (pattern, width)."""
-        return self._forward(inputs, self._layers_like(inputs), None).normalised[-1]
+        return self._forward(inputs, self._layers_like(inputs)).normalised[-1]
 
     def predict(self, inputs: np.ndarray, bases: np.ndarray | None = None) -> np.ndarray:
         """Outputs (pattern, output), in the precision of the inputs."""
@@ -102,7 +110,7 @@ class ResidualNetwork(Struct, frozen=True):
             np.matmul(np.ones(len(delta), delta.dtype), delta, out=gradients[layer][1])
 
         def backpropagate(patterns: Patterns, dropout: Dropout | None) -> np.ndarray:
-            trace = self._forward(patterns.inputs, layers, dropout)
+            trace = self._forward(patterns.inputs, layers, dropout, learning=True)
             outputs = self.outputs_from(trace.normalised[-1], patterns.inputs, patterns.bases)
             delta = np.zeros((len(patterns), self.shapes[-2][1]), gradient.dtype)
             np.multiply(loss.derivative(outputs, patterns.targets), patterns.weights, out=delta[:, : self.outputs])
@@ -117,7 +125,7 @@ class ResidualNetwork(Struct, frozen=True):
             for block in reversed(range(self.blocks)):
                 through(2 * block + 2, trace.hidden[block], stream)
                 inner = stream @ layers[2 * block + 2][0].T
-                inner *= trace.slopes[block]
+                inner = (inner[:, None] * trace.slopes[block]).reshape(len(inner), -1)
                 through(2 * block + 1, trace.normalised[block], inner)
                 inner = inner @ layers[2 * block + 1][0].T
                 stream += _through_norm(inner, trace.normalised[block], trace.deviations[block])
@@ -131,7 +139,9 @@ class ResidualNetwork(Struct, frozen=True):
         dtype = inputs.dtype
         return [(w.astype(dtype, copy=False), b.astype(dtype, copy=False)) for w, b in self.layers()[which]]
 
-    def _forward(self, inputs: np.ndarray, layers: list[Layer], dropout: Dropout | None) -> _Trace:
+    def _forward(
+        self, inputs: np.ndarray, layers: list[Layer], dropout: Dropout | None = None, *, learning: bool = False
+    ) -> _Trace:
         trace = _Trace([], [], [], [])
         stream = _affine(inputs, layers[0])
         for block in range(self.blocks + 1):
@@ -140,11 +150,15 @@ class ResidualNetwork(Struct, frozen=True):
             trace.normalised.append(np.divide(centred, deviation, out=centred))
             trace.deviations.append(deviation)
             if block < self.blocks:
-                total = _affine(centred, layers[2 * block + 1])
-                slope = (total > 0) * dropout(total.shape) if dropout else total > 0
-                trace.slopes.append(slope)
-                trace.hidden.append(np.multiply(total, slope, out=total))
-                stream += _affine(total, layers[2 * block + 2])
+                sums = _affine(centred, layers[2 * block + 1])
+                hidden, slopes = _gated(sums, learning) if self.gates else _rectified(sums)
+                if dropout:
+                    mask = dropout(hidden.shape)
+                    hidden *= mask
+                    slopes = slopes * mask[:, None]
+                trace.slopes.append(slopes)
+                trace.hidden.append(hidden)
+                stream += _affine(hidden, layers[2 * block + 2])
         return trace
 
     def _interpolation(self, dtype: np.dtype) -> np.ndarray:
@@ -157,6 +171,19 @@ def _affine(signal: np.ndarray, layer: Layer) -> np.ndarray:
     total = signal @ layer[0]
     total += layer[1]
     return total
+
+
+def _gated(sums: np.ndarray, learning: bool) -> tuple[np.ndarray, Any]:
+    """SiLU(u) × v of the two halves of `sums` and, for `learning`, its slopes (pattern, half, neuron)."""
+    gate, signal = np.hsplit(sums, 2)
+    opening = sigmoid(gate)
+    silu = gate * opening
+    slopes = np.stack([signal * (opening + silu * (1 - opening)), silu], axis=1) if learning else None
+    return silu * signal, slopes
+
+
+def _rectified(sums: np.ndarray) -> tuple[np.ndarray, Any]:
+    return np.maximum(sums, 0), (sums > 0)[:, None]
 
 
 def _through_norm(delta: np.ndarray, normalised: np.ndarray, deviation: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -24,6 +25,7 @@ from weatherbp.settings import Settings
 from weatherbp.variables import PRIMARY
 
 BASES = 5  # as many as `basis_functions` and `direction_bases` give
+GATE_SHARE = 2 / 3  # Of the width. A block then has as many weights as one without gates.
 MOST_NODES = 8  # A basis's multiple changes slowly with the lead, and each node costs as much as an output.
 INPUT_LIMIT = 4.0  # In standard deviations, as for the perceptron.
 MOST_LOG_WIDTH = 4  # In recent spreads. It only keeps the exponential finite.
@@ -35,7 +37,7 @@ DIRECTION_WEIGHT = 0.1
 WIDTH_WEIGHT = 0.15
 RAIN_WEIGHT = 0.6
 FLATTER_LEAD_WEIGHT = 0.6
-_SIZES = ("inputs", "width", "blocks", "outputs", "series", "length", "bases", "nodes")
+_SIZES = ("inputs", "width", "blocks", "gates", "outputs", "series", "length", "bases", "nodes")
 
 
 @dataclass(frozen=True)
@@ -124,10 +126,12 @@ class PooledNetwork(Method):
     def untrained(cls, sample: Patterns, spec: FeatureSpec, hidden: list[int], rng: np.random.Generator) -> Self:
         """A network with a block for each of `hidden`, and the scaling of this sample of unscaled patterns."""
         layout = OutputLayout(spec)
+        width = max(hidden, default=1)
         network = ResidualNetwork(
             inputs=sample.inputs.shape[1],
-            width=max(hidden, default=1),
+            width=width,
             blocks=len(hidden),
+            gates=ceil(GATE_SHARE * width),
             outputs=layout.rain.stop,
             series=len(spec.variables) + 2,
             length=layout.knots,
