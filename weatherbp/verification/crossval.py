@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from weatherbp.features.spec import FeatureSpec, plan
 from weatherbp.models.fitting import Progress
 from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
+from weatherbp.models.model import Model
 from weatherbp.nn.trainer import Log
 from weatherbp.parallel import threads
 from weatherbp.products.windows import require_local_days
@@ -27,6 +29,13 @@ from weatherbp.verification.pairs import MatchedPairs
 
 IMPORTANCE_ISSUES = 1000
 EVENT_ISSUES = 1000  # Or one a day if that is more. One day's forecasts share their outcome.
+
+
+class _Fitted(NamedTuple):
+    """What is kept of a fold's training, whose cases are large."""
+
+    model: Model
+    notices: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -54,14 +63,22 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         if progress:
             progress(next(epochs), total * len(all_folds))
 
-    def score(fold: folds.Fold) -> _FoldResult:
-        # Folds take a core each. Those of the last round, if they are fewer, share the spare ones among their members.
-        in_earlier_rounds = (fold.number - 1) // cores * cores
-        own = structs.replace(settings, jobs=cores // min(cores, len(all_folds) - in_earlier_rounds))
-        return _score(fold, rows[fold.number - 1], record, own, fold_progress)
+    def fit(fold: folds.Fold, jobs: int = 1) -> _Fitted:
+        trained = fold.train(record, structs.replace(settings, jobs=jobs), fold_progress)
+        return _Fitted(trained.model, trained.held_out.notices)
 
+    # Folds take a core each. The last round may have too few for the cores, so its folds share the spare ones among
+    # their members, and the earlier folds wait until then to be scored.
+    last_round = (len(all_folds) - 1) % cores + 1
+    earlier = all_folds[:-last_round]
     with threads(cores) as mapper:
-        results: list[_FoldResult] = list(mapper(score, all_folds))
+        fitted = dict(zip((fold.number for fold in earlier), mapper(fit, earlier), strict=True))
+
+        def score(fold: folds.Fold) -> _FoldResult:
+            own = fitted.pop(fold.number, None) or fit(fold, cores // last_round)
+            return _score(fold, own, rows[fold.number - 1], record, settings)
+
+        results: list[_FoldResult] = list(mapper(score, all_folds[::-1]))[::-1]
     pairs = MatchedPairs.join([result.pairs for result in results], spec.targets)
     skill, skill_by_lead = bootstrap.skill_intervals(pairs, settings.seed)
     permuted = [result.permutation_errors for result in results if result.permutation_errors is not None]
@@ -78,11 +95,8 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
     )
 
 
-def _score(fold: folds.Fold, rows: np.ndarray, record: Record, settings: Settings, progress: Progress) -> _FoldResult:
-    trained = fold.train(record, settings, progress)
-    model = trained.model
-    notices = trained.held_out.notices
-    del trained  # It holds the training cases, which are large.
+def _score(fold: folds.Fold, fitted: _Fitted, rows: np.ndarray, record: Record, settings: Settings) -> _FoldResult:
+    model, notices = fitted
     forecaster = model.forecaster
     spec = forecaster.spec
     forecast = pipeline.forecast(model, record, rows)
@@ -127,14 +141,14 @@ def _permutation_errors(forecaster: Forecaster, cases: Cases, rng: np.random.Gen
         cases = forecaster.pretrained.annotate(cases)
     observed = cases.outcomes(spec.leads[: spec.period])
     permuted = cases.inputs[rng.permutation(len(cases))]
-
-    def error(inputs: np.ndarray) -> np.ndarray:
-        median = bounded(forecaster.median(replace(cases, inputs=inputs))[:, : spec.period], spec.variables)
-        return np.nansum(np.abs(median - observed), axis=(0, 1), dtype=float)
-
+    # One call forecasts the cases as they are and then with each group shuffled, which is far quicker than many.
     names = list(dict.fromkeys(cases.groups))
-    shuffled = [error(np.where(np.array(cases.groups) == name, permuted, cases.inputs)) for name in names]
-    columns = {"shuffled": np.concatenate(shuffled), "intact": np.tile(error(cases.inputs), len(names))}
+    inputs = [cases.inputs, *(np.where(np.array(cases.groups) == name, permuted, cases.inputs) for name in names)]
+    repeated = replace(cases[np.tile(np.arange(len(cases)), len(inputs))], inputs=np.concatenate(inputs))
+    median = bounded(forecaster.median(repeated)[:, : spec.period], spec.variables)
+    errors = np.abs(median.reshape(len(inputs), *observed.shape) - observed)
+    intact, *shuffled = np.nansum(errors, axis=(1, 2), dtype=float)
+    columns = {"shuffled": np.concatenate(shuffled), "intact": np.tile(intact, len(names))}
     return pd.DataFrame(columns, pd.MultiIndex.from_product([names, spec.variables]))
 
 
