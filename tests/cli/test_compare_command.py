@@ -127,6 +127,14 @@ def test_an_entry_that_diverges_is_named_and_the_others_go_on(cli, station):
     assert set(pd.read_csv("r/comparison.csv").method) == {"trend", "climatology", "persistence"}
 
 
+def test_the_rain_of_a_dry_record_is_not_ranked(cli):
+    weather(150, 24).assign(precipitation_mm=0.0).to_csv("dry.csv", index=False)
+    result = cli(f"compare dry.csv -c trend,linear {QUICK} --set 'targets=[temperature, rain]' --report r")
+    assert "Not ranked, since its readings never changed: rain." in result.stdout
+    assert set(pd.read_csv("r/comparison.csv").variable) == {"temperature_c"}
+    assert "never change" in cli(f"compare dry.csv -c trend,linear {QUICK} --set targets=rain", code=65).stderr
+
+
 def test_too_few_entries_get_rivals(cli):
     Path("station.yaml").write_text("data: station.csv\nhorizon: 2d")
     assert list(labelled_settings([Entry("textbook"), Entry("climatology")], {})) == ["textbook", "default"]

@@ -134,6 +134,14 @@ def test_size_activation_and_rate_are_tried_in_turn_and_each_is_listed_and_drawn
     assert "Tốc độ học" in Path("r/tables/rate.csv").read_text("utf-8")
 
 
+def test_a_method_with_a_size_of_its_own_grows_that(cli, station):
+    cli(f"tune {station} --set method=som --set som.presentations=20 --report r")
+    trials = pd.read_csv("r/trials.csv")
+    assert trials.query("stage == 'neurons'")["som.neurons"].tolist() == [1, 8]
+    assert set(trials.stage) == {"given", "baseline", "neurons", "test"}
+    assert "neurons" in yaml.safe_load(Path("best.yaml").read_text())["som"]
+
+
 def test_aiming_at_one_target_and_lead_ranks_by_that_alone(cli, station):
     frame = chaos().assign(pressure_hpa=1000 + np.random.default_rng(0).normal(size=400))
     frame.to_csv("station.csv", index=False)
@@ -181,6 +189,7 @@ def test_a_search_may_be_nested_and_goes_on_past_settings_that_diverge(cli, stat
         ("--set training.optimiser=sgd --set training.rate=500", 78, "None of the settings could be trained"),
         ("--set horizon=140d", 65, "too short to tune"),
         ("--target rain", 78, "cannot aim at 'rain'; name one of the variables that are forecast, temperature"),
+        ("--set method=som --set tune.hidden=4000", 78, "In tune.hidden: The setting som.neurons cannot be"),
         ("--lead 3d", 78, "No forecast has a lead of 3d"),
         ("--station all", 2, "one station at a time"),
         ("--output station.csv", 2, "would be overwritten"),

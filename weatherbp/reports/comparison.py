@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import combinations, cycle
 from typing import Any
 
 import numpy as np
@@ -148,8 +148,15 @@ class _Writer:
             yield words("horizons_differ", lead=words.lead(self.pairs.lead_hours[-1], self.pairs.hourly))
         if comparison.unscored:
             yield words("not_scored", variables=words.listed([words.label(column) for column in comparison.unscored]))
+        ranked = {ranking.variable.column for ranking in self.rankings}
+        if constant := [words.label(column) for column in self.pairs.variables if column not in ranked]:
+            yield words("never_changed", variables=words.listed(constant))
         if self.any_builtin:
             yield words("builtin_note")
+        if len({result.outside for result in self.entries.values()}) > 1:
+            for label, result in self.entries.items():
+                if sources := [words.term("knows", name) for name in result.outside]:
+                    yield words("outside_note", entry=label, sources=words.listed(sources))
         if fixed := [one.variable.label for one in self.rankings if not (one.variable.has_band or one.is_chance)]:
             yield words("fixed_networks", variables=words.listed(fixed))
         yield from map(words.translated, comparison.notices)
@@ -224,7 +231,8 @@ class _Writer:
         # Persistence may run off the chart, so that it does not flatten the lines that matter.
         y = Axis.tight([values for label, values in lines.items() if label != "persistence"], most_steps=8)
         leads = Leads(self.pairs.lead_hours, self.pairs.hourly, self.words)
-        chart = leads.chart(ranking.name if is_q2 else ranking.title, y, "Q²" if is_q2 else ranking.score_name, {})
+        error_label = ranking.score_name if ranking.is_chance else ranking.variable.error_label
+        chart = leads.chart(ranking.name, y, "Q²" if is_q2 else error_label, {})
         chart.height = 240
         for label, values in reversed(lines.items()):
             chart.line(leads.positions, values, self.styles[label])
@@ -254,15 +262,14 @@ class _Writer:
 
     def pair_table(self, ranking: _Ranking) -> Table:
         tests = self.comparison.between(ranking.variable.column, ranking.score)
-        labels = list(ranking.rows.method)
-
-        def cell(label: str, place: int) -> str:
-            if labels.index(label) <= place:
-                return ""
-            test = tests.loc[label, labels[place]]
-            return f"{ranking.text(test.difference, '+')} ({self.p_text(test.p_holm)})"
-
-        return self.table_of_entries(ranking, [self.short_name(label) for label in labels[:-1]], cell)
+        rows = []
+        for better, worse in combinations(ranking.rows.method, 2):
+            test = tests.loc[worse, better]
+            gap = [ranking.text(test.difference, "+"), ranking.text(test.high - test.difference)]
+            rows.append([self.name(better), self.name(worse), *gap, self.p_text(test.p), self.p_text(test.p_holm)])
+        gap_name = self.words("gap", score=ranking.score_name)
+        header = [self.words("ahead"), self.words("behind"), gap_name, "±", self.words("p_alone"), "p"]
+        return replace(Table.from_rows(header, rows, text_columns=2), title=f"{ranking.title}, {self.leads_text()}")
 
     def entries_table(self) -> Table:
         words = self.words

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from weatherbp.config import BUILTIN, PATHS, defaults, to_plain
-from weatherbp.verification.tuning import HIDDEN, Tuning
+from weatherbp.verification.tuning import Tuning
 
 
 def best_config(tuning: Tuning) -> str:
@@ -17,8 +17,8 @@ def best_config(tuning: Tuning) -> str:
     for key in (*PATHS, "outputs"):
         settings[key] = _absolute(settings[key])
     chosen = set(tuning.winner.changes)
-    if HIDDEN in tuning.sweeps:
-        chosen.add(HIDDEN)
+    if tuning.size_key:
+        chosen.add(tuning.size_key)
     kept: dict[str, Any] = {}
     for key, value in settings.items():
         if isinstance(value, dict):

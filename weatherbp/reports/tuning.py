@@ -19,8 +19,9 @@ from weatherbp.verification.entries import as_pairs, as_written
 from weatherbp.verification.tuning import GIVEN, HIDDEN, WINNER, Candidate, Score, Tuning
 
 TRIALS = "trials.csv"
-TRAINING_LINE = Style("amber", 2, dashes=(5, 4))
-HELD_OUT_LINE = Style("blue", 2.5)
+# These are the styles of the learning curves.
+TRAINING_LINE = Style("blue", 2)
+HELD_OUT_LINE = Style("amber", 2, dashes=(5, 4))
 MOST_TICKS = 8  # More labels would overlap on a phone's screen.
 
 Named = Sequence[tuple[str, Candidate]]
@@ -84,7 +85,9 @@ class _Writer:
 
     def sweep_table(self, key: str) -> Table:
         named = [(self.value_text(candidate, key), candidate) for candidate in self.tuning.sweeps[key]]
-        return self.candidate_table(self.name(key), named, [self.why_growth_ended()] if key == HIDDEN else [])
+        return self.candidate_table(
+            self.name(key), named, [self.why_growth_ended(key)] if key == self.tuning.size_key else []
+        )
 
     def search_table(self) -> Table:
         return self.candidate_table(
@@ -102,11 +105,11 @@ class _Writer:
         value = self.tuning.value(candidate, key)
         return self.words.number(value, "g") if isinstance(value, float) else as_written(value)
 
-    def why_growth_ended(self) -> str:
+    def why_growth_ended(self, size_key: str) -> str:
         if self.tuning.levelled_off:
             key = "levelled_off" if self.tuning.aim.is_all else "levelled_off_share"
             return self.words(key, tolerance=self.words.number(self.tuning.settings.tune.tolerance, "g"))
-        return self.words("growth_failed" if self.tuning.sweeps[HIDDEN][-1].failure else "still_rising")
+        return self.words("growth_failed" if self.tuning.sweeps[size_key][-1].failure else "still_rising")
 
     def test_tables(self) -> dict[str, Table]:
         words = self.words
@@ -177,7 +180,9 @@ class _Writer:
         q2_title = self.words("all_variables") if self.tuning.aim.variable is None else self.main.name
         return {
             f"q2-by-{name}": chart(q2_title, "Q²", lambda score: score.q2),
-            f"error-by-{name}": chart(self.main.title, self.error_name, lambda score: self.main.errors(score.error)),
+            f"error-by-{name}": chart(
+                self.main.name, self.main.error_label, lambda score: self.main.errors(score.error)
+            ),
         }
 
     def parts(self) -> Iterator[Part]:
@@ -186,8 +191,9 @@ class _Writer:
         legend = [(words("training_line"), TRAINING_LINE), (words("held_out_line"), HELD_OUT_LINE)]
         for key, sweep in tuning.sweeps.items():
             tables = {key.rpartition(".")[2]: self.sweep_table(key)}
-            title = words.term("sweeps", key)
-            yield Part(Section(title, words.term("sweep_captions", key), self.charts(key, sweep), legend), tables)
+            kind = "size" if key == tuning.size_key and key != HIDDEN else key
+            title = words.term("sweeps", kind)
+            yield Part(Section(title, words.term("sweep_captions", kind), self.charts(key, sweep), legend), tables)
         if tuning.searched:
             charts: dict[str, Chart] = {}
             for key in tuning.searched[0].changes:

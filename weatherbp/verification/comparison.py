@@ -141,9 +141,11 @@ class Comparison:
         for variable, score in self.differences[["variable", "score"]].drop_duplicates().itertuples(index=False):
             rows = pd.DataFrame([self._row(label, variable, score) for label in self.results])
             rows = rows.dropna(subset=score).sort_values(score, kind="stable")
-            if len(rows):
+            if len(rows):  # One lead may have no cases, as in a record of readings every other day.
                 behind = self.between(variable, score).xs(rows.method.iloc[0], level="against")
                 parts.append(rows.join(behind.rename(columns={"difference": "behind_best"}), on="method"))
+        if not parts:
+            raise DataError(f"{self.record.name} has no two readings so far apart as this lead; choose another --lead.")
         table = pd.concat(parts, ignore_index=True)
         return table.assign(scheme=self.results[BASELINES[0]].evaluation.scheme_label)
 
@@ -166,13 +168,18 @@ class Comparison:
         }
 
     def _losses_by_block(self) -> Iterator[tuple[str, str, np.ndarray, dict[str, np.ndarray]]]:
-        """Each variable and score, with the number of cases and each entry's summed losses, all (block, lead)."""
+        """Each variable and score, with the number of cases and each entry's summed losses, all (block, lead).
+
+        A variable that never changed, such as the rain of a dry spell, has nothing to rank by and is left out.
+        """
         pairs = self.pairs
         starts = bootstrap.block_starts(pairs.rows, len(pairs.lead_hours), pairs.steps_a_day)
         own = {label: result.evaluation.pairs for label, result in self.results.items()}
         counts = bootstrap.by_block(~np.isnan(pairs.observed), starts)
         sums = {label: bootstrap.by_block(one.losses(), starts) for label, one in own.items()}
         for index, variable in enumerate(pairs.variables):
+            if not _varies(pairs.observed[..., index]):
+                continue
             yield variable, main_score(variable), counts[..., index], {name: sums[name][..., index] for name in own}
             if variable == RAIN and all(one.wet_chances for one in own.values()):
                 wet = wet_steps(pairs.observed[..., index], pairs.wet_from)
@@ -310,12 +317,16 @@ def _fit(settings: Settings, record: Record, fold: folds.Fold, rows: np.ndarray,
     return _Fit(pairs, training_time, time.process_time() - started, model.forecaster.pretrained is not None, remarks)
 
 
+def _varies(values: np.ndarray) -> bool:
+    return bool(np.fmax.reduce(values, axis=None) > np.fmin.reduce(values, axis=None))
+
+
 def _evaluations(pairs: Mapping[str, MatchedPairs], record: Record, settings: Settings) -> dict[str, Evaluation]:
     """Each one's pairs beside the baselines', without any value that one of them has no forecast for."""
     unscored = np.logical_or.reduce([np.isnan(one.observed) for one in pairs.values()])
-    if unscored.all():
-        raise DataError(f"{record.name} has no reading that every entry forecast; give more data or a longer horizon.")
     observed = np.where(unscored, np.nan, pairs[BASELINES[0]].observed)
+    if not any(map(_varies, observed.T)):
+        raise DataError(f"The readings of {record.name} that can be scored never change; check the file and targets.")
     baselines = {name: pairs[name].forecasts[OURS] for name in BASELINES}
     evaluations = {}
     for label, own in pairs.items():

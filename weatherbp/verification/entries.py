@@ -18,11 +18,12 @@ DEFAULT = "default"  # The word for the settings that no config has changed.
 MOST_ENTRIES = 20  # Every pair is tested, and a table of more would be too wide to read.
 # These settings, or groups of them, decide what is scored, so every entry takes them from whichever sets them.
 SHARED = (
-    *("data", "station", "timezone", "latitude", "longitude", "elevation", "read", "step"),
-    *("crossval", "rain_at_least"),
+    *("data", "station", "timezone", "latitude", "longitude", "elevation", "places"),
+    *("read", "step", "crossval", "rain_at_least"),
 )
 OF_THE_RUN = ("report", "figures", "units", "language", "jobs")  # The first entry that sets one of these decides it.
-MODEL_KEYS = ("method", "features.", "network.", "training.")  # These change how a forecast is made, not what it is of.
+# The keys that start so change how a forecast is made, and not what it is of. A method may have a group of its name.
+MODEL_KEYS = ("method", "features.", "training.", *(f"{method}." for method in METHODS))
 _OF_THE_TASK = ("horizon", "targets", "inputs", "seed")  # A station's config may set these and still be the default.
 
 

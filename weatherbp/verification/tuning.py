@@ -1,6 +1,6 @@
 """Choosing settings by cross-validation, and testing the choice on data that had no part in it.
 
-The last fifth of the record is set aside. On the rest, the hidden layers grow until Q² stops improving. Then the
+The last fifth of the record is set aside. On the rest, the network grows until Q² stops improving. Then the
 activation and the rate are varied in turn, or else every combination in `tune.search` is tried, on the best so far.
 Only then is the last fifth forecast.
 """
@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import count, product
 from math import prod
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ MOST_COMBINATIONS = 1000  # That is hours of work on a small computer.
 HIDDEN = "network.hidden"
 ACTIVATION = "network.activation"
 RATE = "training.rate"
+BACKPROPAGATED = ("network", "recurrent")  # Only these methods have an activation and a rate to vary.
 ACTIVATIONS = ("relu", "tanh", "sigmoid", "gaussian")  # One of each shape. `bipolar` and `arctan` are much like tanh.
 RATE_FACTORS = (0.1, 0.3, 1, 3)  # Multiples of the given rate, about half a decade apart.
 WINNER = "winner"
@@ -115,7 +117,7 @@ class Candidate:
 class Tuning:
     """`test` is by WINNER, GIVEN and each baseline, over `test_span`. All other scores are from before it.
 
-    - `sweeps` are by the one setting that each varies, in the order that they were made. HIDDEN's is the growth.
+    - `sweeps` are by the one setting that each varies, in the order that they were made. The first is the growth.
     - `levelled_off` says whether Q² stopped improving before the sizes ran out.
     - `searched` are the combinations of `tune.search`.
     - `settings` have the winner's changes, and `given_settings` do not.
@@ -133,6 +135,11 @@ class Tuning:
     settings: Settings
     test: dict[str, Candidate]
     test_span: tuple[pd.Timestamp, pd.Timestamp]
+
+    @property
+    def size_key(self) -> str | None:
+        """The setting that was grown, if any."""
+        return next(iter(self.sweeps), None)
 
     @property
     def varied(self) -> list[str]:
@@ -232,7 +239,7 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     aimed_at = spec.targets if aim.variable is None else [spec.targets[aim.variable]]
     if not set(aimed_at) & set(spec.variables):  # The networks for rain and direction have fixed settings.
         sizes = []
-    sweep_values = _sweep_values(settings) if sizes and not grid else {}
+    sweep_values = _sweep_values(settings) if sizes and not grid and settings.method in BACKPROPAGATED else {}
     rows = issue_rows(record.table, spec)
     last = rows[-max(round(TEST_SHARE * len(rows)), 2) :]
     test = Fold.block(TEST_FOLD, last, rows, len(record.table), gap_steps(spec, settings), past=True)
@@ -255,7 +262,7 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     scorer = _Scorer(settings, earlier, folds, spec, on_fit)
     (given,) = scorer.score([{}])
     grown, best_size, levelled_off = _grow(sizes, scorer.score, gains)
-    sweeps = {HIDDEN: grown} if grown else {}
+    sweeps = dict.fromkeys(sizes[0], grown) if sizes else {}
     winner = _best([given, best_size or given])
     for key, values in sweep_values.items():
         sweeps[key] = scorer.score([winner.changes | {key: value} for value in values])
@@ -266,7 +273,8 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     if winner.failure:
         raise ConfigError(f"None of the settings could be trained. {winner.failure}")
     if winner.q2 == -np.inf:
-        raise DataError(f"The readings of {record.name} never change, so Q² cannot choose; check the file.")
+        names = ", ".join(VARIABLES[column].label for column in aimed_at)
+        raise DataError(f"The readings of {names} in {record.name} never change, so Q² cannot choose; check the file.")
 
     finalists: dict[str, Changes] = {WINNER: winner.changes}
     if winner.changes and not given.failure:
@@ -314,18 +322,19 @@ def _sweep_values(settings: Settings) -> dict[str, list[Any]]:
 
 
 def _plain_value(settings: Settings, key: str) -> Any:
-    return to_plain(reduce(getattr, key.split("."), settings))
+    return reduce(getitem, key.split(".", 2), to_plain(settings))
 
 
 def _sizes(settings: Settings) -> list[Changes]:
-    """The hidden layers to try, smallest first. Later layers keep their proportion to the first."""
-    if not method_named(settings.method).capabilities.hidden_layers:
+    """The sizes to try, smallest first. A perceptron's later layers keep their proportion to the first."""
+    capabilities = method_named(settings.method).capabilities
+    sizes = sorted(set(settings.tune.hidden))
+    if key := capabilities.size:
+        return [{key: size} for size in _typed_values(settings, key, sizes, "tune.hidden")]
+    if not capabilities.hidden_layers:
         return []
     shape = settings.network.hidden or [1]
-    return [
-        {HIDDEN: [max(round(size * width / shape[0]), 1) for width in shape]}
-        for size in sorted(set(settings.tune.hidden))
-    ]
+    return [{HIDDEN: [max(round(size * width / shape[0]), 1) for width in shape]} for size in sizes]
 
 
 def _grid(settings: Settings) -> list[Changes]:
@@ -343,19 +352,24 @@ def _grid(settings: Settings) -> list[Changes]:
         )
     typed: dict[str, list[Any]] = {}
     for key, values in search.items():
-        try:
-            each = [override(settings, {key: value}) for value in values]
-            for changed in each:
-                method_named(changed.method)
-        except ConfigError as error:
-            raise ConfigError(f"In tune.search: {error}") from None
+        typed[key] = _typed_values(settings, key, values, "tune.search")
         if not key.startswith(MODEL_KEYS):
             raise ConfigError(
-                f"tune.search cannot vary {key}; it takes method and keys of features, network and training, "
-                "such as training.rate."
+                f"tune.search cannot vary {key}; it takes method and keys of features, network, training and "
+                "the method's own group, such as training.rate."
             )
-        typed[key] = [_plain_value(changed, key) for changed in each]
     return [dict(zip(typed, values, strict=True)) for values in product(*typed.values())] if typed else []
+
+
+def _typed_values(settings: Settings, key: str, values: list[Any], source: str) -> list[Any]:
+    """The values that the setting `source` lists for another, checked before any is trained."""
+    try:
+        each = [override(settings, {key: value}) for value in values]
+        for changed in each:
+            method_named(changed.method)
+    except ConfigError as error:
+        raise ConfigError(f"In {source}: {error}") from None
+    return [_plain_value(changed, key) for changed in each]
 
 
 def _grow(

@@ -17,7 +17,13 @@ en:
   builtin_note: "* This entry blends in the built-in model, which has learnt from hundreds of other stations. The same entry with features.builtin=false learns from this record alone."
   fixed_networks: "Whatever its method, every entry forecasts {variables} by the same kind of small network. So these differ only through the inputs, the horizon, the ensemble, the seed and the built-in model."
   star: "* with the built-in model, which has learnt from other stations"
+  outside_note: "{entry} also has {sources}, which not every entry has."
+  never_changed: "Not ranked, since its readings never changed: {variables}."
   entry: entry
+  ahead: ahead
+  behind: behind
+  gap: "gap in {score}"
+  p_alone: p, not adjusted
   bias: bias
   coverage: in the 80% band
   behind_best: behind the best
@@ -43,7 +49,7 @@ en:
   q2s: Q² by lead
   q2s_caption: The share of the variation that the forecast explains; 1 is perfect. The seasons alone earn a high Q², so what counts is the distance above climatology.
   every_pair: Every pair
-  every_pair_caption: The error of the row's entry less that of the column's, with the adjusted p in brackets. The file differences.csv has every lead, with intervals.
+  every_pair_caption: The same test for each two entries. The file differences.csv also has it at each lead.
   folds: Error by fold
   folds_caption: Each fold is a different stretch of weather, so compare within a column.
   entries: The entries
@@ -66,7 +72,13 @@ vi:
   builtin_note: "* Phương án này kết hợp mô hình có sẵn, vốn đã học từ hàng trăm trạm khác. Với features.builtin=false, nó chỉ học từ chuỗi số liệu này."
   fixed_networks: "Dù dùng phương pháp nào, mọi phương án đều dự báo {variables} bằng cùng một loại mạng nhỏ. Vì vậy chúng chỉ khác nhau do đầu vào, hạn tối đa, tổ hợp, hạt giống ngẫu nhiên và mô hình có sẵn."
   star: "* có kết hợp mô hình có sẵn, vốn đã học từ các trạm khác"
+  outside_note: "{entry} có dùng thêm {sources}, mà không phải phương án nào cũng có."
+  never_changed: "Không xếp hạng, vì số liệu không hề thay đổi: {variables}."
   entry: phương án
+  ahead: tốt hơn
+  behind: kém hơn
+  gap: "chênh lệch {score}"
+  p_alone: p chưa hiệu chỉnh
   bias: độ lệch
   coverage: trong dải 80%
   behind_best: so với tốt nhất
@@ -92,7 +104,7 @@ vi:
   q2s: Q² theo hạn dự báo
   q2s_caption: Tỉ lệ biến động mà dự báo giải thích được; 1 là hoàn hảo. Riêng chu kỳ mùa đã cho Q² cao, nên điều đáng kể là mức vượt trên khí hậu.
   every_pair: Từng cặp phương án
-  every_pair_caption: Sai số của phương án ở hàng trừ đi sai số của phương án ở cột, với p đã hiệu chỉnh trong ngoặc. Tệp differences.csv có mọi hạn dự báo, kèm khoảng tin cậy.
+  every_pair_caption: Cùng kiểm định đó cho từng hai phương án. Tệp differences.csv còn có kết quả ở từng hạn dự báo.
   folds: Sai số theo từng phần
   folds_caption: Mỗi phần là một giai đoạn thời tiết khác nhau, nên hãy so sánh trong cùng một cột.
   entries: Các phương án

@@ -9,12 +9,20 @@ en:
   of_one: "Q² and {score} are those of {variable}. s is the seconds to train one fold."
   in_unit: " in {unit}"
   fixed_networks: The networks for rain and direction have a fixed size, so only tune.search can change them.
-  settings: {network.hidden: Hidden neurons, network.activation: Activation, training.rate: Learning rate}
+  settings:
+    network.hidden: Hidden neurons
+    recurrent.neurons: Recurrent neurons
+    som.neurons: Neurons of the map
+    hopfield.patterns: Stored patterns
+    network.activation: Activation
+    training.rate: Learning rate
   sweeps:
+    size: Score against size
     network.hidden: Score against hidden size
     network.activation: Score against activation
     training.rate: Score against learning rate
   sweep_captions:
+    size: Where the training score goes on improving and the held-out one does not, the network is overfitting.
     network.hidden: The neurons in each hidden layer. Where the training score goes on improving and the held-out one does not, the network is overfitting.
     network.activation: The hidden neurons' activation, at the best size. The rate is still the given one, which may suit one activation better than another.
     training.rate: The learning rate, at the best size and activation.
@@ -50,12 +58,20 @@ vi:
   of_one: "Q² và {score} là của {variable}. s là số giây huấn luyện một phần."
   in_unit: " ({unit})"
   fixed_networks: Mạng cho mưa và hướng gió có kích thước cố định, nên chỉ tune.search mới thay đổi được chúng.
-  settings: {network.hidden: Số nơ-ron ẩn, network.activation: Hàm kích hoạt, training.rate: Tốc độ học}
+  settings:
+    network.hidden: Số nơ-ron ẩn
+    recurrent.neurons: Số nơ-ron hồi quy
+    som.neurons: Số nơ-ron của bản đồ
+    hopfield.patterns: Số mẫu lưu trữ
+    network.activation: Hàm kích hoạt
+    training.rate: Tốc độ học
   sweeps:
+    size: Điểm số theo kích thước
     network.hidden: Điểm số theo kích thước lớp ẩn
     network.activation: Điểm số theo hàm kích hoạt
     training.rate: Điểm số theo tốc độ học
   sweep_captions:
+    size: Khi điểm huấn luyện vẫn tốt lên mà điểm kiểm định thì không, mạng đang quá khớp.
     network.hidden: Số nơ-ron trong mỗi lớp ẩn. Khi điểm huấn luyện vẫn tốt lên mà điểm kiểm định thì không, mạng đang quá khớp.
     network.activation: Hàm kích hoạt của nơ-ron ẩn, ở kích thước tốt nhất. Tốc độ học vẫn như ban đầu, và có thể hợp với hàm này hơn hàm khác.
     training.rate: Tốc độ học, ở kích thước và hàm kích hoạt tốt nhất.
