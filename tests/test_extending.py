@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from numpy import nan
 
+from tests.forecast_rows import read_rows
 from tests.stations.logs import hourly, read, same, weather, write
 from weatherbp.config import defaults
 from weatherbp.guidance.reading import read_guidance
-from weatherbp.products.archive import read_forecasts
 from weatherbp.stations import File, names, readers
 from weatherbp.variables import TEMPERATURE, VARIABLES, Limits, Variable
 
@@ -47,7 +47,7 @@ def test_a_registered_reader_serves_observations_guidance_and_archives(monkeypat
     path = write(workbook(pd.DataFrame([forecast])), "forecast.toy")
     issue_step = np.array([table.index[0].timestamp() // 3600], int)
     same(read_guidance(path, record, defaults()).runs[TEMPERATURE].at(issue_step, 6).value, [4.5])
-    same(read_forecasts(path)[["lead_hours", TEMPERATURE]], [[6, 4.5]])
+    same(read_rows(path)[["lead_hours", TEMPERATURE]], [[6, 4.5]])
 
 
 @pytest.fixture

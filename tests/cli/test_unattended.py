@@ -15,11 +15,11 @@ import pytest
 import yaml
 
 from tests.backyard import TINY, contents, install, save, set_clock, weather
+from tests.forecast_rows import read_rows
 from weatherbp.cli.main import main
 from weatherbp.config import packaged
 from weatherbp.files import locked
 from weatherbp.models.storage import load_model
-from weatherbp.products.archive import read_forecasts
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
@@ -110,7 +110,7 @@ def test_the_example_runs_as_cron_runs_it(tmp_path):
     assert len(contents(folder / "public")) == len(yaml.safe_load(example)["outputs"])
     assert "°C" in (folder / "public/bulletin.txt").read_text("utf-8")
     assert (folder / "public/meteogram.png").read_bytes().startswith(b"\x89PNG")
-    assert set(read_forecasts(folder / "archive.csv").issued) == {table.index[-1]}
+    assert set(read_rows(folder / "archive.csv").issued) == {table.index[-1]}
 
 
 def test_a_month_of_cron(cli, monkeypatch):
@@ -159,7 +159,7 @@ def test_a_month_of_cron(cli, monkeypatch):
 
 
 def assert_whole_and_nothing_lost(cli, before, after):
-    assert len(read_forecasts("archive.csv")) >= 72
+    assert len(read_rows("archive.csv")) >= 72
     for name, content in contents().items():
         assert content in (before[name], after[name]) or (name == "archive.csv" and after[name].startswith(content))
     cli(FORECAST)

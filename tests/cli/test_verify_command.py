@@ -132,7 +132,6 @@ def test_one_station_is_taken_from_a_file_of_several(cli):
     assert ours().bias.tolist() == pytest.approx([1])
     forecasts.query("station == 'A'").to_csv("hindcast.csv", index=False)
     assert "no forecasts for B" in cli(f"{VERIFY} --station B", code=65).stderr
-    cli(f"{VERIFY} --station all", code=2)
 
 
 @pytest.mark.parametrize(
@@ -149,8 +148,12 @@ def test_forecasts_that_cannot_be_scored_say_why(cli, line, cause):
     weather(30, 3).to_csv("station.csv", index=False)
     Path("hindcast.csv").write_text(f"issued,time,lead_hours,temperature_c,in_sample\n{line}\n")
     assert cause in cli(f"{VERIFY} -q", code=65).stderr
-    assert "not a table of forecasts" in cli("verify station.csv hindcast.csv", code=65).stderr
     assert not Path("out").exists()
+
+
+def test_readings_are_not_taken_for_forecasts(cli):
+    weather(30, 3).to_csv("station.csv", index=False)
+    assert "it holds the very readings" in cli("verify station.csv station.csv", code=65).stderr
 
 
 def test_a_few_forecasts_are_not_said_to_beat_anything(cli, hindcast):

@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 
 from tests import backyard
+from tests.forecast_rows import read_rows
 from weatherbp import pipeline
 from weatherbp.errors import DataError, NotFoundError
 from weatherbp.products import archive
-from weatherbp.products.archive import append_forecast, read_forecasts
+from weatherbp.products.archive import append_forecast
 from weatherbp.products.issuing import issue
+from weatherbp.verification.verify import files
 
 # Archives in this layout exist, so this text must never change.
 FIRST_RELEASE = """\
@@ -52,7 +54,7 @@ def test_each_forecast_is_kept_once_in_any_order(path):
     for day in (12, 12, 13, 11, 12, 13, 11):
         append_forecast(path, forecast(day))
     assert len(path.read_text().splitlines()) == 1 + 3 * 2
-    found = read_forecasts(path)
+    found = read_rows(path)
     assert found.issued.dt.day.tolist() == [11, 11, 12, 12, 13, 13]
     assert found.temperature_c_q90[2:4].to_numpy() == pytest.approx(
         forecast(12).forecast.quantile(0.9)[0, :, 0], abs=0.006
@@ -63,7 +65,7 @@ def test_stations_can_share_an_archive(path):
     for station in ("007", "=1+1", "a,b", "007", "a,b"):
         append_forecast(path, forecast(12), station)
     assert [row[0] for row in csv.reader(path.read_text().splitlines())][1::2] == ["007", "'=1+1", "a,b"]
-    assert set(read_forecasts(path).station) == {"007", "=1+1", "a,b"}
+    assert set(read_rows(path).station) == {"007", "=1+1", "a,b"}
 
 
 def test_a_station_that_has_stopped_is_kept_once_while_others_go_on(path, monkeypatch):
@@ -78,7 +80,7 @@ def test_an_append_torn_at_any_byte_is_mended(path):
     append_forecast(path, forecast(11))
     first = path.read_bytes()
     append_forecast(path, forecast(12))
-    whole, expected = path.read_bytes(), read_forecasts(path)
+    whole, expected = path.read_bytes(), read_rows(path)
     for size in range(len(first), len(whole)):
         path.write_bytes(whole[:size])
         append_forecast(path, forecast(12))
@@ -86,18 +88,18 @@ def test_an_append_torn_at_any_byte_is_mended(path):
     for size in range(len(first), len(whole), 23):
         path.write_bytes(whole[:size] + b"\0" * (size % 2 * 40))  # a power cut can leave NULs
         for _ in range(2):
-            found = read_forecasts(path).query("issued.dt.day < 13")
+            found = read_rows(path).query("issued.dt.day < 13")
             assert len(found) >= 2
             pd.testing.assert_frame_equal(found, expected[: len(found)])
             append_forecast(path, forecast(13))
-        assert (read_forecasts(path).issued.dt.day == 13).sum() == 2
+        assert (read_rows(path).issued.dt.day == 13).sum() == 2
 
 
 def test_new_columns_widen_the_archive(path):
     append_forecast(path, forecast(11))
-    before = read_forecasts(path)
+    before = read_rows(path)
     append_forecast(path, forecast(12, (0.025, 0.9)))
-    found = read_forecasts(path)
+    found = read_rows(path)
     pd.testing.assert_frame_equal(found[list(before)][:2], before)
     assert found["temperature_c_q2.5"].notna().tolist() == [False, False, True, True]
 
@@ -111,12 +113,12 @@ def test_a_file_that_is_no_archive_is_left_alone(path):
 
 def test_an_archive_of_the_first_release_opens_and_grows(path):
     path.write_text(FIRST_RELEASE)
-    found = read_forecasts(path)
+    found = read_rows(path)
     assert [time.isoformat() for time in found.time] == [line.split(",")[1] for line in FIRST_RELEASE.split()[1:]]
     assert found.temperature_c.tolist() == [8.25, -0.5, 7, 6.5]
     assert found.in_sample.tolist() == [True, True, False, False]
     append_forecast(path, forecast(11))
-    assert read_forecasts(path).temperature_c[2:].tolist() == [8.25, -0.5, 7, 6.5]
+    assert read_rows(path).temperature_c[2:].tolist() == [8.25, -0.5, 7, 6.5]
 
 
 @pytest.mark.parametrize("way", SAVED | ONLY_READ)
@@ -124,35 +126,35 @@ def test_an_archive_survives_a_spreadsheet(path, way):
     saved = path.with_name("saved.csv")
     path.write_text(FIRST_RELEASE)
     saved.write_bytes((SAVED | ONLY_READ)[way](FIRST_RELEASE))
-    pd.testing.assert_frame_equal(read_forecasts(saved), read_forecasts(path))
+    pd.testing.assert_frame_equal(read_rows(saved), read_rows(path))
     if way in SAVED:
         for file in (path, saved, saved):
             append_forecast(file, forecast(11))
-        pd.testing.assert_frame_equal(read_forecasts(saved), read_forecasts(path))
+        pd.testing.assert_frame_equal(read_rows(saved), read_rows(path))
 
 
 def test_a_long_archive_is_read_in_pieces_as_it_would_be_whole(path, monkeypatch):
     for day in range(11, 19):
         append_forecast(path, forecast(day))
-    text, whole = path.read_text(), read_forecasts(path)
+    text, whole = path.read_text(), read_rows(path)
     path.write_text(text + "2023-10-19T00:00:00+02:00,2023")
     for size in (50, 300, len(text) - 200):
-        monkeypatch.setattr(archive, "CHUNK_BYTES", size)
-        pd.testing.assert_frame_equal(read_forecasts(path), whole)
+        monkeypatch.setattr(files, "CHUNK_BYTES", size)
+        pd.testing.assert_frame_equal(read_rows(path), whole)
     path.write_text(text.replace("2023-10-17T02:00:00+02:00,2,", "2023-10-17T02:00:00+02:00,-2,"))
-    monkeypatch.setattr(archive, "CHUNK_BYTES", 300)
+    monkeypatch.setattr(files, "CHUNK_BYTES", 300)
     with pytest.raises(DataError, match="at line 15;"):
-        read_forecasts(path)
+        read_rows(path)
 
 
 def test_local_dates_are_read_or_refused_as_ambiguous(path):
     text = "issued,time,lead_hours,temperature_c\n{0}/03/2024 06:00,{0}/03/2024 07:00,1,4.5\n"
     path.write_text(text.format(13))
-    assert read_forecasts(path).issued[0] == pd.Timestamp("2024-03-13T06:00")
-    assert read_forecasts(path, "Asia/Tokyo").issued[0].isoformat() == "2024-03-13T06:00:00+09:00"
+    assert read_rows(path).issued[0] == pd.Timestamp("2024-03-13T06:00")
+    assert read_rows(path, "Asia/Tokyo").issued[0].isoformat() == "2024-03-13T06:00:00+09:00"
     path.write_text(text.format("04"))
     with pytest.raises(DataError, match="day and month"):
-        read_forecasts(path)
+        read_rows(path)
 
 
 @pytest.mark.parametrize(
@@ -161,7 +163,7 @@ def test_local_dates_are_read_or_refused_as_ambiguous(path):
         ("8.25", "8.2.5x", "'8.2.5x' as temperature_c at line 2"),
         ("\n2023-10-29T02:00:00+01:00", "\n########", "'########' as issued at line 4"),
         (",2,", ",-2,", "as lead_hours at line 3"),
-        ("issued,", "run,", "not a table of forecasts"),
+        (FIRST_RELEASE, "time,visitors\n2024-03-01,3\n", "not a table of forecasts"),
         (FIRST_RELEASE, '{"forecast": [{"issued"', "not the whole of a forecast's JSON"),
         (FIRST_RELEASE, "", "not a table of forecasts"),
     ],
@@ -169,7 +171,7 @@ def test_local_dates_are_read_or_refused_as_ambiguous(path):
 def test_a_damaged_file_gets_a_sentence(path, old, new, message):
     path.write_text(FIRST_RELEASE.replace(old, new))
     with pytest.raises(DataError, match=re.escape(message)):
-        read_forecasts(path)
+        read_rows(path)
 
 
 def test_hindcasts_read_back_in_metric_from_either_units(cli):
@@ -178,13 +180,10 @@ def test_hindcasts_read_back_in_metric_from_either_units(cli):
     cli(words, "-o", "metric.csv")
     cli(words, "-o", "imperial.csv", "--set", "units=imperial")
     cli(words, "-o", "metric.json")
-    cli(words, "-o", "days.csv", "--daily")
     assert "pressure_inhg" in Path("imperial.csv").read_text()
-    metric = read_forecasts("metric.csv")
+    metric = read_rows("metric.csv")
     assert metric.groupby("issued").in_sample.all().tolist() == [True, False, False, False, False]
-    pd.testing.assert_frame_equal(read_forecasts("imperial.csv"), metric, rtol=0, atol=0.25)
-    pd.testing.assert_frame_equal(read_forecasts("metric.json"), metric)
-    with pytest.raises(DataError, match="without --daily"):
-        read_forecasts("days.csv")
+    pd.testing.assert_frame_equal(read_rows("imperial.csv"), metric, rtol=0, atol=0.25)
+    pd.testing.assert_frame_equal(read_rows("metric.json"), metric)
     with pytest.raises(NotFoundError):
-        read_forecasts("absent.csv")
+        read_rows("absent.csv")

@@ -25,9 +25,8 @@ def missing_by(**errors):
     observed = outcomes(RECORD.table, variables, rows, np.zeros((500, 24, 1)))
     medians = {method: observed + np.float32(error)[..., None] for method, error in errors.items()}
     issued, hours = RECORD.table.index[rows], np.arange(3, 73, 3)
-    return Evaluation(
-        "verify", MatchedPairs(issued, rows, 0 * rows, RECORD.step, hours, variables, observed, medians, {})
-    )
+    pairs = MatchedPairs(issued, rows, 0 * rows, RECORD.step, hours, variables, observed, medians, {})
+    return Evaluation("verify", replace(pairs, rivals=tuple(errors.keys() & {"guidance"})))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +67,7 @@ def test_raw_guidance_is_compared_only_where_there_was_some():
     rows = {row["method"]: row for row in csv.DictReader(io.StringIO(files["scores.csv"]))}
     assert (rows["guidance"]["n"], rows["weatherbp"]["n"]) == ("100", "500")
     assert float(rows["weatherbp"]["skill_guidance"]) == pytest.approx(1 - 1 / 1.25)
-    assert "temperature 1.00 against 1.25 °C" in files["report.html"]
+    assert "by 20% (typical error 1.00 °C against 1.25 °C" in files["report.html"]
     assert next(line for line in scorecard.score_lines(evaluation, SETTINGS) if "3 hours" in line).endswith("+20%")
 
 

@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 
 import weatherbp
+from tests.forecast_rows import read_rows
 from tests.verification.weather import farm
 from weatherbp import pipeline
 from weatherbp.errors import DataError
-from weatherbp.products.archive import append_forecast, read_forecasts
+from weatherbp.products.archive import DAY_EXTREMES, append_forecast
 from weatherbp.products.issuing import issue
 
 PINNED = Path(__file__).parents[1] / "models/stored/2-archive.csv"  # Archives like it exist, so it is never made again.
@@ -78,11 +79,12 @@ def test_an_archive_of_format_2_is_scored_with_no_model_or_settings(cli):
     assert {"wind_speed_ms", "wind_gust_ms", "wind_direction_deg"} < set(scores.index)
 
 
-def test_the_same_settings_add_rows_and_no_column_to_an_archive_of_format_2(tmp_path):
+def test_the_same_settings_add_rows_and_only_the_days_extremes_to_an_archive_of_format_2(tmp_path):
     path = shutil.copy(PINNED, tmp_path / "archive.csv")
     keep(path, [ISSUED[-1], "2021-03-28T06:00"])
-    assert Path(path).read_bytes().startswith(PINNED.read_bytes())
-    assert read_forecasts(path).issued.nunique() == len(ISSUED) + 1
+    pinned, grown = (pd.read_csv(one, dtype=str) for one in (PINNED, path))
+    pd.testing.assert_frame_equal(grown.drop(columns=list(DAY_EXTREMES))[: len(pinned)], pinned)
+    assert read_rows(path).issued.nunique() == len(ISSUED) + 1
 
 
 def test_each_forecast_is_judged_by_the_threshold_that_it_was_issued_with(cli):
@@ -120,10 +122,10 @@ def test_a_forecast_is_never_written_over_an_archive_of_format_2(cli):
 def test_a_spreadsheet_leaves_the_definitions_whole(tmp_path):
     path = tmp_path / "archive.csv"
     pd.read_csv(PINNED).to_csv(path, sep=";", decimal=",", index=False, encoding="utf-8-sig", lineterminator="\r\n")
-    expected = read_forecasts(PINNED)
-    pd.testing.assert_frame_equal(read_forecasts(path), expected)
+    expected = read_rows(PINNED)
+    pd.testing.assert_frame_equal(read_rows(path), expected)
     keep(path, ["2021-03-28T06:00"])
-    pd.testing.assert_frame_equal(read_forecasts(path)[: len(expected)], expected)
+    pd.testing.assert_frame_equal(read_rows(path)[: len(expected)], expected)
 
 
 @pytest.mark.parametrize(
@@ -138,4 +140,4 @@ def test_a_damaged_or_newer_archive_gets_a_sentence(tmp_path, old, new, message)
     path = tmp_path / "archive.csv"
     path.write_text(PINNED.read_text().replace(old, new))
     with pytest.raises(DataError, match=message):
-        read_forecasts(path)
+        read_rows(path)

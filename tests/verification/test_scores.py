@@ -37,13 +37,13 @@ def test_what_has_no_score_is_nan():
 
 
 def test_coverage_includes_the_bounds_and_skips_what_is_missing():
-    assert scores.coverage(np.full(5, 2.0), np.full(5, 3.0), np.r_[OBSERVED, np.nan]) == 0.5
+    assert scores.mean(scores.inside(np.full(5, 2.0), np.full(5, 3.0), np.r_[OBSERVED, np.nan])) == 0.5
 
 
 def test_pinball_matches_a_hand_calculation():
     # Too high by 1, which costs 0.1 a unit, and too low by 2 and 1, which cost 0.9.
-    assert scores.pinball(FORECAST, OBSERVED, level=0.9) == pytest.approx((0.1 + 2.7) / 4)
-    assert scores.pinball(FORECAST, OBSERVED, level=0.5) == pytest.approx(scores.mae(FORECAST, OBSERVED) / 2)
+    assert scores.pinball_loss(FORECAST, OBSERVED, level=0.9).mean() == pytest.approx((0.1 + 2.7) / 4)
+    assert scores.pinball_loss(FORECAST, OBSERVED, level=0.5) == pytest.approx(np.abs(FORECAST - OBSERVED) / 2)
 
 
 @given(st.integers(0, 1000))

@@ -15,19 +15,23 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("forecasts", required=False)
-@run_options("station", "model", "report", "figures", "guidance")
-def verify(run: Run, forecasts: str | None) -> None:
-    """Score an archive or a hindcast against what was then observed, and say if errors have drifted.
+@click.option("--against", metavar="FILE", multiple=True, help="Someone else's forecasts, to compare with. Repeatable.")
+@click.option("--daily", is_flag=True, help="Score each local day's minimum, maximum and rain, and not each step.")
+@run_options("station", "model", "report", "figures", "guidance", "scheduler")
+def verify(run: Run, forecasts: str | None, against: tuple[str, ...], daily: bool) -> None:
+    """Score past forecasts against what was then observed, beside the provider's and other people's.
 
-    Without FORECASTS, the config's archive is scored.
+    FORECASTS is an archive, a hindcast, daily rows or someone else's file. Without it, the config's archive is scored.
 
-    Example: weatherbp verify archive.csv station.csv
+    Example: weatherbp verify archive.csv station.csv --against official.csv
     """
+    from weatherbp.workflows.verify import Request
     from weatherbp.workflows.verify import verify as verify_one
 
-    if run.all_stations:
-        raise UsageError("verify works on one station at a time; name one with --station.")
     forecasts = forecasts or run.settings.archive
     if not forecasts:
         raise UsageError("verify needs forecasts; name an archive or a hindcast, or give -c a config that has archive.")
-    verify_one(run, forecasts)
+    request = Request(forecasts, against, daily)
+    if run.all_stations:
+        raise UsageError("verify works on one station at a time; name one with --station.")
+    verify_one(run, request)

@@ -21,9 +21,11 @@ from weatherbp.guidance.runs import (
     RAIN_PROBABILITY,
     Guidance,
     GuidanceOrigin,
+    LateRuns,
     Points,
     last_time,
     on_steps,
+    seconds_late,
     step_numbers,
 )
 from weatherbp.guidance.saved import saved_tables
@@ -49,11 +51,16 @@ _ISSUED = re.compile(r"(issued?|init(iali[sz]ation)?|run|base|(forecast)?referen
 
 
 def read_guidance(
-    source: Any, record: Record, settings: Settings, like: GuidanceOrigin | None = None, live_horizon: int | None = None
+    source: Any,
+    record: Record,
+    settings: Settings,
+    like: GuidanceOrigin | None = None,
+    live_horizon: int | None = None,
+    late: LateRuns | None = None,
 ) -> Guidance:
     """The runs in a path, folder, glob, DataFrame or list of Files, on the steps of `record`.
 
-    `like` is how a model's own guidance was read, and `live_horizon` is as in `on_steps`. NoTableError means that the
+    `like` is how a model's own guidance was read, and the last two are as in `on_steps`. NoTableError means that the
     source holds no runs at all.
     """
     saved = saved_tables(source, settings)
@@ -71,7 +78,7 @@ def read_guidance(
         raise NoTableError(f"{name} holds no runs for {record.name}; download the guidance again.")
 
     joined = {column: Points(*map(np.concatenate, zip(*parts, strict=True))) for column, parts in found.items()}
-    runs = on_steps(joined, record, live_horizon)
+    runs = on_steps(joined, record, live_horizon, late)
     if not runs:
         raise DataError(
             f"{name} has no value for a time after its run became available, so it forecasts nothing; "
@@ -79,7 +86,9 @@ def read_guidance(
         )
     credit = ". ".join(dict.fromkeys(one.provider.CREDIT for one in saved if one.provider))
     origin = GuidanceOrigin(reader.file_units, reader.pressure_kind, reader.assumed_zone)
-    guidance = Guidance(name, runs, origin, credit=credit or None)
+    guidance = Guidance(
+        name, runs, origin, credit=credit or None, seconds_late=seconds_late(joined, record, live_horizon)
+    )
     notices = [notice for one in saved for notice in one.table.notices]
     if reader.assumed_zone and reader.assumed_zone != (like and like.assumed):
         notices.append(_confirm_shared_clock(guidance, record))

@@ -84,6 +84,14 @@ class Guidance(Struct, frozen=True):
     origin: GuidanceOrigin
     notices: tuple[str, ...] = ()
     credit: str | None = None  # the words that the provider's licence wants beside the data
+    seconds_late: int = 0  # for a live forecast, by how much its newest run came after the last observation
+
+
+class LateRuns(NamedTuple):
+    """The step numbers of live forecasts that had a run from after their last observation, and its `seconds_late`."""
+
+    steps: np.ndarray
+    seconds: np.ndarray
 
 
 def step_numbers(index: pd.DatetimeIndex, step: int) -> np.ndarray:
@@ -102,21 +110,34 @@ def last_time(record: Record) -> int:
     return int(record.table.index[-1:].as_unit("s").asi8[0])
 
 
-def on_steps(points: dict[str, Points], record: Record, live_horizon: int | None) -> dict[str, Runs]:
+def seconds_late(points: dict[str, Points], record: Record, live_horizon: int | None) -> int:
+    """How long after the last observation the newest run came that a live forecast may use, or else zero.
+
+    `live_horizon` is the seconds that a live forecast reaches, and None for a replay. Where runs go on past the
+    forecast's end, the record is a part of the past, and those after it are hindsight.
+    """
+    last = last_time(record)
+    newest = max((int(some.available.max()) for some in points.values()), default=0)
+    is_live = live_horizon is not None and min(newest, time.time()) <= last + live_horizon
+    return max(newest - last, 0) if is_live else 0
+
+
+def on_steps(
+    points: dict[str, Points], record: Record, live_horizon: int | None, late: LateRuns | None = None
+) -> dict[str, Runs]:
     """Each variable's runs on the steps of `record`. For daily data, the times of Points are on the station's clock.
 
     A run is usable from the first step at or after it became available. A day's row is complete only when
     the day is over, so a run is usable there from the day on which it came.
 
-    `live_horizon` is the seconds that a live forecast reaches, and None for a replay. In a live forecast, the runs
-    that came after the last observation are usable at it. That does not hold where runs go on past the forecast's
-    end, since the record is then a part of the past, and those runs are hindsight.
+    In a live forecast, the runs that came after the last observation are usable at it, as `seconds_late` allows.
+    `late` makes the same runs usable again for past forecasts, so that they can be compared with what they had.
     """
     step = record.origin.step_seconds
     last = last_time(record)
     phase = last % step
-    newest = min(max((some.available.max() for some in points.values()), default=0), time.time())
-    is_live = live_horizon is not None and newest <= last + live_horizon
+    if seconds := seconds_late(points, record, live_horizon):
+        late = LateRuns(np.array([last // step]), np.array([seconds]))
     points = {column: _ordered(some) for column, some in points.items()}
     if step >= DAY:
         daily = {column: _daily(column, some) for column, some in points.items()}
@@ -127,8 +148,10 @@ def on_steps(points: dict[str, Points], record: Record, live_horizon: int | None
         some = some._replace(available=some.available - phase, valid=some.valid - phase)
         some, before, after = _resampled(column, some, step, max(DAY, 3 * step))
         usable = some.available // step if step >= DAY else ceil_divide(some.available, step)
-        if is_live:
-            usable = np.minimum(usable, last // step)
+        if late:
+            had_until = np.maximum.accumulate(late.steps * step + late.seconds)
+            first_to_have = np.append(late.steps, usable.max(initial=0))[np.searchsorted(had_until, some.available)]
+            usable = np.minimum(usable, first_to_have)
         lead = some.valid // step - usable
         keys = some.valid // step * KEY_BASE + lead
         order = np.lexsort((-some.available, keys))

@@ -7,7 +7,7 @@ import numpy as np
 from weatherbp.errors import ConfigError
 from weatherbp.guidance.providers import PROVIDERS
 from weatherbp.guidance.providers.reply import LONGEST_RUN
-from weatherbp.guidance.runs import Guidance, GuidanceOrigin, Points, on_steps
+from weatherbp.guidance.runs import Guidance, GuidanceOrigin, LateRuns, Points, on_steps, seconds_late
 from weatherbp.guidance.store import Store
 from weatherbp.settings import Settings
 from weatherbp.stations import zones
@@ -35,8 +35,10 @@ def require_zone(record: Record, settings: Settings) -> None:
         )
 
 
-def stored_guidance(record: Record, settings: Settings, live_horizon: int | None) -> Guidance | None:
-    """The stored runs that bear on `record`, or None if there are none. `live_horizon` is as in `on_steps`."""
+def stored_guidance(
+    record: Record, settings: Settings, live_horizon: int | None, late: LateRuns | None = None
+) -> Guidance | None:
+    """The stored runs that bear on `record`, or None if there are none. The last two are as in `on_steps`."""
     first, last = span(record)
     first = max(first - LONGEST_RUN, last - (LIVE_DAYS + 2) * DAY if live_horizon else 0)
     store = Store(settings)
@@ -56,12 +58,14 @@ def stored_guidance(record: Record, settings: Settings, live_horizon: int | None
             value=value,
             spread=np.full(len(value), np.nan),
         )
-    on_record = on_steps(points, record, live_horizon)
+    on_record = on_steps(points, record, live_horizon, late)
     if not on_record:
         return None
     provider = PROVIDERS[str(settings.provider)]
     units = {column: VARIABLES[column].metric for column in points if column in VARIABLES}
-    return Guidance(store.path.name, on_record, GuidanceOrigin(units, None, None), credit=provider.CREDIT)
+    origin = GuidanceOrigin(units, None, None)
+    lateness = seconds_late(points, record, live_horizon)
+    return Guidance(store.path.name, on_record, origin, credit=provider.CREDIT, seconds_late=lateness)
 
 
 def _on_clock(instants: np.ndarray, record: Record, settings: Settings) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from weatherbp.verification import scores
 from weatherbp.verification.bootstrap import block_starts, by_block, ratio_interval
-from weatherbp.verification.pairs import MatchedPairs, main_score
+from weatherbp.verification.pairs import MatchedPairs, select
 from weatherbp.verification.scores import Scores
 
 SEASONS = ("dec_feb", "mar_may", "jun_aug", "sep_nov")
@@ -53,20 +53,20 @@ def seasonal_mae(pairs: MatchedPairs) -> Scores:
     }
 
 
-def measure(pairs: MatchedPairs, skill: Scores, variables: list[str], seed: int) -> list[Drift]:
-    """Errors beside a model's `skill` for its `variables`: over the whole period and, in a long one, lately.
+def relative_errors(pairs: MatchedPairs, skill: Scores, variables: list[str]) -> np.ndarray:
+    """Errors over the expected MAE in a model's `skill`, which is for `variables`, as their sum and count by case.
 
-    Rain is left out, since its errors grow in any wet spell.
+    The result is (2, case, variable). Rain is left out, since its errors grow in any wet spell.
     """
-    common = [variable for variable in pairs.variables if variable in variables and main_score(variable) == "mae"]
-    if not common:
-        return []
     leads = min(len(pairs.lead_hours), len(skill["mae"]))
-    expected = np.stack([skill.get(f"mae_{season}", skill["mae"]) for season in SEASONS])
-    expected = expected[:, :leads, [variables.index(variable) for variable in common]]
-    errors = pairs.losses()[:, :leads, [pairs.variables.index(variable) for variable in common]]
-    relative = scores.ratio(errors, expected.astype(np.float32)[season_of(pairs.issued)])
+    expected = np.stack([skill.get(f"mae_{season}", skill["mae"])[:leads] for season in SEASONS])
+    expected = np.where(pairs.by_rmse, np.nan, select(expected, variables, pairs.variables))
+    relative = scores.ratio(pairs.losses(leads=slice(leads)), expected[season_of(pairs.issued)])
+    return scores.total_and_count(relative.swapaxes(0, 1))
 
+
+def measure(relative: np.ndarray, pairs: MatchedPairs, leads: int, seed: int) -> list[Drift]:
+    """The `relative_errors` of the cases of `pairs` at so many leads, over the whole period and lately."""
     recent_days = max(RECENT_DAYS, round(RECENT_HORIZONS * leads / pairs.steps_a_day))
     recent_steps = recent_days * pairs.steps_a_day
     first_cases = {"the whole period": 0}
@@ -76,10 +76,10 @@ def measure(pairs: MatchedPairs, skill: Scores, variables: list[str], seed: int)
     drifts = []
     for period, first in first_cases.items():
         starts = block_starts(pairs.rows[first:], leads, pairs.steps_a_day)
-        sums = by_block(relative[first:], starts).sum(1)
-        counts = by_block(~np.isnan(relative[first:]), starts).sum(1)
+        sums, counts = (by_block(part[first:], starts) for part in relative)
         interval = ratio_interval(sums, counts, seed, CONFIDENCE, LEAST_CORRELATION)
-        for variable, ratio, low, high in zip(common, interval.value, interval.low, interval.high, strict=True):
+        estimates = zip(pairs.variables, interval.value, interval.low, interval.high, strict=True)
+        for variable, ratio, low, high in estimates:
             if not np.isnan(ratio):
                 drifts.append(Drift(variable, period, float(ratio), float(low), float(high)))
     return drifts

@@ -7,15 +7,18 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from weatherbp.models.forecaster import Forecaster
 from weatherbp.nn.trainer import Log
 from weatherbp.verification import scores
 from weatherbp.verification.bootstrap import Interval
 from weatherbp.verification.drift import Drift
-from weatherbp.verification.events import EventPairs
-from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs
+from weatherbp.verification.events import AlertScore, EventPairs
+from weatherbp.verification.pairs import BASELINES, OURS, MatchedPairs
+from weatherbp.verification.rivals import HeadToHead, compare
 from weatherbp.verification.scores import Scores
+from weatherbp.verification.totals import Totals, fold_names
 
-BASELINES = ("climatology", "persistence")  # Every report has these, and gives every method's skill against them.
+__all__ = ["BASELINES", "Evaluation", "error_by"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,11 @@ class Evaluation:
     - `skill` is against each reference, as (variable,), over all leads.
     - `skill_by_lead` is against climatology, as (lead, variable).
     - `importance` is by variable, and then by group of inputs.
+    - `in_parts` are the totals of forecasts that were scored a part at a time. `pairs` is then only a sample to draw.
+    - `subject` is whose forecasts these are. Among the methods they are `OURS`, whoever made them.
+    - `provider` is the name of the source of raw guidance, if it has one.
+    - `by_day` says whether whole days were scored, from readings at finer steps.
+    - `forecaster` is the one that was trained, or in a cross-validation that of the first fold.
     """
 
     command: Literal["train", "crossval", "verify"]
@@ -38,11 +46,25 @@ class Evaluation:
     importance: dict[str, dict[str, float]] = field(default_factory=dict)
     events: list[EventPairs] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
+    alerts: list[AlertScore] = field(default_factory=list)
+    in_parts: Totals | None = None
+    subject: str = OURS
+    provider: str | None = None
+    by_day: bool = False
+    forecaster: Forecaster | None = None
+
+    @cached_property
+    def totals(self) -> Totals:
+        return self.in_parts or Totals.of(self.pairs)
+
+    @property
+    def tomorrow(self) -> MatchedPairs:
+        """Every case, at the lead nearest to 24 hours."""
+        return self.totals.tomorrow
 
     @cached_property
     def folds(self) -> list[str]:
-        """`all`, then each fold's number."""
-        return ["all", *(str(fold) for fold in np.unique(self.pairs.folds) if fold)]
+        return fold_names(self.pairs)
 
     @cached_property
     def scores(self) -> dict[str, Scores]:
@@ -50,28 +72,12 @@ class Evaluation:
 
         Skill is in each variable's `main_score`.
         """
-        pairs = self.pairs
-        groups = np.array([(pairs.folds.astype(str) == fold) | (fold == "all") for fold in self.folds])
-        found = {method: pairs.point_scores(method, groups) for method in pairs.forecasts}
-        if pairs.band:
-            low, high = (pairs.quantiles[level] for level in pairs.band)
-            found[OURS]["coverage"] = scores.coverage(low, high, pairs.observed, groups=groups)
-        losses = [scores.pinball(cube, pairs.observed, level=q, groups=groups) for q, cube in pairs.quantiles.items()]
-        if losses:
-            found[OURS]["pinball"] = np.mean(losses, axis=0)
+        return self.totals.scores()
 
-        def guided_error(method: str) -> np.ndarray:
-            return pairs.error_of(scores.mean(pairs.guided_losses(method), groups))
-
-        for baseline in BASELINES:
-            for name, own in found.items():
-                theirs = guided_error(baseline) if name == GUIDANCE else pairs.main_error(found[baseline])
-                own[f"skill_{baseline}"] = scores.skill(pairs.main_error(own), theirs)
-        if GUIDANCE in found:
-            found[OURS]["skill_guidance"] = scores.skill(guided_error(OURS), pairs.main_error(found[GUIDANCE]))
-        if pairs.wet_chances:  # It goes last, so that no column of scores.csv moves with the presence of rain.
-            found[OURS]["brier"] = found[OURS].pop("brier")
-        return found
+    @cached_property
+    def head_to_heads(self) -> list[HeadToHead]:
+        """How weatherbp fared against each rival, in each variable and event that both forecast."""
+        return compare(self.totals.by_day)
 
     def pooled(self, score: str, method: str = OURS) -> np.ndarray:
         """(lead, variable), over all folds."""
@@ -83,7 +89,7 @@ class Evaluation:
 
     def frame(self) -> pd.DataFrame:
         """One row per fold, method, variable and lead that had anything to score."""
-        levels = {"fold": self.folds, "method": list(self.scores)}
+        levels = {"fold": self.folds, "method": [self.name_of(method) for method in self.scores]}
         levels |= {"variable": self.pairs.variables, "lead_hours": list(self.pairs.lead_hours)}
         table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
         absent = np.full_like(self.scores[OURS]["mae"], np.nan)
@@ -93,6 +99,9 @@ class Evaluation:
         if self.scheme:
             table["scheme"] = self.scheme_label
         return table[table.n > 0].reset_index(drop=True)
+
+    def name_of(self, method: str) -> str:
+        return self.subject if method == OURS else method
 
     @property
     def scheme_label(self) -> str | None:

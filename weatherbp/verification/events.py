@@ -5,6 +5,7 @@ Only days after the day of issue are scored, since that one is partly observed. 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from weatherbp.products.probabilities import Probability
 from weatherbp.products.windows import has_local_days, local_dates, local_record, on_local_clock
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
+from weatherbp.verification.scores import brier_loss, ratio
 
 BINS = 10  # Reliability is given for each tenth of the probability scale, as is usual.
 LEAST_MONTH_DAYS = 10  # A month's frequency is not taken from fewer days.
@@ -45,8 +47,8 @@ class EventPairs:
         """
         cases = {
             "frequency": self.outcome,
-            "brier": (self.probability - self.outcome) ** 2,
-            "brier_climatology": (self.climatology - self.outcome) ** 2,
+            "brier": brier_loss(self.probability, self.outcome),
+            "brier_climatology": brier_loss(self.climatology, self.outcome),
         }
         groups = pd.DataFrame(cases).groupby(pd.Index(self.days_ahead, name="days_ahead"))
         table = groups.mean()
@@ -61,6 +63,34 @@ class EventPairs:
         ]
         groups = cases.groupby(np.minimum(cases.probability * BINS, BINS - 1).astype(int))
         return groups.mean().assign(n=groups.size()).reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class AlertScore:
+    """A contingency table with one entry for each day or night: whether it was warned of, and whether it happened.
+
+    It is warned of if a forecast that was issued `within` so long before its start gave it at least this `chance`.
+    `is_configured` says whether those are the settings of one of the user's alerts, and not the defaults.
+    """
+
+    event: str
+    chance: float
+    within: timedelta
+    is_configured: bool
+    hits: int
+    misses: int
+    false_alarms: int
+    correct_negatives: int
+
+    @property
+    def probability_of_detection(self) -> float:
+        """The share of the events that were warned of."""
+        return float(ratio(np.array(self.hits), np.array(self.hits + self.misses)))
+
+    @property
+    def false_alarm_ratio(self) -> float:
+        """The share of the warnings that nothing followed."""
+        return float(ratio(np.array(self.false_alarms), np.array(self.hits + self.false_alarms)))
 
 
 def match(

@@ -1,8 +1,8 @@
 """Matched pairs: several methods' forecasts of the same cases, beside what was then observed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from weatherbp.verification import scores
 # The names of two methods in reports.
 OURS = "weatherbp"
 GUIDANCE = "guidance"
+BASELINES = ("climatology", "persistence")  # Every report has these, and gives every method's skill against them.
 
 
 class References(NamedTuple):
@@ -31,13 +32,14 @@ class MatchedPairs:
     """Cases are in order of issue. Arrays are (case, lead, variable) in metric units.
 
     `observed` is NaN wherever nothing was observed or weatherbp gave no forecast, and only there is a baseline
-    absent, so methods are scored on the same values. Raw guidance may cover fewer, and the other references have no
-    rain or direction.
+    absent, so methods are scored on the same values. A rival, which is raw guidance or someone else's forecast, may
+    cover fewer, and the other references have no rain or direction.
 
     - `rows` are the issue times' positions in the record's table, and `folds` their folds, from 1, or 0 for none.
     - `forecasts` are by method. They are medians, or for rain expected amounts.
     - `quantiles` are weatherbp's, by rising level. They are NaN for rain and direction.
     - `wet_chances` (case, lead) are by method, and are the chances that a step has at least `wet_from` mm.
+    - `rivals` are the methods that are rivals.
     """
 
     issued: pd.DatetimeIndex
@@ -51,6 +53,7 @@ class MatchedPairs:
     quantiles: dict[float, np.ndarray]
     wet_chances: dict[str, np.ndarray] = field(default_factory=dict)
     wet_from: float = np.nan
+    rivals: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -82,6 +85,7 @@ class MatchedPairs:
             quantiles={level: cube(forecast.quantile(level)) for level in sorted(levels)},
             wet_chances={} if chance is None else {OURS: chance.astype(np.float32)} | references.wet_chances,
             wet_from=forecast.shape.rain.threshold if forecast.shape.rain else np.nan,
+            rivals=(GUIDANCE,) if GUIDANCE in forecasts else (),
         )
 
     @classmethod
@@ -114,6 +118,7 @@ class MatchedPairs:
             quantiles={level: joined([part.quantiles[level] for part in parts], count) for level in first.quantiles},
             wet_chances={name: joined([part.wet_chances.get(name) for part in parts]) for name in rainy.wet_chances},
             wet_from=rainy.wet_from,
+            rivals=tuple(dict.fromkeys(rival for part in parts for rival in part.rivals)),
         )
 
     @property
@@ -145,30 +150,55 @@ class MatchedPairs:
         """Which variables are directions."""
         return np.array([VARIABLES[column].distribution == "circular" for column in self.variables])
 
-    def point_scores(self, method: str = OURS, groups: np.ndarray | None = None) -> scores.Scores:
-        """`scores.point_scores`, or for a direction its circular ones. Only rain has a `brier`, that of a wet step."""
+    def take(self, cases: np.ndarray | slice, leads: slice, methods: Sequence[str]) -> "MatchedPairs":
+        """A copy with some of the cases, leads and methods."""
+
+        def part(cube: np.ndarray) -> np.ndarray:
+            return cube[cases, leads].copy()
+
+        return replace(
+            self,
+            issued=self.issued[cases],
+            rows=self.rows[cases],
+            folds=self.folds[cases],
+            lead_hours=self.lead_hours[leads],
+            observed=part(self.observed),
+            forecasts={method: part(self.forecasts[method]) for method in methods},
+            quantiles={level: part(cube) for level, cube in self.quantiles.items()},
+            wet_chances={method: part(chances) for method, chances in self.wet_chances.items()},
+        )
+
+    def point_sums(self, method: str = OURS, groups: np.ndarray | None = None) -> scores.Scores:
+        """`scores.point_sums`, or for a direction its circular ones."""
         forecast = self.forecasts[method]
-        found = scores.point_scores(forecast, self.observed, groups=groups)
+        sums = scores.point_sums(forecast, self.observed, groups=groups)
         for index in np.flatnonzero(self.circular).tolist():
-            angular = scores.circular_scores(forecast[..., index], self.observed[..., index], groups=groups)
+            angular = scores.circular_sums(forecast[..., index], self.observed[..., index], groups=groups)
             for name, values in angular.items():
-                found[name][..., index] = values
-        if method in self.wet_chances:
-            index = self.variables.index(RAIN)
-            amounts = np.where(np.isnan(self.wet_chances[OURS]), np.nan, self.observed[..., index])
-            found["brier"] = np.full_like(found["mae"], np.nan)
-            wet = wet_steps(amounts, self.wet_from)
-            found["brier"][..., index] = scores.brier(self.wet_chances[method], wet, groups=groups)
-        return found
+                sums.setdefault(name, np.full_like(sums["n"], np.nan))[..., index] = values
+        return sums
+
+    def point_scores(self, method: str = OURS) -> scores.Scores:
+        return scores.of_sums(self.point_sums(method))
+
+    def wet_step_losses(self, method: str = OURS) -> np.ndarray:
+        """The Brier losses (case, lead) of a method's chance of a wet step, where weatherbp gave one."""
+        amounts = np.where(np.isnan(self.wet_chances[OURS]), np.nan, self.observed[..., self.variables.index(RAIN)])
+        return scores.brier_loss(self.wet_chances[method], wet_steps(amounts, self.wet_from))
 
     def main_error(self, found: scores.Scores) -> np.ndarray:
         """Of some `point_scores`, each variable's `main_score`."""
         return np.where(self.by_rmse, found["rmse"], found["mae"])
 
-    def losses(self, method: str = OURS, leads: slice = slice(None)) -> np.ndarray:
-        """The absolute errors, which are squared for a variable that is judged by its RMSE."""
+    def errors(self, method: str = OURS, leads: slice = slice(None)) -> np.ndarray:
+        """The forecast minus the observation, which for a direction goes the shorter way round."""
         errors = self.forecasts[method][:, leads] - self.observed[:, leads]
         errors[..., self.circular] = scores.turn(errors[..., self.circular])
+        return errors
+
+    def losses(self, method: str = OURS, leads: slice = slice(None)) -> np.ndarray:
+        """The absolute errors, which are squared for a variable that is judged by its RMSE."""
+        errors = self.errors(method, leads)
         errors[..., self.by_rmse] **= 2
         return np.abs(errors, out=errors)
 
@@ -176,12 +206,8 @@ class MatchedPairs:
         """Each variable's `main_score`, from a mean (..., variable) of its `losses`."""
         return np.where(self.by_rmse, np.sqrt(np.maximum(mean_loss, 0)), mean_loss)
 
-    def guided_losses(self, method: str = OURS) -> np.ndarray:
-        """The losses where there was raw guidance to compare with, and NaN elsewhere."""
-        return np.where(np.isnan(self.forecasts[GUIDANCE]), np.nan, self.losses(method))
 
-
-def main_score(column: str) -> str:
+def main_score(column: str) -> Literal["mae", "rmse"]:
     """The score that judges a variable. A median minimises the MAE, and a mean the RMSE.
 
     Rain is forecast as a mean. Its MAE is least for a forecast that it never rains.

@@ -12,24 +12,7 @@ Scores = dict[str, np.ndarray]
 
 def point_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
     """`n`, `mae`, `rmse`, `bias` (forecast minus observed) and `q2`, which is NaN if the observations do not vary."""
-    error = np.subtract(forecast, observed, dtype=np.result_type(forecast, observed, np.float32))
-    missing = np.isnan(error)
-    error[missing] = 0
-    n = total(~missing, groups)
-    squared = total(np.square(error), groups)
-
-    # The observations are shifted by one of their own values, so that pressure's 1000 hPa costs no precision.
-    shifted = np.subtract(observed, np.fmax.reduce(observed, initial=-np.inf), dtype=np.float64)
-    shifted[missing] = 0
-    mean_part = ratio(total(shifted, groups) ** 2, n)
-    variation = total(np.square(shifted, out=shifted), groups) - mean_part
-    return {
-        "n": n.round().astype(int),
-        "mae": ratio(total(np.abs(error), groups), n),
-        "rmse": np.sqrt(ratio(squared, n)),
-        "bias": ratio(total(error, groups), n),
-        "q2": 1 - ratio(squared, np.where(variation > 1e-10 * mean_part, variation, 0)),
-    }
+    return of_sums(point_sums(forecast, observed, groups=groups))
 
 
 def circular_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
@@ -37,23 +20,58 @@ def circular_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.nd
 
     `q2` is 1 − Σ(1 − cos(y − ŷ)) / Σ(1 − cos(y − ȳ)), where ȳ is the mean direction of the scored observations.
     """
-    error = turn(forecast - observed)
+    return of_sums(circular_sums(forecast, observed, groups=groups))
+
+
+def point_sums(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
+    """The sums that `point_scores` follow from. Those of several sets of cases add up to those of them all."""
+    error = np.subtract(forecast, observed, dtype=np.result_type(forecast, observed, np.float32))
     missing = np.isnan(error)
+    error[missing] = 0
+    scored = observed.astype(np.float64)  # In float32, pressure's 1000 hPa would leave no digits for its variance.
+    scored[missing] = 0
+    return {
+        "n": total(~missing, groups),
+        "error": total(error, groups),
+        "absolute": total(np.abs(error), groups),
+        "squared": total(np.square(error), groups),
+        "observed": total(scored, groups),
+        "observed_squared": total(np.square(scored, out=scored), groups),
+    }
+
+
+def circular_sums(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
+    """The sums that `circular_scores` follow from."""
+    error = turn(forecast - observed)
     angle = np.deg2rad(observed)
-    resultant = np.hypot(*(mean(np.where(missing, np.nan, wave(angle)), groups) for wave in (np.sin, np.cos)))
-    variance = np.where(resultant < 1 - 1e-4, 1 - resultant, 0)  # The margin is for sums in float32.
-    found = point_scores(error, np.zeros_like(error), groups=groups)
-    return found | {"q2": 1 - ratio(mean(1 - np.cos(np.deg2rad(error)), groups), variance)}
+    terms = {"sine": np.sin(angle), "cosine": np.cos(angle), "versine": 1 - np.cos(np.deg2rad(error))}
+    sums = {name: total(np.where(np.isnan(error), 0, values), groups) for name, values in terms.items()}
+    return point_sums(error, np.zeros_like(error), groups=groups) | sums
+
+
+def of_sums(sums: Scores) -> Scores:
+    """The scores from `point_sums`, or from `circular_sums` wherever there is a `sine` that is not NaN."""
+    n = sums["n"]
+    mean_part = ratio(sums["observed"] ** 2, n)
+    variation = sums["observed_squared"] - mean_part
+    # The margins are for rounding in the sums, which must not pass for variation.
+    q2 = 1 - ratio(sums["squared"], np.where(variation > 1e-11 * mean_part, variation, 0))
+    if "sine" in sums:
+        variation = n - np.hypot(sums["sine"], sums["cosine"])
+        circular_q2 = 1 - ratio(sums["versine"], np.where(variation > 1e-4 * n, variation, 0))
+        q2 = np.where(np.isnan(sums["sine"]), q2, circular_q2)[()]  # The index turns a lone value into a scalar.
+    return {
+        "n": n.round().astype(int),
+        "mae": ratio(sums["absolute"], n),
+        "rmse": np.sqrt(ratio(sums["squared"], n)),
+        "bias": ratio(sums["error"], n),
+        "q2": q2,
+    }
 
 
 def turn(degrees: np.ndarray) -> np.ndarray:
     """A difference of directions, from −180 to 180."""
     return degrees - 360 * np.round(degrees / 360)
-
-
-def brier(probability: np.ndarray, outcome: np.ndarray, *, groups: np.ndarray | None = None) -> np.ndarray:
-    """The mean of (probability − outcome)², where an outcome is 1 or 0."""
-    return mean(np.square(probability - outcome), groups)
 
 
 def mae(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> np.ndarray:
@@ -65,20 +83,20 @@ def q2(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None 
     return point_scores(forecast, observed, groups=groups)["q2"]
 
 
-def coverage(
-    low: np.ndarray, high: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None
-) -> np.ndarray:
-    """The share of observations from `low` to `high`, both included."""
-    inside = (low <= observed) & (observed <= high)
-    return ratio(total(inside, groups), total(~np.isnan(low + high + observed), groups))
+def brier_loss(probability: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+    """(probability − outcome)², where an outcome is 1 or 0. Its mean is the Brier score."""
+    return np.square(probability - outcome)
 
 
-def pinball(
-    forecast: np.ndarray, observed: np.ndarray, *, level: float, groups: np.ndarray | None = None
-) -> np.ndarray:
-    """The mean loss of a quantile: `level` for each unit that it is too low, and 1 − `level` for each too high."""
+def inside(low: np.ndarray, high: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    """1 for an observation from `low` to `high`, both included, and 0 for one outside. Its mean is the coverage."""
+    return np.where(np.isnan(low + high + observed), np.float32(np.nan), (low <= observed) & (observed <= high))
+
+
+def pinball_loss(forecast: np.ndarray, observed: np.ndarray, *, level: float) -> np.ndarray:
+    """The loss of a quantile: `level` for each unit that it is too low, and 1 − `level` for each too high."""
     miss = observed - forecast
-    return mean(np.maximum(level * miss, (level - 1) * miss), groups)
+    return np.maximum(level * miss, (level - 1) * miss)
 
 
 def skill(error: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -87,8 +105,13 @@ def skill(error: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 
 def mean(values: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
+    return ratio(*total_and_count(values, groups))
+
+
+def total_and_count(values: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
+    """The top and the bottom of a `mean`, along a first axis."""
     missing = np.isnan(values)
-    return ratio(total(np.where(missing, 0, values), groups), total(~missing, groups))
+    return np.stack([total(np.where(missing, 0, values), groups), total(~missing, groups)])
 
 
 def total(values: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:

@@ -18,6 +18,8 @@ from weatherbp.reports.painters import PAGE_COLOURS, svg
 from weatherbp.text import capitalised
 from weatherbp.variables import HUMIDITY, RAIN, TEMPERATURE, WIND_DIRECTION, WIND_SPEED
 
+STANDING_DAYS = 14  # A verdict is called old once a weekly `verify` has missed a turn.
+
 
 class Chance(NamedTuple):
     """A few words that stand out if the event is `notable`, which is to say more than unlikely."""
@@ -47,11 +49,32 @@ def html_page(view: ForecastView) -> str:
         days=[_day(view, row, day) for row, day in view.days.iterrows() if pending[row]],
         frost_definition=bulletin.frost_definition(view),
         past=bulletin.past_sentence(view),
+        standing=_standing(view),
         wide_chart=svg(meteogram(view, with_heading=False), PAGE_COLOURS),
         phone_chart=svg(phone._replace(legend=()), PAGE_COLOURS),  # The page has a legend that wraps.
         legend=phone.legend,
         tables=day_tables(view, with_frost=view.has_frost_risk),
     )
+
+
+def _standing(view: ForecastView) -> str:
+    """How the station's forecasts did against the raw guidance when `verify` last scored its archive, if it has."""
+    if not (view.issued.live and view.settings.archive):
+        return ""
+    from weatherbp.reports import rivals
+    from weatherbp.reports.language import Phrases
+    from weatherbp.verification.standing import load
+
+    standing = load(view.settings.archive, view.record)
+    if standing is None:
+        return ""
+    words = Phrases(view.settings.language, "rivals")
+    found = standing.head_to_head
+    ours, theirs = (view.words.amount(found.variable, error, difference=True) for error in (found.ours, found.theirs))
+    sentence = rivals.sentence(found, standing.provider, words.label(found.variable), (ours, theirs), words)
+    is_old = (view.time.date() - found.last).days > STANDING_DAYS
+    last = view.words("full_date", date=view.words.day(found.last), year=found.last.year)
+    return words("old_standing" if is_old else "standing", sentence=sentence, last=last)
 
 
 def _now(view: ForecastView) -> Card | None:

@@ -39,6 +39,18 @@ en:
   unread: "Not scored, since the data has no such column: {columns}."
   waiting: "{forecasts} not scored, since the data does not cover the time."
   in_sample: "{forecasts} in-sample, and left out."
+  medians_stand_in: >-
+    {forecasts} without a day's minimum and maximum, so those of the steps' medians stand in. They understate the day's
+    range; 'weatherbp forecast --daily' gives the real ones.
+  undated: "{name} has no issue times, so each forecast is taken to be from noon on the day before."
+  read_as: "{name}: read {header} as {label} in {unit}."
+  read_chance: "{name}: read {header} as the chance of {event}, as the settings define it."
+  unknown_event: "The chance of {event} is not scored, since the settings' events have none of that name."
+  no_runs: The guidance is not compared, since no scored forecast had a run that covers it.
+  no_common: >-
+    {name} is not compared, since it has no forecast that was issued on the same date as a scored one, of the same
+    variable and for the same later time.
+  newer: "Of two compared forecasts, that of {later} was usually {hours} hours newer than that of {earlier}."
   no_drift: "Drift was not judged, since that needs the station's trained model; name it with --model."
   fitted_climatology: >-
     There is under a year of data before the first forecast, so {subject} was fitted on data that includes the scored
@@ -102,6 +114,18 @@ vi:
   unread: "Không được đánh giá vì số liệu không có các cột này: {columns}."
   waiting: "{forecasts} không được đánh giá vì chưa có số liệu cho thời gian đó."
   in_sample: "{forecasts} thuộc thời kỳ huấn luyện nên bị loại."
+  medians_stand_in: >-
+    {forecasts} không có nhiệt độ thấp nhất và cao nhất trong ngày, nên dùng cực trị của các trung vị từng bước. Biên
+    độ ngày vì thế nhỏ hơn thực tế; 'weatherbp forecast --daily' cho giá trị đúng.
+  undated: "{name} không ghi thời điểm phát báo, nên mỗi dự báo được coi là phát lúc 12 giờ trưa hôm trước."
+  read_as: "{name}: đã đọc {header} là {label}, đơn vị {unit}."
+  read_chance: "{name}: đã đọc {header} là xác suất của {event}, theo định nghĩa trong cấu hình."
+  unknown_event: "Xác suất của {event} không được đánh giá, vì mục events trong cấu hình không có tên này."
+  no_runs: Không so sánh được với mô hình số trị, vì không dự báo nào được đánh giá có kết quả mô hình tương ứng.
+  no_common: >-
+    Không so sánh được với {name}, vì tệp không có dự báo nào phát cùng ngày, cho cùng yếu tố và cùng thời điểm với các
+    dự báo được đánh giá.
+  newer: "Trong mỗi cặp được so sánh, dự báo của {later} thường mới hơn dự báo của {earlier} {hours} giờ."
   no_drift: >-
     Chưa xét được sai số có tăng hay không, vì cần mô hình đã huấn luyện của trạm; hãy chỉ ra bằng --model.
   fitted_climatology: >-

@@ -44,8 +44,6 @@ en:
     {label} errors have drifted: over {period} they were {ratio} times the expected MAE (99% interval {low} to
     {high}). Unless the weather was unusual, check the sensor and its siting, then train again.
   rough: "These scores are rough, since the forecasts were issued on only {days}."
-  against_guidance: "Mean error beside that of the raw guidance, where there was some: {parts}."
-  ours_against_raw: "{label} {ours} against {raw} {unit}"
   expected_unjudged: "Errors as a multiple of the expected MAE: {ratios}. The period is too short to judge them."
   expected_in_line: "Errors are in line with the expected MAE; as a multiple of it: {ratios}."
   expected_within_noise: "Errors are within sampling noise of the expected MAE; as a multiple of it: {ratios}."
@@ -101,6 +99,20 @@ en:
   method: method
   band: "{share} band"
   raw_guidance: raw guidance
+  lowest: "lowest {label}"
+  highest: "highest {label}"
+  gain: our gain
+  against: "Against {rival}, on the values that both forecast"
+  days: days
+  their_bias: its bias
+  interval: 95% interval
+  beyond_chance: beyond chance
+  answers: {beyond_chance: "yes", may_be_chance: "no", too_early: too early}
+  chance_of: "the chance of {event}"
+  alerts: Alerts, counting each day or night once
+  alerts_header: [event, chance, within, hits, misses, false alarms, rightly quiet, caught, in vain]
+  alerts_note: Caught is the share of events that were warned of, and in vain the share of warnings that were false.
+  default_alert: "* No alert is set for it, so these are an alert's defaults."
   wet_chance: Chance of a wet step
   event_ahead: event, ahead
   observed: observed
@@ -114,7 +126,6 @@ en:
     brier: Brier
     coverage: coverage
     pinball: pinball
-    skill_guidance: our gain
   events:
     frost: frost
     night_frost: night_frost
@@ -271,9 +282,6 @@ vi:
     Sai số {label} đã tăng: trong {period}, sai số bằng {ratio} lần MAE kỳ vọng (khoảng tin cậy 99% từ {low} đến
     {high}). Nếu thời tiết không bất thường, hãy kiểm tra cảm biến và vị trí đặt, rồi huấn luyện lại.
   rough: "Các chỉ số này chỉ là sơ bộ, vì dự báo mới được phát trong {days}."
-  against_guidance: >-
-    Sai số trung bình so với mô hình số trị chưa hiệu chỉnh, ở những thời điểm có mô hình số trị: {parts}.
-  ours_against_raw: "{label} {ours} so với {raw} {unit}"
   expected_unjudged: "Tỉ số giữa sai số và MAE kỳ vọng: {ratios}. Giai đoạn này quá ngắn để kết luận."
   expected_in_line: "Sai số phù hợp với MAE kỳ vọng; tỉ số giữa chúng: {ratios}."
   expected_within_noise: "Sai số chỉ khác MAE kỳ vọng trong phạm vi dao động do lấy mẫu; tỉ số giữa chúng: {ratios}."
@@ -330,6 +338,20 @@ vi:
   method: phương pháp
   band: "khoảng dự báo {share}"
   raw_guidance: mô hình số trị gốc
+  lowest: "{label} thấp nhất"
+  highest: "{label} cao nhất"
+  gain: cải thiện
+  against: "So với {rival}, trên các giá trị mà cả hai cùng dự báo"
+  days: số ngày
+  their_bias: ME của nguồn đó
+  interval: khoảng tin cậy 95%
+  beyond_chance: có ý nghĩa
+  answers: {beyond_chance: có, may_be_chance: không, too_early: chưa rõ}
+  chance_of: "xác suất {event}"
+  alerts: Cảnh báo, mỗi ngày hoặc đêm tính một lần
+  alerts_header: [hiện tượng, ngưỡng, trong vòng, báo đúng, báo sót, báo khống, không báo đúng, POD, FAR]
+  alerts_note: POD là tỉ lệ hiện tượng được báo trước, và FAR là tỉ lệ cảnh báo khống.
+  default_alert: "* Chưa đặt cảnh báo cho hiện tượng này, nên dùng các giá trị mặc định."
   wet_chance: Xác suất có mưa
   event_ahead: hiện tượng, hạn
   observed: quan trắc
@@ -343,7 +365,6 @@ vi:
     brier: Brier
     coverage: độ phủ
     pinball: pinball
-    skill_guidance: cải thiện
   events:
     frost: băng giá
     night_frost: băng giá ban đêm

@@ -13,17 +13,27 @@ from weatherbp.config import defaults, to_plain
 from weatherbp.reports import fill_template
 from weatherbp.reports.charts import Figure
 from weatherbp.reports.export import Files, by_file_name, exported, write_files
+from weatherbp.reports.language import Phrases
 from weatherbp.reports.records import describe
 from weatherbp.reports.scorecard.figures import sections
+from weatherbp.reports.scorecard.rivals import rival_tables, rival_verdict, rival_verdicts
 from weatherbp.reports.scorecard.section import Section
-from weatherbp.reports.scorecard.tables import band_name, score_tables, scorecard_words, scored_variables
+from weatherbp.reports.scorecard.tables import (
+    ScoredVariable,
+    band_name,
+    score_tables,
+    scorecard_words,
+    scored_variables,
+)
 from weatherbp.reports.scorecard.verdict import Verdict, alarms, design, remarks, training_remarks, verdicts
 from weatherbp.reports.tables import Table
-from weatherbp.settings import Settings
+from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record, iso
 from weatherbp.text import inert
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.pairs import OURS, MatchedPairs
+from weatherbp.verification.events import AlertScore
+from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs
+from weatherbp.verification.rivals import HeadToHead
 
 __all__ = [
     "NAMES",
@@ -46,27 +56,29 @@ NAMES = (SCORES, PAIRS, SUMMARY, PAGE)
 
 def score_lines(evaluation: Evaluation, settings: Settings) -> list[str]:
     """The tables and then the verdict, which is what stays on the screen."""
-    words = scorecard_words(settings.language)
+    words = scorecard_words(settings.language, evaluation.subject)
     judged = _verdicts(evaluation, settings)
     variables = [verdict.variable for verdict in judged]
     lines = [*training_remarks(evaluation, settings, words), design(evaluation, words), ""]
-    for table in score_tables(evaluation, variables, words, brief=True).values():
+    for table in _tables(evaluation, variables, words, brief=True).values():
         lines += [*table.lines(), ""]
     lines += [verdict.sentence for verdict in judged]
-    return [*lines, *remarks(evaluation, variables, words), *alarms(evaluation, settings.language)]
+    lines += rival_verdicts(evaluation, variables, words)
+    return [*lines, *remarks(evaluation, words), *alarms(evaluation, settings.language)]
 
 
 def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> Files:
     """The content of each file, by its path. The page, figures and tables follow `units`, and the rest is metric."""
     scores = evaluation.frame()
     scores["variable"] = scores["variable"].map({column: inert(column) for column in evaluation.pairs.variables})
+    scores["method"] = scores["method"].map({method: inert(method) for method in scores["method"].unique()})
     judged = _verdicts(evaluation, settings)
     variables = [verdict.variable for verdict in judged]
     drawn = sections(evaluation, record, variables, settings)
-    tables = score_tables(evaluation, variables, scorecard_words(settings.language), brief=False)
+    tables = _tables(evaluation, variables, scorecard_words(settings.language, evaluation.subject), brief=False)
     return {
         SCORES: scores.round(6).to_csv(index=False, lineterminator="\n"),
-        PAIRS: _pairs_csv(evaluation.pairs),
+        PAIRS: _pairs_csv(evaluation.tomorrow),
         SUMMARY: _summary_json(evaluation, record, settings),
         PAGE: _page(evaluation, record, settings, judged, drawn, list(tables.values())),
         **exported(_figures(evaluation, drawn, settings), tables, settings),
@@ -86,17 +98,25 @@ def write_report(folder: str | Path, files: Files) -> Path:
 
 
 def _verdicts(evaluation: Evaluation, settings: Settings) -> list[Verdict]:
-    return verdicts(evaluation, scored_variables(evaluation.pairs.variables, settings.units, settings.language))
+    return verdicts(
+        evaluation, scored_variables(evaluation.pairs.variables, settings.units, settings.language, evaluation.subject)
+    )
+
+
+def _tables(
+    evaluation: Evaluation, variables: list[ScoredVariable], words: Phrases, *, brief: bool
+) -> dict[str, Table]:
+    return score_tables(evaluation, variables, words, brief=brief) | rival_tables(evaluation, variables, words)
 
 
 def _notices(evaluation: Evaluation, settings: Settings) -> list[str]:
-    return list(map(scorecard_words(settings.language).translated, evaluation.notices))
+    return list(map(scorecard_words(settings.language, evaluation.subject).translated, evaluation.notices))
 
 
 def _figures(evaluation: Evaluation, drawn: list[Section], settings: Settings) -> dict[str, Figure]:
     """A figure that leaves the page still says that random folds flatter it."""
     if evaluation.scheme == "random":
-        words = scorecard_words(settings.language)
+        words = scorecard_words(settings.language, evaluation.subject)
         drawn = [section._replace(title=words("random_title", title=section.title)) for section in drawn]
     return {name: figure for section in drawn for name, figure in section.figures().items()}
 
@@ -114,9 +134,11 @@ def _pairs_csv(pairs: MatchedPairs) -> str:
 
 def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) -> str:
     """The headline figures for scripts, in metric units."""
-    pairs = evaluation.pairs
+    pairs = evaluation.tomorrow
+    words = scorecard_words(settings.language, evaluation.subject)
+    in_metric = scored_variables(pairs.variables, "metric", settings.language, evaluation.subject)
     means = {
-        method: {name: evaluation.overall(name, method)[0] for name in scores if name != "n"}
+        evaluation.name_of(method): {name: evaluation.overall(name, method)[0] for name in scores if name != "n"}
         for method, scores in evaluation.scores.items()
     }
     intervals = {method: vars(interval) for method, interval in evaluation.skill.items()}
@@ -128,8 +150,9 @@ def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) ->
             "skill": _of_variable(intervals, verdict.variable.index),
             "importance": evaluation.importance.get(verdict.variable.column, {}),
         }
-        for verdict in verdicts(evaluation, scored_variables(pairs.variables, "metric", settings.language))
+        for verdict in verdicts(evaluation, in_metric)
     }
+    sentences = [str(one["verdict"]) for one in variables.values()] + rival_verdicts(evaluation, in_metric, words)
     summary = {
         "command": evaluation.command,
         "station": record.name,
@@ -139,7 +162,7 @@ def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) ->
         "forecasts": len(pairs.rows),
         "first_issued": pairs.issued[0].isoformat(),
         "last_issued": pairs.issued[-1].isoformat(),
-        "verdict": " ".join(str(variable["verdict"]) for variable in variables.values()),
+        "verdict": " ".join(sentences),
         "notices": [*alarms(evaluation, settings.language), *_notices(evaluation, settings)],
         "variables": variables,
         "events": {
@@ -149,10 +172,30 @@ def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) ->
             }
             for event in evaluation.events
         },
+        "alerts": [_plain_alert(alert) for alert in evaluation.alerts],
+        "rivals": [
+            _plain_head_to_head(one, evaluation.provider)
+            | {"verdict": rival_verdict(one, evaluation, in_metric, words)}
+            for one in evaluation.head_to_heads
+        ],
         "drift": [asdict(drift) | {"drifted": drift.drifted} for drift in evaluation.drift],
         "training": to_plain(evaluation.logs),
     }
     return json.dumps(_rounded(summary) | {"settings": to_plain(settings)}, indent=2, ensure_ascii=False) + "\n"
+
+
+def _plain_alert(alert: AlertScore) -> dict[str, Any]:
+    shares = {"probability_of_detection": alert.probability_of_detection, "false_alarm_ratio": alert.false_alarm_ratio}
+    return asdict(alert) | {"within": str(Duration.parse(alert.within))} | shares
+
+
+def _plain_head_to_head(found: HeadToHead, provider: str | None) -> dict[str, Any]:
+    return asdict(found) | {
+        "rival": provider if provider and found.rival == GUIDANCE else found.rival,
+        "first": found.first.isoformat(),
+        "last": found.last.isoformat(),
+        "beyond_chance": found.beyond_chance,
+    }
 
 
 def _of_variable(by_method: Mapping[str, Mapping[str, np.ndarray]], index: int) -> dict[str, dict[str, float]]:
@@ -180,20 +223,21 @@ def _page(
     tables: list[Table],
 ) -> str:
     """One HTML page that needs no network and no script."""
-    words = scorecard_words(settings.language)
+    words = scorecard_words(settings.language, evaluation.subject)
     variables = [verdict.variable for verdict in judged]
     return fill_template(
         "scorecard.html",
         words=words,
         kind=words.term("kinds", evaluation.command),
         name=record.name,
-        pairs=evaluation.pairs,
+        pairs=evaluation.tomorrow,
+        rival_verdicts=rival_verdicts(evaluation, variables, words),
         band=band_name(evaluation.pairs, words),
         optimistic=evaluation.scheme == "random",
         verdicts=judged,
         design=design(evaluation, words),
         alarms=alarms(evaluation, settings.language),
-        notices=[*remarks(evaluation, variables, words), *_notices(evaluation, settings)],
+        notices=[*remarks(evaluation, words), *_notices(evaluation, settings)],
         sections=drawn,
         tables=tables,
         data=[*describe(record, settings.language), *map(words.translated, record.notices)],

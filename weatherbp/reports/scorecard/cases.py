@@ -11,6 +11,7 @@ from weatherbp.reports.scorecard.drawing import IDEAL_LINE, OUR_LINE
 from weatherbp.reports.scorecard.section import LANDSCAPE, SQUARE, Legend, Section
 from weatherbp.reports.scorecard.tables import ScoredVariable, band_name, verdict_lead
 from weatherbp.stations import Record
+from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import OURS, MatchedPairs
 
 OBSERVED_LINE = Style("ink")
@@ -19,21 +20,23 @@ BAND = Style("blue", 10, opacity=0.16)  # The width is that of its entry in a le
 POINT = Style("blue", 3, opacity=0.55)
 EXAMPLE_FORECASTS = 5  # This many fit across the page with their daily cycles still legible.
 SERIES_STEPS = 120  # This many fit across a printed page with each one's error still legible.
+FEW_POINTS = 300  # So few are drawn larger, or they would be faint in print.
 MOST_SCATTERED = 2000  # More points would only cover one another.
 
 
 def case_sections(
-    pairs: MatchedPairs, record: Record, variables: list[ScoredVariable], words: Phrases
+    evaluation: Evaluation, record: Record, variables: list[ScoredVariable], words: Phrases
 ) -> Iterator[Section]:
     """A direction is left out, since 359° and 1° would lie at opposite ends of an axis."""
+    pairs = evaluation.pairs
     variables = [variable for variable in variables if not pairs.circular[variable.index]]
     if len(pairs.lead_hours) > 1:
         yield _examples(pairs, record, variables, words)
     # A forecast of one step has no course of its own to show, and daily ones are mostly read for tomorrow.
-    at_lead = [one for one in variables if np.isfinite(pairs.observed[:, pairs.tomorrow, one.index]).sum() > 1]
+    at_lead = [one for one in variables if np.isfinite(evaluation.tomorrow.observed[:, 0, one.index]).sum() > 1]
     if at_lead and (len(pairs.lead_hours) == 1 or not pairs.hourly):
-        yield _series(pairs, record, at_lead, words)
-    yield _scatter(pairs, at_lead, words)
+        yield _series(evaluation.tomorrow, record, at_lead, words)
+    yield _scatter(evaluation.tomorrow, at_lead, words)
 
 
 def _stretch(
@@ -107,7 +110,8 @@ def _series(pairs: MatchedPairs, record: Record, variables: list[ScoredVariable]
     lead = pairs.tomorrow
     scored = np.flatnonzero(np.isfinite(pairs.observed[:, lead]).any(axis=1))
     cases = scored[pairs.rows[scored] > pairs.rows[scored[-1]] - SERIES_STEPS]
-    valid = pairs.rows[cases] + lead + 1
+    cases = cases[np.unique(pairs.rows[cases], return_index=True)[1]]  # Of a day's forecasts, the first is drawn.
+    valid = pairs.rows[cases] + round(pd.Timedelta(hours=pairs.lead_hours[lead]) / pairs.step)
     rows = np.arange(valid[0] - 1, valid[-1] + 1)
     x, readings, dates = _stretch(pairs, record, rows, words)
     # Where only every few steps were forecast, the line joins them. It breaks at a longer gap.
@@ -153,7 +157,7 @@ def _scatter(pairs: MatchedPairs, variables: list[ScoredVariable], words: Phrase
         )
         chart.x_label = variable.with_unit(words("observed_axis"))
         chart.y_label = variable.with_unit(words("forecast_axis"))
-        chart.scatter(observed[shown], forecast[shown], POINT)
+        chart.scatter(observed[shown], forecast[shown], POINT if len(shown) > FEW_POINTS else POINT._replace(width=5))
         chart.line([axis.low, axis.high], [axis.low, axis.high], IDEAL_LINE)
         charts[f"scatter-{variable.column}"] = chart
     title = words("scatter_title", lead=verdict_lead(pairs, words))

@@ -20,11 +20,13 @@ METHOD_STYLES = {
     "trend": Style("pink", dashes=(1, 3)),
     "analog": Style("green", dashes=(3, 3)),
     "linear": Style("teal"),
+    "persistence": Style("grey"),
 }
 
 
 def method_style(method: str) -> Style:
-    return METHOD_STYLES.get(method, Style("grey"))
+    """A method that is no reference is someone else's forecast, whose dashes follow from its name."""
+    return METHOD_STYLES.get(method, Style("ink", 1.8, dashes=(2 + sum(method.encode()) % 5 * 3, 2)))
 
 
 def method_legend(methods: Sequence[str], words: Phrases) -> Legend:

@@ -42,14 +42,14 @@ Variables = list[ScoredVariable]
 
 def sections(evaluation: Evaluation, record: Record, variables: Variables, settings: Settings) -> list[Section]:
     """The sections that this evaluation has anything to draw in."""
-    words = scorecard_words(settings.language)
+    words = scorecard_words(settings.language, evaluation.subject)
     pairs = evaluation.pairs
     has_leads = len(pairs.lead_hours) > 1
     banded = [variable for variable in variables if variable.has_band and has_leads]
     found = [
         *(_by_lead if has_leads else _by_method)(evaluation, variables, words),
         *_skill(evaluation, variables, words),
-        *case_sections(pairs, record, variables, words),
+        *case_sections(evaluation, record, variables, words),
         *_coverage(evaluation, banded, words),
         *_pinball(evaluation, banded, words),
         _reliability(evaluation, words),
@@ -151,7 +151,7 @@ def _skill(evaluation: Evaluation, variables: Variables, words: Phrases) -> Iter
             chart.horizontal(0, IDEAL_LINE)
             charts[f"skill-by-lead-{variable.column}"] = chart
     caption = words("skill_unsure_caption" if np.isnan(interval.low).all() else "skill_caption")
-    legend = [(OURS, OUR_LINE), (words("confidence"), Style(OUR_LINE.colour, 10, opacity=0.16))]
+    legend = [(words.term("methods", OURS), OUR_LINE), (words("confidence"), Style(OUR_LINE.colour, 10, opacity=0.16))]
     yield Section(words("skill_title"), caption, charts, legend, print_size=LANDSCAPE)
 
     skills = np.array([one.value for one in evaluation.skill.values()])

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
+from weatherbp.products.days import extreme_variable
 from weatherbp.reports.language import Phrases
 from weatherbp.reports.tables import Column, Table
 from weatherbp.settings import Language, Units
 from weatherbp.text import ABSENT, capitalised, with_symbol
 from weatherbp.variables import OWN_UNIT, RAIN, VARIABLES, Unit
 from weatherbp.verification.evaluation import BASELINES, Evaluation
-from weatherbp.verification.events import EventPairs
+from weatherbp.verification.events import AlertScore, EventPairs
 from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, main_score
 from weatherbp.verification.scores import skill
 
@@ -21,6 +23,13 @@ FEW_LEADS = 8
 ROUND_HOURS = (1, 3, 6, 12, 24, 48, 72, 120, 168, 240, 336)
 MOST_EVENT_DAYS = 7
 FEW_VARIABLES = 3  # So many fit side by side, and only so many get tables of their own in a terminal.
+# The days' extremes that are no variables of their own, such as the strongest wind, each with its variable and phrase.
+_EXTREMES = {
+    extreme: (column, phrase)
+    for column in VARIABLES
+    for phrase in ("lowest", "highest")
+    if (extreme := extreme_variable(column, lowest=phrase == "lowest").column) not in VARIABLES
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,9 @@ class ScoredVariable:
 
     @property
     def label(self) -> str:
+        if self.column in _EXTREMES:
+            column, phrase = _EXTREMES[self.column]
+            return self.words(phrase, label=self.words.label(column))
         return self.words.label(self.column)
 
     @property
@@ -92,14 +104,23 @@ class ScoredVariable:
         return f"{text}°" if self.unit.symbol == "°" else with_symbol(text, self.unit.symbol)
 
 
-def scorecard_words(language: Language) -> Phrases:
-    return Phrases(language, "scorecard")
+def scorecard_words(language: Language, subject: str = OURS) -> Phrases:
+    """Where someone else's forecasts are the `subject`, their name takes the place of weatherbp's."""
+    words = Phrases(language, "scorecard", "rivals")
+    if subject != OURS:
+        literal = subject.replace("{", "{{").replace("}", "}}")
+        words.phrases |= {key: text.replace(OURS, literal) for key, text in words.phrases.items() if OURS in text}
+        words.phrases["methods"] = words.phrases["methods"] | {OURS: subject}
+    return words
 
 
-def scored_variables(columns: list[str], units: Units, language: Language = "en") -> list[ScoredVariable]:
-    words = scorecard_words(language)
+def scored_variables(
+    columns: list[str], units: Units, language: Language = "en", subject: str = OURS
+) -> list[ScoredVariable]:
+    words = scorecard_words(language, subject)
+    measured = [VARIABLES[_EXTREMES[column][0] if column in _EXTREMES else column] for column in columns]
     return [
-        ScoredVariable(index, column, VARIABLES[column].unit_in(units), words) for index, column in enumerate(columns)
+        ScoredVariable(index, column, measured[index].unit_in(units), words) for index, column in enumerate(columns)
     ]
 
 
@@ -136,7 +157,9 @@ def score_tables(
     elif evaluation.command == "crossval":
         tables["by-method"] = _methods_in_brief(evaluation, detailed, words)
     if varying_events(evaluation.events):
-        tables["probabilities"] = brier_scores(evaluation.events, words.language)
+        tables["probabilities"] = brier_scores(evaluation.events, words.language, evaluation.subject)
+    if eventful := [one for one in evaluation.alerts if one.hits or one.misses or one.false_alarms]:
+        tables["alerts"] = _alerts(eventful, words)
     if evaluation.scheme == "random":
         return {name: replace(one, title=words("random_title", title=one.title)) for name, one in tables.items()}
     return tables
@@ -177,12 +200,12 @@ def _by_lead(evaluation: Evaluation, variable: ScoredVariable) -> Table:
         return evaluation.pooled(name, method)[shown]
 
     leads = Column(words("lead"), [words.lead(lead, evaluation.pairs.hourly) for lead in hours[shown]])
-    columns = _score_columns(evaluation, variable, scores, with_guidance_mae=True)
+    columns = _score_columns(evaluation, variable, scores, with_rivals_error=True)
     return Table([leads, *columns], words("by_lead", variable=variable.title))
 
 
 def _by_fold(evaluation: Evaluation, variable: ScoredVariable) -> Table:
-    """Means over the leads. Raw guidance has no MAE here, since its runs may be shorter than our horizon."""
+    """Means over the leads. A rival has no error here, since its forecasts may be shorter than our horizon."""
     words = variable.words
     order = [*range(1, len(evaluation.folds)), 0]  # The row of all folds comes last.
 
@@ -190,7 +213,7 @@ def _by_fold(evaluation: Evaluation, variable: ScoredVariable) -> Table:
         return evaluation.overall(name, method)[order]
 
     folds = Column(words("fold"), [*evaluation.folds[1:], words("all_folds")])
-    columns = _score_columns(evaluation, variable, scores, with_guidance_mae=False)
+    columns = _score_columns(evaluation, variable, scores, with_rivals_error=False)
     return Table([folds, *columns], words("by_fold", variable=variable.title))
 
 
@@ -198,7 +221,7 @@ def _score_cells(variable: ScoredVariable, name: str, scores: np.ndarray) -> lis
     """One variable's part of the scores (row, variable) of this name, as text."""
     if name in ("mae", "rmse", "bias", "pinball"):
         return [variable.format(error, "+" if name == "bias" else "") for error in variable.errors(scores)]
-    spec = {"q2": "z.2f", "brier": ".3f", "coverage": "z.0%", "skill_guidance": "+z.0%"}[name]
+    spec = {"q2": "z.2f", "brier": ".3f", "coverage": "z.0%"}[name]
     return [variable.words.number(value, spec) for value in scores[:, variable.index]]
 
 
@@ -212,7 +235,7 @@ def _score_columns(
     variable: ScoredVariable,
     scores: Callable[[str, str], np.ndarray],
     *,
-    with_guidance_mae: bool,
+    with_rivals_error: bool,
 ) -> list[Column]:
     """`scores` takes the name of a score and a method, and gives an array (row, variable)."""
     words = variable.words
@@ -223,22 +246,25 @@ def _score_columns(
         ]
 
     brier = _brier(evaluation, variable)
-    columns = group(OURS, OURS, ["mae", "rmse", "bias", "q2", *brier])
+    columns = group(words.term("methods", OURS), OURS, ["mae", "rmse", "bias", "q2", *brier])
     if evaluation.pairs.band and variable.has_band:
         columns += group(band_name(evaluation.pairs, words), OURS, ["coverage", "pinball"])
     for baseline in BASELINES:
         columns += group(words.term("methods", baseline), baseline, [variable.score, "q2", *brier])
-    if GUIDANCE in evaluation.scores and evaluation.pooled("n", GUIDANCE)[:, variable.index].any():
-        if with_guidance_mae:
-            columns += group(words("raw_guidance"), GUIDANCE, ["mae"])
-        columns += group(words("raw_guidance"), OURS, ["skill_guidance"])
+    for rival in evaluation.pairs.rivals:
+        if evaluation.pooled("n", rival)[:, variable.index].any():
+            title = words("raw_guidance") if rival == GUIDANCE else words.term("methods", rival)
+            if with_rivals_error:
+                columns += group(title, rival, [variable.score])
+            gains = [words.percent(gain, "+") for gain in scores(f"skill_{rival}", OURS)[:, variable.index]]
+            columns.append(Column(words("gain"), gains, title))
     return columns
 
 
 def compared_methods(evaluation: Evaluation, variables: Sequence[ScoredVariable]) -> list[str]:
-    """The methods that forecast any of these variables, on the same values. Raw guidance may cover fewer."""
+    """The methods that forecast any of these variables, on the same values. A rival may cover fewer."""
     indices = [variable.index for variable in variables]
-    methods = [method for method in evaluation.scores if method != GUIDANCE]
+    methods = [method for method in evaluation.scores if method not in evaluation.pairs.rivals]
     return [method for method in methods if evaluation.pooled("n", method)[:, indices].any()]
 
 
@@ -283,8 +309,8 @@ def _methods_in_brief(evaluation: Evaluation, variables: list[ScoredVariable], w
     return _method_table(evaluation.pairs, words("every_method"), methods, columns, words)
 
 
-def brier_scores(events: Sequence[EventPairs], language: Language = "en") -> Table:
-    words = scorecard_words(language)
+def brier_scores(events: Sequence[EventPairs], language: Language = "en", subject: str = OURS) -> Table:
+    words = scorecard_words(language, subject)
     names = []
     days: list[Any] = []
     for event in varying_events(events):
@@ -298,10 +324,27 @@ def brier_scores(events: Sequence[EventPairs], language: Language = "en") -> Tab
         Column(words("event_ahead"), names),
         Column("n", [words.number(day.n, ",") for day in days], observed),
         Column(words("happened"), [words.percent(day.frequency) for day in days], observed),
-        Column("Brier", [words.number(day.brier, ".3f") for day in days], OURS),
-        Column(words("skill"), [words.percent(day.skill, "+") for day in days], OURS),
+        Column("Brier", [words.number(day.brier, ".3f") for day in days], subject),
+        Column(words("skill"), [words.percent(day.skill, "+") for day in days], subject),
         Column(
             "Brier", [words.number(day.brier_climatology, ".3f") for day in days], words.term("methods", "climatology")
         ),
     ]
     return Table(columns, words("probabilities"))
+
+
+def _alerts(alerts: Sequence[AlertScore], words: Phrases) -> Table:
+    """A row for each alert, with a mark on those whose settings are the defaults."""
+    rows = [
+        [
+            words.term("events", one.event) + ("" if one.is_configured else " *"),
+            words.percent(one.chance),
+            words.counted(one.within / timedelta(hours=1), "hour"),
+            *(words.number(count, ",") for count in (one.hits, one.misses, one.false_alarms, one.correct_negatives)),
+            words.percent(one.probability_of_detection),
+            words.percent(one.false_alarm_ratio),
+        ]
+        for one in alerts
+    ]
+    notes = [words("alerts_note"), *([] if all(one.is_configured for one in alerts) else [words("default_alert")])]
+    return replace(Table.from_rows(words.phrases["alerts_header"], rows), title=words("alerts"), notes=notes)

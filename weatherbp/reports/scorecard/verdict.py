@@ -12,8 +12,8 @@ from weatherbp.settings import Language, Settings
 from weatherbp.text import capitalised
 from weatherbp.verification.drift import TOLERANCE
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.pairs import GUIDANCE, OURS
-from weatherbp.verification.scores import mean, ratio
+from weatherbp.verification.pairs import OURS
+from weatherbp.verification.scores import ratio
 
 LEAST_SKILL = 0.02  # A smaller gain over climatology is too slight to claim.
 LEAST_DAYS = 7  # With forecasts from fewer days, one spell of weather decides, so methods are not compared.
@@ -118,7 +118,7 @@ def _verdict(evaluation: Evaluation, variable: ScoredVariable) -> Verdict:
 
 
 def _issue_days(evaluation: Evaluation) -> int:
-    return len(np.unique(evaluation.pairs.issued.tz_localize(None).normalize()))
+    return len(np.unique(evaluation.tomorrow.issued.tz_localize(None).normalize()))
 
 
 def design(evaluation: Evaluation, words: Phrases) -> str:
@@ -146,28 +146,13 @@ def alarms(evaluation: Evaluation, language: Language = "en") -> list[str]:
     return found
 
 
-def remarks(evaluation: Evaluation, variables: list[ScoredVariable], words: Phrases) -> list[str]:
+def remarks(evaluation: Evaluation, words: Phrases) -> list[str]:
     """What goes with the verdict, the alarms aside."""
-    found = [*_against_guidance(evaluation, variables, words), *_against_expected_mae(evaluation, words)]
+    found = _against_expected_mae(evaluation, words)
     days = _issue_days(evaluation)
     if days < FEW_DAYS:
         found.append(words("rough", days=words.counted(days, "day")))
     return found
-
-
-def _against_guidance(evaluation: Evaluation, variables: list[ScoredVariable], words: Phrases) -> list[str]:
-    """How weatherbp fared against raw guidance, on the values that both forecast."""
-    pairs = evaluation.pairs
-    if GUIDANCE not in pairs.forecasts:
-        return []
-    our_mae = mean(pairs.guided_losses(OURS).reshape(-1, len(pairs.variables)))
-    raw_mae = mean(pairs.guided_losses(GUIDANCE).reshape(-1, len(pairs.variables)))
-    parts = []
-    for one in variables:
-        if np.isfinite(raw_mae[one.index]):
-            ours, raw = (one.format(one.errors(mae)) for mae in (our_mae, raw_mae))
-            parts.append(words("ours_against_raw", label=one.label, ours=ours, raw=raw, unit=one.unit.symbol).strip())
-    return [words("against_guidance", parts="; ".join(parts))] if parts else []
 
 
 def _against_expected_mae(evaluation: Evaluation, words: Phrases) -> list[str]:
