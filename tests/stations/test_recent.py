@@ -1,5 +1,7 @@
 """The end of a long record is read alone, and gives what the whole gives."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from weatherbp import pipeline
 from weatherbp.config import load_settings
 from weatherbp.errors import DataError
 from weatherbp.products import self_check
-from weatherbp.stations import read_recent, read_record, sources
+from weatherbp.stations import StationSource, read_recent, read_record, sources, split_stations
 from weatherbp.variables import DAY
 
 DAYS = 10
@@ -70,10 +72,32 @@ def test_the_whole_is_read_where_the_end_does_not_serve(table):
     assert recent.equals(whole)
 
 
+@pytest.mark.parametrize("shared", [False, True], ids=["a file each", "one file"])
+def test_only_the_end_of_a_station_in_a_batch_is_read(shared):
+    settings = load_settings(None, {})
+    if shared:
+        paths = [write(pd.concat([TABLE.assign(station="a"), (TABLE + 1).assign(station="b")]).sort_index())]
+    else:
+        paths = [write(TABLE, "a.csv"), write(TABLE + 1, "b.csv")]
+    source = dict(split_stations(paths, settings))["a"]
+    recent = read_recent(source, settings, DAYS * DAY).table
+    whole = read_record(write(TABLE, "alone.csv"), settings).table
+    pd.testing.assert_frame_equal(recent[-24 * DAYS :], whole[-24 * DAYS :])
+    assert len(recent) < len(whole) / 2
+
+
+def test_without_a_model_a_sensor_that_fell_silent_long_ago_is_still_seen():
+    path = write(TABLE.assign(humidity_pct=TABLE["humidity_pct"][:5000]))
+    assert "humidity_pct" in read_recent(path, load_settings(None, {}), DAYS * DAY).table
+
+
 def test_a_header_that_changed_long_ago_is_still_refused():
     path = write(TABLE[:5000].to_csv() + TABLE[5000:].iloc[:, [1, 0, 2]].to_csv())
     with pytest.raises(DataError, match="a new header at line 5002"):
         read_recent(path, load_settings(None, {}), DAYS * DAY)
+    in_memory = StationSource("log", [sources.load_file(Path(path))])
+    with pytest.raises(DataError, match="a new header at line 5002"):
+        read_recent(in_memory, load_settings(None, {}), DAYS * DAY)
 
 
 def test_a_live_forecast_equals_the_one_from_the_whole_file(cli):

@@ -1,11 +1,12 @@
 """Reading and writing model files: `.npz` arrays, and JSON metadata that follows `schema`. Never a pickle."""
 
+import io
 import zipfile
 import zlib
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -21,6 +22,7 @@ FORMAT = "weatherbp model"
 DEFAULT_MODEL = "model.npz"
 BUILTIN_PATH = Path(__file__).with_name("builtin.npz")
 MAX_BYTES = 1_000_000_000  # Once unpacked. A default model has about a thousandth of that.
+_NPY_PREFIX = 10  # In version 1.0 of NumPy's format, so many bytes come before a header that ends with a line feed.
 # What zipfile, NumPy, msgspec and a migration raise for a file that is not what it should be.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
@@ -62,10 +64,10 @@ def load_model(path: str | Path) -> Model:
             f"Cannot open the model {path}: {error.strerror}. Check the path, or make one with 'weatherbp train'."
         ) from None
     try:
-        with file, np.lib.npyio.NpzFile(file) as arrays:
-            if arrays.zip and sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
+        with file, zipfile.ZipFile(file) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise DataError(f"{path} unpacks to over {MAX_BYTES:,} bytes, too large to be a model; check the path.")
-            stored = _decode(arrays, path)
+            stored = _decode(partial(_read_array, archive), path)
         return msgspec.convert(stored, Model, from_attributes=True, dec_hook=_restore)
     except _DAMAGE:
         raise DataError(
@@ -73,8 +75,25 @@ def load_model(path: str | Path) -> Model:
         ) from None
 
 
-def _decode(arrays: Mapping[str, np.ndarray], path: str | Path) -> schema.Model:
-    envelope = msgspec.json.decode(bytes(arrays["metadata"]), type=_Envelope)
+def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    """An entry of an `.npz` file. `np.load` would parse each header anew, which is most of the time to open a model."""
+    content = archive.read(f"{name}.npy")
+    start = content.index(b"\n", _NPY_PREFIX) + 1
+    shape, fortran_order, dtype = _array_header(content[:start])
+    order: Literal["C", "F"] = "F" if fortran_order else "C"
+    return np.frombuffer(content, dtype, offset=start).reshape(shape, order=order).copy(order)
+
+
+@lru_cache(1024)
+def _array_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """NumPy writes version 1.0 of its format for any array of plain numbers."""
+    file = io.BytesIO(header)
+    np.lib.format.read_magic(file)
+    return np.lib.format.read_array_header_1_0(file)
+
+
+def _decode(array_named: Callable[[str], np.ndarray], path: str | Path) -> schema.Model:
+    envelope = msgspec.json.decode(bytes(array_named("metadata")), type=_Envelope)
     if envelope.format != FORMAT:
         raise ValueError(envelope.format)
     if envelope.version > schema.VERSION:
@@ -89,7 +108,7 @@ def _decode(arrays: Mapping[str, np.ndarray], path: str | Path) -> schema.Model:
         tree = migrate(tree, envelope.version)
     # An array is named by its entry. One that a migration has added is given as a list.
     return msgspec.convert(
-        tree, schema.Model, dec_hook=lambda _, value: arrays[value] if isinstance(value, str) else np.array(value)
+        tree, schema.Model, dec_hook=lambda _, value: array_named(value) if isinstance(value, str) else np.array(value)
     )
 
 

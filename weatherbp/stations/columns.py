@@ -105,20 +105,13 @@ def load_observations(table: RawTable, settings: Settings, *, member: bool) -> R
     """Load the columns that may be needed. Forecasts are refused, but for a single one that is no folder's `member`."""
     layout = _find_layout(table, settings)
     time, local_time, labels = layout
-    if "value" in labels:
-        numbers = {labels["value"]}
-        if table.entries:
-            wanted = {table.entries[column.index] for column in variable_columns(table, table.entries, settings)}
-            if not wanted:
-                raise no_weather(table.name, table.entries)
-            table = replace(table, entries=sorted(wanted))
-    else:
-        numbers = {column.index for column in variable_columns(table, table.header, settings)}
-        numbers -= {*time, *labels.values()}
-    may_hide_ids = table.format.name == "generic" and not labels and "station" not in settings.read.columns
-    ids = identity.possible_id_columns(table, {*time, *local_time, *numbers}) if may_hide_ids else []
-    if "station" not in labels:
-        ids += positions(table.format.sensor, table.header)
+    if "value" in labels and table.entries:
+        wanted = {table.entries[column.index] for column in variable_columns(table, table.entries, settings)}
+        if not wanted:
+            raise no_weather(table.name, table.entries)
+        table = replace(table, entries=sorted(wanted))
+    numbers = _number_columns(table, layout, settings)
+    ids = _unnamed_id_columns(table, layout, numbers, settings)
     table = table.load(numbers, time + local_time, {*labels.values(), *ids} - numbers)
     for index in ids:
         if identity.tells_sensors_apart(table, index, time, numbers):
@@ -127,6 +120,29 @@ def load_observations(table: RawTable, settings: Settings, *, member: bool) -> R
     if "issued" in labels and (member or len(table.cells[labels["issued"]].categories) > 1):
         raise NoTableError(f"{table.name} holds forecasts, not observations; give it to --guidance or to verify.")
     return replace(table, layout=layout)
+
+
+def may_name_stations(table: RawTable, settings: Settings) -> bool:
+    """Whether loading a table could show it to hold anything but the readings of one station with no id."""
+    layout = _find_layout(table, settings)
+    if layout.labels.keys() & {"station", "issued"} or table.heading.get("station"):
+        return True
+    return bool(_unnamed_id_columns(table, layout, _number_columns(table, layout, settings), settings))
+
+
+def _number_columns(table: RawTable, layout: Layout, settings: Settings) -> set[int]:
+    if "value" in layout.labels:
+        return {layout.labels["value"]}
+    numbers = {column.index for column in variable_columns(table, table.header, settings)}
+    return numbers - {*layout.time, *layout.labels.values()}
+
+
+def _unnamed_id_columns(table: RawTable, layout: Layout, numbers: set[int], settings: Settings) -> list[int]:
+    """The columns whose values may tell sensors apart, where none is known to name the station."""
+    time, local_time, labels = layout
+    may_hide_ids = table.format.name == "generic" and not labels and "station" not in settings.read.columns
+    ids = identity.possible_id_columns(table, {*time, *local_time, *numbers}) if may_hide_ids else []
+    return ids if "station" in labels else ids + positions(table.format.sensor, table.header)
 
 
 def value_names(table: RawTable) -> list[str]:

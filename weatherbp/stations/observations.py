@@ -134,15 +134,20 @@ def _read(
             seconds = np.where(is_earlier, zones.localise(times.wall, earlier), seconds)
         zone = zone or clock
     read = Observations(table.name, seconds, zone, found, notices, table.format.name, times.date_order, dates_only)
-    return _unbroken_end(read, table.cells[LINE][rows] >= table.unbroken_from) if table.unbroken_from else read
+    return _unbroken_end(read, table.cells[LINE][rows] >= table.unbroken_from, like) if table.unbroken_from else read
 
 
-def _unbroken_end(excerpt: Observations, is_end: np.ndarray) -> Observations:
-    """The last rows of an excerpt. The samples from before them must show that the file is in order."""
+def _unbroken_end(excerpt: Observations, is_end: np.ndarray, like: Origin | None) -> Observations:
+    """The last rows of an excerpt. The samples from before them must show that the file is in order.
+
+    A model knows which sensors to expect. Without one, only the samples show that a sensor has fallen silent.
+    """
     seconds = excerpt.seconds[is_end]
     if not len(seconds) or (excerpt.seconds[~is_end] > seconds.min() + HOUR).any():
         raise DataError(f"{excerpt.name} is not in the order of time, so all of it must be read.")
     found = [replace(series, values=series.values[is_end]) for series in excerpt.series]
+    if like is None and len(seconds) < len(is_end) and any(np.isnan(series.values).all() for series in found):
+        raise DataError(f"{excerpt.name} has a sensor that has long been silent, so all of it must be read.")
     return replace(excerpt, seconds=seconds, series=found, is_partial=True)
 
 

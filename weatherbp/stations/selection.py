@@ -14,7 +14,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from weatherbp.errors import DataError, NotFoundError, RetryError, WeatherbpError
-from weatherbp.settings import Settings
+from weatherbp.parallel import Mapper
+from weatherbp.settings import Reading, Settings
 from weatherbp.stations import columns, readers, sources
 from weatherbp.stations.readers import RawTable
 from weatherbp.stations.sources import File, NoTableError, stem
@@ -55,29 +56,51 @@ def split_stations(source: Any, settings: Settings) -> Iterator[tuple[str, Any]]
     return ((name, load()) for name, load in find_stations(source, settings).items())
 
 
-def find_stations(source: Any, settings: Settings) -> dict[str, Callable[[], StationSource]]:
-    """What loads each station's data, in the order of their names.
+def find_stations(source: Any, settings: Settings, mapper: Mapper = map) -> dict[str, Callable[[], StationSource]]:
+    """What loads each station's data, in the order of their names. Each can be pickled.
 
     A file that names no station is a station of its own, named after the file. A file of one station is held in
-    memory only when its turn comes.
+    memory only when its turn comes. `mapper` may look into the files side by side.
     """
-    shares: list[tuple[str, Any]] = []
     if isinstance(source, pd.DataFrame):
         shares = _shares(source, settings, _UNNAMED, by_inner_name=False)
     else:
         files = sources.listing(source)
-        for path, member in files.items():
-            load = partial(_load, path, member)
-            file = load()
-            of_file = _shares(file, settings, stem(path), by_inner_name=len(files) == 1)
-            names = {name for name, _ in of_file}
-            is_database = isinstance(file, File) and file.path  # Another machine could not open it.
-            shares += [(names.pop(), load)] if len(names) == 1 and not is_database else of_file
+        look_into = partial(_file_shares, settings=settings, is_only_file=len(files) == 1)
+        shares = [share for of_file in mapper(look_into, files.items()) for share in of_file]
     stations: dict[str, tuple[str, list[Any]]] = {}
     for name, share in shares:
         _, items = stations.setdefault(station_key(name), (name, []))
         items.append(share)
     return {name: partial(_bundle, name, items) for name, items in sorted(stations.values())}
+
+
+def _file_shares(listed: tuple[Path, bool], settings: Settings, *, is_only_file: bool) -> list[tuple[str, Any]]:
+    """The stations in a file, each with its rows or, if it has the file to itself, with a function that loads it."""
+    path, member = listed
+    load = partial(_load, path, member)
+    file = load()
+    is_database = isinstance(file, File) and file.path  # Another machine could not open it.
+    if isinstance(file, File) and not (is_only_file or is_database or _may_name_stations(file, settings)):
+        return [(stem(path), load)]
+    shares = _shares(file, settings, stem(path), by_inner_name=is_only_file)
+    names = {name for name, _ in shares}
+    return [(names.pop(), load)] if len(names) == 1 and not is_database else shares
+
+
+def _may_name_stations(file: File, settings: Settings) -> bool:
+    """Judged by headers and first rows, which spares parsing the rest. An error leaves it open."""
+    try:
+        tables = (readers.read_table(content, _reading(settings)) for content in readers.contents(file))
+        return any(columns.may_name_stations(table, settings) for table in tables)
+    except WeatherbpError:
+        return True
+
+
+def _reading(settings: Settings) -> Reading:
+    """The `read` settings, by which a reader also looks for the columns that the user has named."""
+    own = {header: header for header in columns.own_names(settings)}
+    return replace(settings.read, columns={**own, **settings.read.columns})
 
 
 def _shares(item: Any, settings: Settings, name: str, *, by_inner_name: bool) -> list[tuple[str, Any]]:
@@ -166,10 +189,16 @@ def _station_rows(table: RawTable) -> dict[str, Any]:
         spellings.setdefault(station_key(str(ids.categories[code])), []).append(code)
     for key in ("", station_key(table.header[layout.labels["station"]])):
         spellings.pop(key, None)
-    return {
-        str(ids.categories[own[0]]).strip(): np.flatnonzero(np.isin(ids.codes, own)) if len(spellings) > 1 else None
-        for own in spellings.values()
-    }
+    names = [str(ids.categories[own[0]]).strip() for own in spellings.values()]
+    if len(names) <= 1:
+        return dict.fromkeys(names)
+    # One sort serves all stations. Rows of no station come last, as does the code -1 of an empty cell.
+    station_of_code = np.full(len(ids.categories) + 1, len(names), np.min_scalar_type(len(names)))
+    for number, own in enumerate(spellings.values()):
+        station_of_code[own] = number
+    stations = station_of_code[ids.codes]
+    ends = np.cumsum(np.bincount(stations))
+    return dict(zip(names, np.split(np.argsort(stations, kind="stable"), ends), strict=False))
 
 
 def _is_time(cell: bytes | pd.Timestamp) -> bool:
@@ -199,9 +228,7 @@ def _tables(items: Iterable[Any], settings: Settings, notices: list[str]) -> lis
     """The loaded table of every item. Members of a folder or an archive that hold no observations are passed over."""
     tables = []
     passed_over = []
-    # A reader looks for the columns that the user has named.
-    own = {header: header for header in columns.own_names(settings)}
-    reading = replace(settings.read, columns={**own, **settings.read.columns})
+    reading = _reading(settings)
 
     @contextmanager
     def unless_member(source: Any) -> Iterator[None]:

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from weatherbp.errors import DataError, NotFoundError, UsageError
 
@@ -18,7 +18,7 @@ MAX_BYTES = 1 << 30  # A file is held in memory whole.
 SQLITE = b"SQLite format 3\0"
 _HEADER_BYTES = 100  # These tell a database, which is never loaded.
 # An excerpt has the first lines of a file, and this many samples of this size from between those and its end.
-_LEAST_EXCERPTED = 1 << 21
+_LEAST_EXCERPTED = 1 << 18
 _FIRST_BYTES = 1 << 15
 _SAMPLES = 32
 _SAMPLE_BYTES = 1 << 10
@@ -36,7 +36,8 @@ class File(Struct, frozen=True):
     """A file's name and bytes. A `member` came with a folder or an archive, and was not asked for by name.
 
     A database stays at its `path`, and `data` is only its header. Its reader may keep to the last `recent` seconds.
-    In an excerpt of a long file, the lines before number `unbroken_from` are only samples.
+    In an excerpt of a long file, the lines before number `unbroken_from` are only samples. The `whole` comes with
+    an excerpt that was made in memory.
     """
 
     name: str
@@ -45,6 +46,7 @@ class File(Struct, frozen=True):
     path: str | None = None
     recent: int = 0
     unbroken_from: int = 0
+    whole: bytes | None = None
 
 
 def listing(source: Any) -> dict[Path, bool]:
@@ -96,16 +98,29 @@ def open_file(path: Path, member: bool = False, *, end: int = 0, recent: int = 0
             header = file.read(_HEADER_BYTES)
             if header.startswith(SQLITE):
                 return File(str(path), header, member, str(path), recent)
-            size = os.fstat(file.fileno()).st_size
-            if end and size > max(_LEAST_EXCERPTED, end + 2 * _FIRST_BYTES):
-                refuse_oversize(end, str(path))
-                samples = _samples(file, size - end)
-                # Lines cannot be counted in binary data, in UTF-16, or where they end in a carriage return alone.
-                if samples.count(b"\n") > _SAMPLES and not re.search(rb"\0|\r[^\r\n]", samples):
-                    file.seek(size - end)
-                    file.readline()
-                    return File(str(path), samples + file.read(), member, unbroken_from=samples.count(b"\n") + 1)
+            if end and (part := _excerpt(file, File(str(path), b"", member), end)):
+                return part
     return load_file(path, member)
+
+
+def excerpt(file: File, end: int) -> File:
+    """The excerpt that `open_file` would give of a file that is in memory, or else the file itself."""
+    return _excerpt(io.BytesIO(file.data), structs.replace(file, whole=file.data), end) or file
+
+
+def _excerpt(content: IO[bytes], file: File, end: int) -> File | None:
+    """`file` with samples of `content` and its last `end` bytes, if that is long and has lines."""
+    size = content.seek(0, os.SEEK_END)
+    if size <= max(_LEAST_EXCERPTED, end + 2 * _FIRST_BYTES):
+        return None
+    refuse_oversize(end, file.name)
+    samples = _samples(content, size - end)
+    # Lines cannot be counted in binary data, in UTF-16, or where they end in a carriage return alone.
+    if samples.count(b"\n") <= _SAMPLES or b"\0" in samples or re.search(rb"\r[^\r\n]", samples):
+        return None
+    content.seek(size - end)
+    content.readline()
+    return structs.replace(file, data=samples + content.read(), unbroken_from=samples.count(b"\n") + 1)
 
 
 @contextmanager

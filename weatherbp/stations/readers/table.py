@@ -16,6 +16,9 @@ from weatherbp.stations.formats import Format, positions
 
 LINE = -1  # The key of the line numbers among a table's cells.
 SAMPLE_ROWS = 30  # A table's layout is judged by this many rows.
+# An excerpt has so many runs of a day's hourly rows from before its end, much as an excerpt of a file has.
+_EXCERPT_RUNS = 64
+_RUN_ROWS = 24
 
 
 class Layout(NamedTuple):
@@ -62,6 +65,16 @@ class RawTable(Struct):
         if rows is None:
             return self
         return replace(self, cells={index: column[rows] for index, column in self.cells.items()})
+
+    def excerpt(self, end: int) -> "RawTable":
+        """Samples of a long, loaded table and its last `end` rows, or else the table itself."""
+        lines = self.cells[LINE]
+        start = len(lines) - end
+        if self.unbroken_from or start < 2 * _EXCERPT_RUNS * _RUN_ROWS:
+            return self
+        samples = np.arange(_EXCERPT_RUNS)[:, None] * (start // _EXCERPT_RUNS) + np.arange(_RUN_ROWS)
+        rows = np.append(samples, np.arange(start, len(lines)))
+        return replace(self.take(rows), unbroken_from=int(lines[start]))
 
     def without(self, columns: Collection[int | None]) -> "RawTable":
         """The table with some columns blank in its header and sample, so that a search passes over them."""

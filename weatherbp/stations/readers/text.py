@@ -131,12 +131,14 @@ def _table_end(name: str, data: bytes, begin: int, header: str, *, first_only: b
     """Where the table ends. The header may recur, as in files pasted together, but only unchanged."""
     opening = re.match(r"\W*\w+.", header)
     mark = b"\n" + (opening[0] if opening else header).encode()
-    # One byte is sought far faster than several, and most letters occur in no row.
-    if data.find(mark[-2:-1], begin) < 0 or data.startswith(mark, begin - 1):
+    letter = mark[-2:-1]  # One byte is sought far faster than several, and most letters occur in no row.
+    if data.startswith(mark, begin - 1):
         return len(data)
-    start = begin
-    while start := data.find(mark, start) + 1:
-        line = data[start : data.find(b"\n", start) + 1 or None].decode("utf-8", "replace").strip()
+    position = begin
+    while data.find(letter, position) >= 0 and (start := data.find(mark, position) + 1):
+        line_end = data.find(b"\n", start)
+        position = len(data) if line_end < 0 else line_end
+        line = data[start:position].decode("utf-8", "replace").strip()
         if header.strip().startswith(line):
             continue
         if first_only:
@@ -148,7 +150,7 @@ def _table_end(name: str, data: bytes, begin: int, header: str, *, first_only: b
 
 def _refuse_new_header(excerpt: File, header: str) -> None:
     """Search all of an excerpt's file for a changed header, after which its last rows would mean something else."""
-    with Path(excerpt.name).open("rb") as file:
+    with io.BytesIO(excerpt.whole) if excerpt.whole else Path(excerpt.name).open("rb") as file:
         while block := file.read(_BLOCK_BYTES) + file.readline(_HEAD_BYTES):
             if _table_end(excerpt.name, b"\n\n" + block, 1, header, first_only=True) < len(block):
                 raise DataError(f"{excerpt.name} has a new header; split the file there.")
