@@ -9,6 +9,7 @@ from weatherbp.models.forecast import Forecast
 from weatherbp.models.model import Model
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.products.caveats import Caveat
+from weatherbp.products.windows import observed
 from weatherbp.settings import Duration, Settings, Units
 from weatherbp.stations import Record, recognise, settings_by_role, station_key
 from weatherbp.variables import RAIN, TEMPERATURE, UNITS, VARIABLES
@@ -95,23 +96,21 @@ def without_unobserved(forecast: Forecast, record: Record, silent: list[str], gu
 
 
 def _usable(record: Record, columns: list[str], silent: list[str]) -> list[str]:
-    counts = record.table.count()
-    return [column for column in columns if counts.get(column, 0) and column not in silent]
+    return [column for column in columns if column not in silent and not np.isnan(observed(record, column)).all()]
 
 
 def unusual(model: Model, record: Record, variables: list[str], units: Units) -> list[Caveat]:
     """A caveat for each variable that has been far outside the model's experience in the last day."""
     caveats = []
-    last_day = _recent(record, 1)
-    for column in (column for column in variables if column in model.ranges and column in last_day):
+    for column in (column for column in variables if column in model.ranges):
         low, high = model.ranges[column]
         variable = VARIABLES[column]
-        readings = last_day[column].dropna()
+        readings = _recent_readings(record, column, 1)
         beyond = np.maximum(low - readings, readings - high)
-        if beyond.max() > UNUSUAL_MARGIN * (high - low):
+        if beyond.max(initial=0) > UNUSUAL_MARGIN * (high - low):
             unit = variable.unit_in(units)
             now, least, most = (
-                f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.idxmax()], low, high)
+                f"{unit.from_metric(x):.{unit.decimals}f}" for x in (readings[beyond.argmax()], low, high)
             )
             notice = (
                 f"The {variable.label} has reached {now} {unit.symbol} in the last day, far outside the {least} to "
@@ -122,7 +121,9 @@ def unusual(model: Model, record: Record, variables: list[str], units: Units) ->
 
 
 def thin_history(record: Record, variables: list[str]) -> list[Caveat]:
-    hours = _recent(record, RECENT_DAYS).filter(variables or [RAIN]).count().max() * record.step / DAY * 24
+    measured = [column for column in variables or [RAIN] if column in record.table]
+    count = max((len(_recent_readings(record, column, RECENT_DAYS)) for column in measured), default=np.inf)
+    hours = count * (record.step / DAY) * 24
     notice = f"The last {RECENT_DAYS} days hold only {hours:.0f} hours of readings, which is little to go on."
     return [Caveat("thin_history", notice=notice)] if hours < THIN_HOURS else []
 
@@ -132,13 +133,14 @@ def source(record: Record) -> str:
     return str(record.paths[0]) if len(record.paths) == 1 else record.name
 
 
-def _recent(record: Record, days: int) -> pd.DataFrame:
-    return record.table.iloc[-(days * DAY // record.step) :]
+def _recent_readings(record: Record, column: str, days: int) -> np.ndarray:
+    values = observed(record, column)[-(days * DAY // record.step) :]
+    return values[~np.isnan(values)]
 
 
 def _week(record: Record, column: str) -> pd.Series | None:
     """A variable's readings in the last week, if there are enough for weather to have evened out."""
-    readings = _recent(record, 7)[column].dropna() if column in record.table else ()
+    readings = record.table[column].iloc[-(7 * DAY // record.step) :].dropna() if column in record.table else ()
     return readings if len(readings) * record.step >= LEAST_DAYS * DAY else None
 
 
@@ -146,14 +148,16 @@ def _require_own_degrees(model: Model, record: Record) -> None:
     """Where a header names no unit, a cool week in °F passes for a hot one in °C, with any model."""
     spec = model.forecaster.spec
     climatology = model.forecaster.climatology
-    week = _week(record, TEMPERATURE)
     unit = record.origin.units.get(TEMPERATURE)
-    if week is None or climatology is None or TEMPERATURE not in spec.variables or unit not in ("c", "f"):
+    if climatology is None or TEMPERATURE not in spec.variables or unit not in ("c", "f"):
+        return
+    if getattr(recognise(record.origin.columns[TEMPERATURE]), "unit", None):
+        return
+    week = _week(record, TEMPERATURE)
+    if week is None:
         return
     since_training = week.index[-1].tz_localize(None) - pd.Timestamp(model.end).tz_localize(None)
-    if getattr(recognise(record.origin.columns[TEMPERATURE]), "unit", None) or (
-        not spec.annual_harmonics and abs(since_training) > RECENT_DAYS * DAY
-    ):
+    if not spec.annual_harmonics and abs(since_training) > RECENT_DAYS * DAY:
         return
     normals = harmonics(standard_seconds(week.index, spec), spec) @ climatology.weights
     normal = normals[:, spec.variables.index(TEMPERATURE)].mean()

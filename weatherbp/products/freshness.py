@@ -67,9 +67,16 @@ def longest_wait(record: Record) -> pd.Timedelta:
     return max(pd.Timedelta(hours=3), 2 * record.step)
 
 
+def latest_time(record: Record, columns: list[str]) -> pd.Timestamp | None:
+    """The time of the latest usable reading in any of these columns."""
+    rows = np.flatnonzero(~np.isnan([observed(record, column) for column in columns]).all(axis=0))
+    return record.table.index[rows[-1]] if len(rows) and columns else None
+
+
 def last_reading(record: Record, columns: list[str], max_age: Duration | None) -> LastReading:
     """The latest reading in any of these columns. It is overdue after `max_age`, or else once it counts as old."""
-    latest = record.table.filter(columns).last_valid_index()
+    latest = latest_time(record, columns)
+    assert latest is not None
     overdue = latest + _delay(record) + (longest_wait(record) if max_age is None else max_age)
     return LastReading(record.name, latest.isoformat(), record.origin.step_seconds, overdue.timestamp())
 
@@ -81,7 +88,7 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
     """
     table = record.table
     variables = model.forecaster.spec.targets
-    latest = table.filter(variables).last_valid_index() or table.index[-1]
+    latest = latest_time(record, variables) or table.index[-1]
     now = pd.Timestamp(clock(), unit="s", tz="UTC")
     delay = _delay(record)
     if latest.tz is None:
@@ -93,7 +100,7 @@ def judge(record: Record, model: Model, max_age: Duration | None) -> Age:
         return _without_zone(record, latest, latest + delay)
     span = now - latest - delay
     for subject, columns in (("usable reading", variables), ("usable temperature", [TEMPERATURE])):
-        last = table.filter(columns).last_valid_index()
+        last = latest_time(record, columns)
         if max_age is not None and last is not None and now - last - delay > max_age:
             raise StaleError(
                 f"The latest {subject} of {source(record)} is from {last.isoformat()}, {_text(now - last - delay)} "

@@ -47,6 +47,7 @@ class Outlook:
         self.dates = local_dates(forecast.issued)[self.case] + self.days_ahead
         self.days = Windows.on(self.dates, record)
         self._scenario_cache: dict[str, np.ndarray] = {}
+        self._window_cache: dict[str, Windows] = {}
         self._spell_cache: dict[str, np.ndarray] = {}
 
     def covers(self, windows: Windows) -> np.ndarray:
@@ -85,7 +86,9 @@ class Outlook:
         return pick(to_come, np.where(self.covers(windows), so_far, np.nan)[:, None])
 
     def windows(self, event: Event) -> Windows:
-        return thresholds.windows_of(event, self.dates, self.record)
+        if event.name not in self._window_cache:
+            self._window_cache[event.name] = thresholds.windows_of(event, self.dates, self.record)
+        return self._window_cache[event.name]
 
     def chance(self, event: Event) -> np.ndarray:
         """The share of scenarios in which it happens, which is 1 once it has been observed."""
@@ -247,8 +250,10 @@ class Outlook:
         """By issue time: the usual gap between neighbouring values among the latest readings, or next to nothing."""
         stop = self.forecast.rows + 1
         readings, _ = Windows(stop - RESOLUTION_STEPS, stop).readings(observed(self.record, column))
-        gaps = pd.DataFrame(np.diff(np.sort(readings)))
-        usual = gaps.where(gaps > 1e-3).quantile(0.5, axis=1, interpolation="lower").to_numpy()
+        gaps = np.diff(np.sort(readings))
+        gaps = np.sort(np.where(gaps > 1e-3, gaps, np.nan))  # NaN sorts last.
+        middle = np.maximum(np.count_nonzero(~np.isnan(gaps), axis=1) - 1, 0) // 2
+        usual = gaps[np.arange(len(gaps)), middle]
         return np.where(usual <= COARSEST_RESOLUTION, usual, 1e-3)
 
     def _scenarios(self, column: str) -> np.ndarray:

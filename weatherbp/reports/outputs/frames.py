@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,7 @@ STEP_COLUMNS = (
     *("issued", "time", "lead_hours", *PRIMARY, DEWPOINT, FEELS_LIKE),
     *(WIND_SPEED, WIND_GUST, WIND_DIRECTION, RAIN, DAY_CHANCE, CLOUD, CONDITION, STEP_CHANCE),
 )
+Columns = TypeVar("Columns", pd.DataFrame, dict[str, Any])
 
 
 def forecast_frame(issued: Issued, *, daily: bool = False) -> pd.DataFrame:
@@ -93,7 +95,8 @@ def forecast_parts(issued: Issued, daily: bool) -> Iterator[pd.DataFrame]:
 def by_step(issued: Issued) -> pd.DataFrame:
     """A row for each issue time and lead, in metric units."""
     forecast = issued.forecast
-    frame = with_comfort(forecast.frame(issued.settings.quantiles))
+    # The columns are gathered first, since adding each to a DataFrame would take longer than working it out.
+    columns = with_comfort(dict(forecast.frame(issued.settings.quantiles).items()))
     others = {
         WIND_DIRECTION: forecast.direction,
         RAIN: forecast.rain_amount,
@@ -102,16 +105,16 @@ def by_step(issued: Issued) -> pd.DataFrame:
         CLOUD: forecast.cloud,
     }
     for column, values in others.items():
-        if values is not None and column not in frame:
-            frame[column] = values.ravel()
-    if CONDITION not in frame and {STEP_CHANCE, CLOUD, WIND_SPEED} & set(frame):
-        frame[CONDITION] = conditions(issued, frame)
+        if values is not None and column not in columns:
+            columns[column] = values.ravel()
+    if CONDITION not in columns and {STEP_CHANCE, CLOUD, WIND_SPEED} & set(columns):
+        columns[CONDITION] = conditions(issued, columns)
     suffixes = ["", *map(quantile_suffix, sorted(issued.settings.quantiles))]
-    ordered = [column + suffix for column in STEP_COLUMNS for suffix in suffixes if column + suffix in frame]
-    return frame[list(dict.fromkeys([*ordered, *frame]))]
+    ordered = [column + suffix for column in STEP_COLUMNS for suffix in suffixes if column + suffix in columns]
+    return pd.DataFrame({name: columns[name] for name in (*ordered, *columns)}, copy=False)
 
 
-def conditions(issued: Issued, steps: pd.DataFrame) -> pd.Categorical:
+def conditions(issued: Issued, steps: Columns) -> pd.Categorical:
     """The condition of each of these metric rows, which have a `time`."""
     light: np.ndarray | int = 1
     if CLOUD in steps and not is_daily(issued.forecast.step):
@@ -137,10 +140,10 @@ def require_days(issued: Issued, days: pd.DataFrame) -> None:
         raise ConfigError(f"A horizon of {horizon} reaches the end of no day; set a longer one, or leave out --daily.")
 
 
-def with_comfort(frame: pd.DataFrame) -> pd.DataFrame:
+def with_comfort(frame: Columns) -> Columns:
     """Add dew point and feels-like, worked out from the columns beside them so that they all agree."""
     temperature, humidity, wind = (
-        frame[column].to_numpy() if column in frame else None for column in (TEMPERATURE, HUMIDITY, WIND_SPEED)
+        np.asarray(frame[column]) if column in frame else None for column in (TEMPERATURE, HUMIDITY, WIND_SPEED)
     )
     if temperature is not None and humidity is not None and DEWPOINT not in frame:
         frame[DEWPOINT] = dewpoint(temperature, humidity)
@@ -163,15 +166,15 @@ def csv_rows(frame: pd.DataFrame) -> bytes:
     formatted once here, and the rows are gathered from those bytes.
     """
     columns = []
-    for name in frame:
-        separator = "\n" if name == frame.columns[-1] else ","
-        codes, distinct = pd.factorize(frame[name])
+    separators = "," * (frame.shape[1] - 1) + "\n"
+    for (_, values), separator in zip(frame.items(), separators, strict=True):
+        codes, distinct = pd.factorize(values.to_numpy() if values.dtype.kind == "f" else values)
         cells = [*_csv_cells(distinct), ""]  # A missing value has the code −1, which selects the blank.
         columns.append(np.array([(cell + separator).encode("utf-8", "replace") for cell in cells], bytes)[codes])
     return np.rec.fromarrays(columns).tobytes().translate(None, b"\0")  # NumPy pads each cell with NULs.
 
 
-def _csv_cells(values: pd.Index) -> list[str]:
+def _csv_cells(values: pd.Index | np.ndarray) -> list[str]:
     if isinstance(values, pd.DatetimeIndex):
         return iso(values).tolist()
     if values.dtype.kind == "b":

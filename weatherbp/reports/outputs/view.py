@@ -207,5 +207,5 @@ class ForecastView:
         if self.issued.age is not None:
             count, unit = freshness.count_and_unit(self.issued.age)
             age = self.words("age", count=count, unit=self.words.phrases["spans"][unit])
-        last_reading = self.record.table.filter(self.forecast.columns).last_valid_index() or self.time
+        last_reading = freshness.latest_time(self.record, self.forecast.columns) or self.time
         return self.words("old_data", moment=self.words.moment(last_reading, self.record.step), age=age)
