@@ -56,7 +56,7 @@ def results(cli, where):
     for path in ("models", "out"):
         rmtree(path, ignore_errors=True)
     assert "empty failed" in cli(f"{TRAIN} --nearby data/a.csv {where}", code=65).stderr
-    cli(f"{FORECAST} --nearby data/a.csv --from 2023-10-02 --every 25h -o all.csv {where}", code=66)
+    cli(f"{FORECAST} --nearby data/a.csv --from 2023-10-02 --every 25h -o all.csv {where}", code=65)
     return contents()
 
 

@@ -57,8 +57,9 @@ def test_failures_are_named_and_the_rest_is_written(cli, two_stations, monkeypat
     set_clock(monkeypatch, station(0).index[-1])
     save(station(0, days=18), "data/a.csv")
     assert "a failed" in cli(f"{FORECAST} --set max_age=6h -o all.csv", code=75).stderr
-    folder(new=0.1)
-    assert "new failed: Cannot open the model" in cli(f"{FORECAST} --set max_age=6h -o all.csv", code=66).stderr
+    folder(lost=0.1)
+    Path("models/.lost.npz.trained").touch()
+    assert "lost.npz has gone missing" in cli(f"{FORECAST} --set max_age=6h -o all.csv", code=66).stderr
     assert set(read("all.csv").station) == {"b"}
     before = contents()
     cli(f"{FORECAST} --at 1990-01-01 -o all.csv", code=65)
@@ -69,7 +70,9 @@ def test_a_station_whose_file_has_gone_is_mentioned(cli, two_stations):
     Path("data/b.csv").unlink()
     result = cli(FORECAST)
     assert "no data for these models: b.npz" in result.stderr
-    assert [line.split()[0] for line in result.stdout.splitlines()] == ["station", *"a" * 72]
+    assert result.stdout.startswith("Forecast for 1 station.") and "No forecast" not in result.stdout
+    Path("all.yaml").write_text("data: data\nstation: all")
+    assert "No forecast could be made for: b." in cli("forecast -c all.yaml").stdout
 
 
 def test_a_config_writes_tables_files_for_each_station_and_the_archive(cli, two_stations):
@@ -90,9 +93,30 @@ def test_without_models_the_built_in_one_serves(cli):
     cli(f"{FORECAST} -m nowhere", code=66)
 
 
+def test_a_new_station_gets_the_built_in_model_alone_and_among_all(cli, two_stations):
+    folder(new=0.1, newer=0.2)
+    result = cli(f"{FORECAST} -m models -o all.csv")
+    assert result.stderr.count("built-in") == 1 and "new, newer: There is no model yet" in result.stderr
+    cli("forecast data/new.csv -m builtin -o builtin.csv")
+    cli("forecast data --station new -m models -o alone.csv")
+    expected = list(read("builtin.csv").temperature_c)
+    assert list(read("all.csv").query("station == 'new'").temperature_c) == expected
+    assert list(read("alone.csv").temperature_c) == expected
+
+
+def test_workers_give_what_one_process_gives(cli):
+    folder(**{f"s{number}": number / 10 for number in range(9)})
+    save(station(0).assign(station="named"), "data/file.csv")
+    for jobs in (1, 2):
+        cli(f"forecast data --station all --set jobs={jobs} -o {jobs}.csv")
+    assert Path("1.csv").read_bytes() == Path("2.csv").read_bytes()
+    assert set(read("2.csv").station) == {"named", *(f"s{number}" for number in range(9))}
+
+
 def test_outputs_that_cannot_be_right_are_refused(cli, two_stations):
     before = contents()
     assert "{station}" in cli(f"{FORECAST} -o all.png", code=2).stderr
+    assert "hindcast" in cli(f"{FORECAST} -o all.html --from 2023-10-01 --every 25h", code=2).stderr
     for output in ("data/{station}.csv", "data/new.csv", "models/a.npz --format csv"):
         cli(f"{FORECAST} -o {output}", code=2)
     assert contents() == before

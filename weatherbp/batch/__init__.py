@@ -2,9 +2,11 @@
 
     workers     running tasks in this process, in others, or on a Dask cluster
     stations    finding the stations, giving each its task, and collecting the failures; `inspect`
-    forecast    `forecast`, into one table or a file for each station
+    notices     saying each of their notices once
+    fetch       `fetch`
+    forecast    `forecast`, into one output or a file for each station
     modelling   `train` and `crossval`, which resume where an earlier run stopped
+    ranking     the report of the whole batch
 
-The calling process reads and writes every file. A worker gets one station's data and returns its results, so workers
-need no shared disk.
+The calling process writes every result. For a cluster it also reads every file, so its workers need no shared disk.
 """

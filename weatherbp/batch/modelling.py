@@ -12,17 +12,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from weatherbp.batch.ranking import batch_name, write_ranking
 from weatherbp.batch.stations import Batch, StationInputs
 from weatherbp.batch.workers import VERSION
 from weatherbp.config import PATHS, override, to_plain
 from weatherbp.errors import DataError
-from weatherbp.files import locked, replacing, write_text
+from weatherbp.files import locked, write_text
 from weatherbp.models.model import Model
+from weatherbp.postprocess import ExtendedRecord
 from weatherbp.reports import export, ranking, scorecard
-from weatherbp.reports.scorecard import PAGE, SCORES, SUMMARY
-from weatherbp.reports.stack import Stack
+from weatherbp.reports.scorecard import PAGE
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, input_paths, load_file, stem
+from weatherbp.stations import Record, input_paths, load_file
 from weatherbp.verification import holdout
 from weatherbp.verification.crossval import crossval
 from weatherbp.workflows import overwrite
@@ -87,7 +88,7 @@ def crossval_all(run: Run) -> None:
 
 def _fit_all(run: Run, command: str, models: ModelFolder | None = None, until: str | None = None) -> None:
     batch = Batch(run, run.settings, strict=True)
-    title = _batch_name(run.settings.data)
+    title = batch_name(run.settings.data)
     folder = run.report_folder(command, f"{title}-all")
     files = {
         station: _StationFiles(folder / "stations" / file_name(station), models.path(station) if models else None)
@@ -106,7 +107,7 @@ def _fit_all(run: Run, command: str, models: ModelFolder | None = None, until: s
             batch.raise_failures()  # an earlier ranking is worth more than an empty one
         if models:
             mark_trained(models.folder)
-        lines = _write_ranking(batch, title, folder, files)
+        lines = write_ranking(batch, title, folder, {station: each.folder for station, each in files.items()})
     if skipped:
         run.console.notify(
             f"{skipped:,} of {len(files):,} stations were already done with this data and these settings."
@@ -168,30 +169,10 @@ def _fingerprint(record: Record, inputs: StationInputs, settings: Settings, shar
     facts = [shared_facts, relevant, record.name, to_plain(record.origin), list(table), table.index[0].isoformat()]
     arrays = [table.to_numpy().tobytes(), record.reported.tobytes()]
     guidance = [file.data for file in inputs.guidance or ()]
+    if settings.provider and (fetched := ExtendedRecord.of(record).guidance):
+        guidance += [array.tobytes() for runs in fetched.runs.values() for array in (runs.keys, runs.values)]
     return _digest([json.dumps(facts, sort_keys=True).encode(), *arrays, *guidance])
 
 
 def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
-
-
-def _batch_name(data: list[str]) -> str:
-    """The name of the data's one file, or of the folder of its files."""
-    first, *others = input_paths(data)
-    return stem(first.absolute().parent if others else first)
-
-
-def _write_ranking(batch: Batch, title: str, folder: Path, files: dict[str, _StationFiles]) -> list[str]:
-    """Write the batch's report from those of its stations, and return the ranking as lines for a terminal."""
-    succeeded = {station: each.folder for station, each in files.items() if station not in batch.failures}
-    entries = []
-    with Stack() as scores:
-        for station, report in succeeded.items():
-            scores.add(station, (report / SCORES).read_bytes())
-            link = (report / PAGE).relative_to(folder)
-            entries.append(ranking.Entry.of(station, link, (report / SUMMARY).read_bytes()))
-        with replacing(folder / SCORES) as file:
-            file.writelines(scores.csv())
-    ranked = ranking.Ranking.of(title, entries, batch.failures, batch.run.settings.units)
-    scorecard.write_report(folder, ranked.files())
-    return ranked.lines()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,10 @@ from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from weatherbp import pipeline
-from weatherbp.batch.workers import Cluster, Processes, Result, Workers, run_tasks, without_traceback
-from weatherbp.errors import DataError, NotFoundError, RetryError, WeatherbpError
+from weatherbp.batch.notices import Notices
+from weatherbp.batch.workers import Cluster, Processes, Result, Workers, can_fork, run_tasks, without_traceback
+from weatherbp.errors import ConfigError, DataError, NotFoundError, RetryError, WeatherbpError
 from weatherbp.models.model import Model
-from weatherbp.reports.records import details
 from weatherbp.settings import Settings
 from weatherbp.stations import (
     File,
@@ -28,17 +28,24 @@ from weatherbp.stations import (
     stem,
     zone_notices,
 )
+from weatherbp.stations.places import read_places
 from weatherbp.text import first_few, printable
 from weatherbp.workflows.run import Run
+
+_FEW_FILES = 8  # Looking into so many takes about as long as forking the workers.
 
 
 @dataclass(frozen=True)
 class StationInputs:
-    """All that one station's task reads, held in memory so that it can be sent to a worker."""
+    """All that one station's task reads. It can be sent to a worker."""
 
-    data: StationSource
+    load_data: Callable[[], StationSource]
     guidance: list[File] | None
     nearby: list[list[StationSource]]
+
+    @cached_property
+    def data(self) -> StationSource:
+        return self.load_data()
 
     def gather(
         self, settings: Settings, model: Model | None = None, until: str | None = None, *, live: bool = False
@@ -55,27 +62,43 @@ class Batch:
     def __init__(self, run: Run, settings: Settings, *, strict: bool) -> None:
         self.run = run
         self.strict = strict
-        self.stations = find_stations(settings.data, settings)  # by name, a function that loads the station's data
+        if settings.provider and settings.scheduler:
+            raise ConfigError(
+                "A provider's runs are stored on this machine, where a Dask cluster cannot read them; "
+                "leave out --scheduler, or set provider to null."
+            )
+        self.cores = settings.jobs or cpu_count()
+        self.places = read_places(settings.places) if settings.places else {}
+        # By name, a function that loads the station's data.
+        self.stations = find_stations(settings.data, settings, self._map_files)
+        self.notices = Notices()
         self.failures: dict[str, WeatherbpError] = {}
         self.guidance = self._find_guidance(settings)
         self.nearby = self._load_nearby(settings)
-        cores = settings.jobs or cpu_count()
-        self.processes = min(cores, len(self.stations))
-        self.threads = 1 if settings.scheduler else cores // self.processes
+        self.processes = min(self.cores, len(self.stations))
+        self.threads = 1 if settings.scheduler else self.cores // self.processes
 
     def inputs(self, station: str) -> StationInputs:
         guidance = None
         if self.guidance:
-            with self._optional(f"{printable(station)}: The guidance"):
+            with self._optional("The guidance", station):
                 if not self.guidance[station]:
                     source = self.run.settings.guidance
                     raise NotFoundError(f"{source} has files for other stations only; add this one's.")
                 guidance = [load_file(path) for path in self.guidance[station]]
-        return StationInputs(self.stations[station](), guidance, self.nearby)
+        return StationInputs(self.for_worker(self.stations[station]), guidance, self.nearby)
+
+    def for_worker(self, load: Callable[[], Result]) -> Callable[[], Result]:
+        """A worker on this machine reads a file itself. A cluster shares no disk, so for that it is read now."""
+        return partial(_already_loaded, load()) if self.run.settings.scheduler else load
 
     def overrides(self, station: str) -> dict[str, Any]:
         """The settings that turn this run into one station's."""
-        return {"station": station, "jobs": self.threads, "scheduler": None}
+        place = self.places.get(station_key(station), {})
+        if self.run.settings.provider and not place:  # The config's own latitude, if any, is no one station's.
+            self.notify(station, [f"The provider is not used, since {self.run.settings.places} has no row for it."])
+            place = {"provider": None}
+        return {"station": station, "jobs": self.threads, "scheduler": None, **place}
 
     def execute(
         self,
@@ -92,8 +115,30 @@ class Batch:
         elif self.processes > 1 and not quick:
             workers = Processes(self.processes)
         # BLAS has one thread here as in every worker, so that no digit depends on where a station ran.
-        with closing(workers), threadpool_limits(1), self.run.console.progress(label) as progress:
-            for done, (station, result) in enumerate(run_tasks(self.stations, make_task, workers), 1):
+        with closing(workers), threadpool_limits(1):
+            workers.start()
+            try:
+                self._collect(label, run_tasks(self.stations, make_task, workers), on_result)
+            finally:
+                self.run.console.notify(*self.notices.lines(len(self.stations)))
+                self.notices = Notices()
+
+    def notify(self, station: str, messages: Iterable[str]) -> None:
+        """Keep a station's notices until `execute` ends, when each is said once."""
+        self.notices.add(station, messages)
+
+    def raise_failures(self) -> None:
+        """Raise if a station failed, with the lowest of their exit codes, and "try again" only if all have that."""
+        if self.failures:
+            worst = min(self.failures.values(), key=lambda error: (isinstance(error, RetryError), error.exit_code))
+            names = first_few([printable(station) for station in sorted(self.failures)], 20)
+            raise type(worst)(f"{len(self.failures):,} of {len(self.stations):,} stations failed: {names}.")
+
+    def _collect(
+        self, label: str, results: Iterable[tuple[str, Any]], on_result: Callable[[str, Result], None]
+    ) -> None:
+        with self.run.console.progress(label) as progress:
+            for done, (station, result) in enumerate(results, 1):
                 try:
                     if isinstance(result, WeatherbpError):
                         raise result
@@ -104,15 +149,16 @@ class Batch:
                 if progress:
                     progress(done, len(self.stations))
 
-    def notify(self, station: str, messages: Iterable[str]) -> None:
-        self.run.console.notify(*(f"{printable(station)}: {message}" for message in messages))
-
-    def raise_failures(self) -> None:
-        """Raise if a station failed, with the lowest of their exit codes, and "try again" only if all have that."""
-        if self.failures:
-            worst = min(self.failures.values(), key=lambda error: (isinstance(error, RetryError), error.exit_code))
-            names = first_few([printable(station) for station in sorted(self.failures)], 20)
-            raise type(worst)(f"{len(self.failures):,} of {len(self.stations):,} stations failed: {names}.")
+    def _map_files(self, look_into: Callable[[Any], Any], files: Iterable[Any]) -> list[Any]:
+        """A `map` over the data's files, on every core if they are many. One that fails there is tried here."""
+        by_name = {str(number): file for number, file in enumerate(files)}
+        results = {}
+        if self.cores > 1 and len(by_name) > _FEW_FILES and can_fork():
+            with closing(Processes(min(self.cores, len(by_name) // _FEW_FILES + 1))) as workers:
+                for name, result in run_tasks(by_name, lambda name: partial(look_into, by_name[name]), workers):
+                    if not isinstance(result, WeatherbpError):
+                        results[name] = result
+        return [results[name] if name in results else look_into(file) for name, file in by_name.items()]
 
     def _find_guidance(self, settings: Settings) -> dict[str, list[Path]]:
         """Each station's files: those named after it, or all of them if none is named after any station."""
@@ -140,17 +186,27 @@ class Batch:
         return nearby
 
     @contextmanager
-    def _optional(self, what: str) -> Iterator[None]:
+    def _optional(self, what: str, station: str | None = None) -> Iterator[None]:
         try:
             yield
         except (NotFoundError, DataError) as error:
             if self.strict:
                 raise
-            self.run.console.notify(f"{what} is left out. {error}")
+            notice = f"{what} is left out. {error}"
+            if station:
+                self.notify(station, [notice])
+            else:
+                self.run.console.notify(notice)
+
+
+def _already_loaded(content: Result) -> Result:
+    return content
 
 
 def inspect_all(run: Run) -> None:
     """Describe each station's record."""
+    from weatherbp.reports.records import details
+
     settings = structs.replace(run.settings, scheduler=None, guidance=None, nearby=[])
     batch = Batch(replace(run, settings=settings), settings, strict=False)
 
@@ -159,7 +215,7 @@ def inspect_all(run: Run) -> None:
 
     def show(station: str, record: Record) -> None:
         batch.notify(station, [*record.notices, *zone_notices(record, settings)])
-        run.console.result("\n".join([*details(record, settings.units), ""]))
+        run.console.result("\n".join([*details(record, settings.units, settings.language), ""]))
 
     batch.execute("Reading", make_task, show, quick=True)
     batch.raise_failures()

@@ -1,19 +1,23 @@
 """Running independent tasks a few at a time, here or in other processes, so that one's failure stops no other."""
 
 import copy
+import ctypes
 import gc
 import logging
+import multiprocessing
 import os
+import platform
 import signal
 import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib import metadata
+from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from weatherbp.errors import ConfigError, RetryError, WeatherbpError
@@ -24,12 +28,18 @@ VERSION = metadata.version("weatherbp")
 SCHEDULER_TIMEOUT = 30.0  # seconds to wait for a Dask scheduler to answer, and for it to have a worker
 _TASKS_PER_WORKER = 2  # one running and one ready, so that no worker idles and few stations are in memory
 _POLL_SECONDS = 2  # how often to ask for the capacity again, since a cluster's workers come and go
+_M_TRIM_THRESHOLD = -1  # These two are from glibc's malloc.h.
+_M_MMAP_THRESHOLD = -3
+_KEPT_BYTES = 64 << 20  # glibc itself raises its thresholds as far as this, but only once larger blocks are freed.
 
 
 class Workers:
     """Where tasks run. This base class runs them in the calling process."""
 
     crashes: tuple[type[BaseException], ...] = ()  # what a future raises when the process that ran it has died
+
+    def start(self) -> None:
+        """Get ready for tasks. It is called before a progress bar starts its thread."""
 
     def capacity(self) -> int:
         """How many tasks to have under way."""
@@ -38,7 +48,6 @@ class Workers:
     def submit(self, task: Callable[[], Any]) -> Future:
         future: Future = Future()
         future.set_result(task())
-        gc.collect(1)  # the command line collects rarely, and a task's reference cycles hold large arrays
         return future
 
     def result(self, future: Future) -> Any:
@@ -79,7 +88,7 @@ def _run_once(
             if isinstance(task, WeatherbpError):
                 yield name, task
             else:
-                running[workers.submit(partial(_result_or_error, task))] = name
+                running[workers.submit(partial(_run_task, task))] = name
             continue
         for future in wait(running, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED).done:
             name = running.pop(future)
@@ -89,6 +98,12 @@ def _run_once(
                 lost.append(name)
             else:
                 yield name, result
+
+
+def _run_task(task: Callable[[], Result]) -> Result | WeatherbpError:
+    result = _result_or_error(task)
+    gc.collect(1)  # the command line collects rarely, and a task's reference cycles hold large arrays
+    return result
 
 
 def _result_or_error(task: Callable[[], Result]) -> Result | WeatherbpError:
@@ -105,35 +120,67 @@ def without_traceback(error: WeatherbpError) -> WeatherbpError:
     return copy.copy(error)
 
 
+def can_fork() -> bool:
+    """Whether workers can start as copies of this process, which takes milliseconds where a new one imports pandas.
+
+    Forking is unsafe beside other threads, and with the system libraries of macOS. Windows lacks it.
+    """
+    return platform.system() == "Linux" and threading.active_count() == 1
+
+
 class Processes(Workers):
-    """Processes on this machine, from joblib's pool. They start with the first task, and again after a crash."""
+    """Processes on this machine: forks if that is safe, or else joblib's. They start again after a crash."""
 
     crashes = (BrokenExecutor,)
 
     def __init__(self, count: int) -> None:
         self.count = count
         self.executor: Any = None
+        self.children: set[BaseProcess] = set()
+
+    def start(self) -> None:
+        follow: dict[str, Any] = {"initializer": _start_worker, "initargs": (os.getpid(),)}
+        others = set(multiprocessing.active_children())
+        if can_fork():
+            gc.freeze()  # A fork that scanned its parent's objects would have to copy their memory.
+            self.executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("fork"), **follow)
+        else:
+            from joblib.externals import loky
+
+            one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+            self.executor = loky.ProcessPoolExecutor(self.count, env=one_thread, **follow)
+        self.executor.submit(int)  # A pool starts its processes with its first task.
+        gc.unfreeze()
+        self.children = set(multiprocessing.active_children()) - others
 
     def capacity(self) -> int:
         return _TASKS_PER_WORKER * self.count
 
     def submit(self, task: Callable[[], Any]) -> Future:
-        from joblib.externals.loky import ProcessPoolExecutor
-
         if self.executor:
             try:
                 return self.executor.submit(task)
             except BrokenExecutor:
                 self.close()
-        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        self.executor = ProcessPoolExecutor(
-            self.count, initializer=_follow_parent, initargs=(os.getpid(),), env=one_thread
-        )
+        self.start()
         return self.executor.submit(task)
 
     def close(self) -> None:
-        if self.executor:
+        if isinstance(self.executor, ProcessPoolExecutor):
+            for child in self.children:
+                child.kill()
+            self.executor.shutdown()
+        elif self.executor:
             self.executor.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: int) -> None:
+    _follow_parent(parent)
+    # glibc would hand each station's arrays back to the system, and faulting them in again is a tenth of a forecast.
+    with suppress(OSError, AttributeError, TypeError):  # Other systems have no mallopt.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, _KEPT_BYTES // 2)
+        mallopt(_M_TRIM_THRESHOLD, _KEPT_BYTES)
 
 
 def _follow_parent(parent: int) -> None:
@@ -141,7 +188,7 @@ def _follow_parent(parent: int) -> None:
 
     def exit_when_orphaned() -> None:
         while os.getppid() == parent:
-            time.sleep(0.5)
+            time.sleep(0.1)  # A fork holds its parent's locks, so it must not outlive it for long.
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

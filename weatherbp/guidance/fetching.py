@@ -60,7 +60,7 @@ def fetch_past(settings: Settings, first: int, last: int, progress: Callable[[in
     with locked(store.path.with_suffix(".past")):
         known = store.issue_times()
         wanted = [start for start in range(newest, oldest - 1, -cycle) if start not in known]
-        allowed = max(DAILY_CALLS - store.count_fetched(clock() - DAY), 0)
+        allowed = max(DAILY_CALLS - sum(one.count_fetched(clock() - DAY) for one in store.of_every_place()), 0)
         added, failure = _ask_past(settings, store, wanted[:allowed], progress)
     if failure or len(wanted) > allowed:
         raise RetryError(
@@ -71,11 +71,15 @@ def fetch_past(settings: Settings, first: int, last: int, progress: Callable[[in
     return Fetched(added, (f"Open-Meteo lacks {lacking:,} of the {len(wanted):,} past runs.",) if lacking else ())
 
 
-def _store(settings: Settings) -> Store:
+def require_provider(settings: Settings) -> None:
     if settings.provider is None:
         raise ConfigError(
             f"No provider is set; set provider to one of {', '.join(PROVIDERS)}, with the station's place."
         )
+
+
+def _store(settings: Settings) -> Store:
+    require_provider(settings)
     return Store(settings)
 
 

@@ -4,6 +4,7 @@ SQLite makes each write whole or absent, whatever kills it and whoever else writ
 however many there are. A run is never changed once it is stored.
 """
 
+import copy
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -45,6 +46,14 @@ class Store:
 
     def __contains__(self, issued: object) -> bool:
         return bool(self._select("SELECT 1 FROM runs WHERE issued = ?", issued))
+
+    def of_every_place(self) -> Iterator["Store"]:
+        """The provider's stores in this folder. Its limits count them all together."""
+        provider = self.path.name.partition("_")[0]
+        for path in self.path.parent.glob(f"{provider}_*.sqlite"):
+            store = copy.copy(self)
+            store.path = path
+            yield store
 
     def runs(self, first: int, last: int) -> list[Run]:
         """The runs that became available between two times, in that order."""

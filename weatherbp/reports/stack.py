@@ -4,14 +4,16 @@ import csv
 import io
 import json
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from weatherbp.files import writing
 from weatherbp.products.archive import STATION
 from weatherbp.reports.tables import Rows, long_table
 from weatherbp.text import csv_lines, inert
+
+Name = TypeVar("Name", str, tuple[str, str])
 
 
 class Stack:
@@ -31,6 +33,10 @@ class Stack:
         with writing("a temporary file"):
             path.write_bytes(content)
 
+    def contents(self) -> Iterator[bytes]:
+        """The outputs in the order of their stations' ids."""
+        return (path.read_bytes() for _, path in sorted(self.places.items()))
+
     def csv(self) -> Iterator[bytes]:
         return (csv_lines(rows).encode("utf-8", "replace") for rows in self._parts())
 
@@ -41,8 +47,8 @@ class Stack:
     def json(self) -> Iterator[bytes]:
         """A list of the stations' documents, one to a line."""
         separator = "["
-        for _, path in sorted(self.places.items()):
-            document = json.dumps(json.loads(path.read_bytes()), ensure_ascii=False)
+        for content in self.contents():
+            document = json.dumps(json.loads(content), ensure_ascii=False)
             yield f"{separator}\n{document}".encode("utf-8", "replace")
             separator = ","
         yield b"\n]\n"
@@ -50,7 +56,7 @@ class Stack:
     def _parts(self) -> Iterator[Rows]:
         """The header, then each station's rows in the order of their ids, blank in the columns that it lacks."""
         headers = {tuple(next(_read_csv(path))) for path in self.places.values()}
-        header = _merged_header(sorted(headers, key=lambda names: (-len(names), names)))
+        header = [name for name in merged_order(headers) if name != STATION]
         yield [[STATION, *header]]
         for station, path in sorted(self.places.items()):
             names, *rows = _read_csv(path)
@@ -63,14 +69,12 @@ def _read_csv(path: Path) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(path.read_bytes().decode("utf-8", "replace"), newline=""))
 
 
-def _merged_header(headers: Iterable[Sequence[str]]) -> list[str]:
-    """Every name but the station's. One that the first header lacks goes after the name that it follows in its own."""
-    merged: list[str] = []
-    for header in headers:
+def merged_order(headers: Iterable[tuple[Name, ...]]) -> list[Name]:
+    """Every name. One that the longest header lacks goes after the name that it follows in its own."""
+    merged: list[Name] = []
+    for header in sorted(set(headers), key=lambda names: (-len(names), names)):
         position = 0
         for name in header:
-            if name == STATION:
-                continue
             if name not in merged:
                 merged.insert(position, name)
             position = merged.index(name) + 1

@@ -21,8 +21,11 @@ def fetch(run: Run, *, past: bool) -> None:
     run.console.notify(*notices)
     store = Store(settings)
     arrived = pd.Timestamp(store.newest(), unit="s", tz="UTC").tz_convert(settings.timezone or "UTC")
-    news = {0: "There is no new run", 1: "Stored 1 run"}.get(added, f"Stored {added:,} runs")
-    run.console.result(f"{news}. The newest in {store.path} came at {arrived.isoformat()}.")
+    run.console.result(f"{stored_sentence(added)}. The newest in {store.path} came at {arrived.isoformat()}.")
+
+
+def stored_sentence(added: int) -> str:
+    return {0: "There is no new run", 1: "Stored 1 run"}.get(added, f"Stored {added:,} runs")
 
 
 def fetch_runs(settings: Settings, data: Any, *, past: bool, progress: Progress | None = None) -> Fetched:

@@ -97,8 +97,13 @@ class Run:
         return self.settings.alert_state or str(config.with_name(f".{config.name}.alerts.json"))
 
     def is_untrained(self, path: str) -> bool:
-        """Whether the built-in model may stand in: no model was named, and none has ever been at `path`."""
-        if self.settings.model or os.path.lexists(path):
+        """Whether the built-in model may stand in: none has ever been at `path`, and that was not named.
+
+        A folder of models that was named may lack a station's, if it holds others.
+        """
+        named = self.settings.model
+        is_in_named_folder = named and Path(path).parent == Path(named) and any(Path(named).glob("[!.]*.npz"))
+        if (named and not is_in_named_folder) or os.path.lexists(path):
             return False
         if os.path.exists(_marker(path)):
             raise NotFoundError(

@@ -22,17 +22,22 @@ STEADY_PRESSURE = 2.0  # hPa in a day, which is less than the typical change at 
 
 
 def bulletin(view: ForecastView) -> str:
-    require_local_days(view.record, view.settings, "the bulletin")
-    dated = [(view.night.date, night_sentence(view))] if view.night else []
-    dated += [(day["date"], _day_line(view, row, day)) for row, day in view.days.iterrows()]
-    dated.sort(key=lambda item: item[0])  # The sort is stable, so a night stays ahead of the day on which it ends.
-    coming = [line for _, line in dated if line]
+    coming = coming_lines(view)
     paragraphs = ["\n".join([view.title, view.dateline, *view.warnings]), past_sentence(view)]
     if coming:
         definitions = [definition(view, event) for event in view.events if _goes_by_name(event)]
         paragraphs += ["\n".join(coming), "\n".join(definitions)]
         paragraphs.append(" ".join(filter(None, [frost_definition(view), view.words("band", share=view.coverage)])))
     return "\n\n".join(filter(None, [*paragraphs, *view.credits])) + "\n"
+
+
+def coming_lines(view: ForecastView) -> list[str]:
+    """A line for the coming night, and one for each day that is not over."""
+    require_local_days(view.record, view.settings, "the bulletin")
+    dated = [(view.night.date, night_sentence(view))] if view.night else []
+    dated += [(day["date"], _day_line(view, row, day)) for row, day in view.days.iterrows()]
+    dated.sort(key=lambda item: item[0])  # The sort is stable, so a night stays ahead of the day on which it ends.
+    return [line for _, line in dated if line]
 
 
 def past_sentence(view: ForecastView) -> str:

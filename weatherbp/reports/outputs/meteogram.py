@@ -59,10 +59,13 @@ class Size(NamedTuple):
     dates: int
     arrows: int
     tick_hours: int
+    brief: bool = False  # A brief one has low panels, for only the first variable and rain.
 
 
 WIDE = Size(width=1000, past=2 / 3, least_past_days=1, dates=8, arrows=42, tick_hours=6)
 PHONE = Size(width=370, past=1 / 8, least_past_days=0, dates=4, arrows=14, tick_hours=12)
+BRIEF = PHONE._replace(brief=True)
+BRIEF_HEIGHTS = (120, 60)  # of the first panel and the second
 
 
 def png(view: ForecastView) -> str | bytes:
@@ -78,6 +81,8 @@ def meteogram(view: ForecastView, size: Size = WIDE, *, with_heading: bool = Tru
     columns = view.forecast.columns
     extremes = [column for column in (MAXIMUM, MINIMUM) if column in columns]
     temperatures = extremes or [column for column in columns if column == TEMPERATURE]
+    if size.brief:
+        columns = temperatures or columns[:1]
     winds = [column for column in (WIND_GUST, WIND_SPEED) if column in columns]
     others = [column for column in columns if column not in (TEMPERATURE, *extremes, *winds, WIND_DIRECTION, RAIN)]
 
@@ -92,9 +97,11 @@ def meteogram(view: ForecastView, size: Size = WIDE, *, with_heading: bool = Tru
     if view.events and timeline.has_room:
         panels.append(_event_panel(view, timeline))
     panels = panels or [timeline.panel(words(WET), Axis(0, 1), 60)]  # A model of format 1 gives no amounts.
+    for panel, height in zip(panels, BRIEF_HEIGHTS if size.brief else (), strict=False):
+        panel.height = height
     timeline.label_dates(panels[0])
     # A phone's screen does not show the first panel and the last at once.
-    for panel in panels[-1:] if size is WIDE else (panels[0], panels[-1]):
+    for panel in (panels[0], panels[-1]) if size is PHONE else panels[-1:]:
         panel.x = panel.x._replace(ticks=timeline.ticks())
 
     legend = [(words("observed"), OBSERVED)]
@@ -228,7 +235,9 @@ def _panel(
 def _temperature_panel(view: ForecastView, timeline: _Timeline, columns: list[str]) -> Chart:
     """A panel with the frost threshold, each day's high and low along the top, and its chances along the bottom."""
     words = view.words
-    panel = _panel(view, timeline, columns, words.heading(TEMPERATURE), height=290, most_steps=7)
+    panel = _panel(
+        view, timeline, columns, words.heading(TEMPERATURE), height=290, most_steps=5 if timeline.size.brief else 7
+    )
     frost = view.units.unit(TEMPERATURE).from_metric(view.settings.frost_below)
     if panel.y.low < frost < panel.y.high:
         panel.horizontal(frost, FROST_LINE)

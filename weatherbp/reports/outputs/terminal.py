@@ -15,6 +15,7 @@ from weatherbp.reports.outputs.frames import STEP_CHANCE, forecast_csv, require_
 from weatherbp.reports.outputs.view import ForecastView
 from weatherbp.reports.outputs.wording import NEGLIGIBLE
 from weatherbp.reports.tables import Column, Rows, Table, long_table
+from weatherbp.reports.terminal_tables import fitted
 from weatherbp.text import percent
 from weatherbp.variables import (
     CLOUD,
@@ -29,7 +30,6 @@ from weatherbp.variables import (
     WIND_SPEED,
 )
 
-WIDTH = 80  # Characters. Columns that would pass it go into a further table.
 # The terminal shows the first steps and then one every few hours, so that three days fit on a screen.
 FIRST_STEPS = 6
 LATER_INTERVAL = pd.Timedelta(hours=3)
@@ -94,7 +94,7 @@ def _step_tables(view: ForecastView) -> list[Table]:
     days = [view.words.day(time) for time in rows["time"]]
     names = Column("", days if view.outlook.daily else [f"{time:%H:%M}" for time in rows["time"]])
     subheadings = {} if view.outlook.daily else {days.index(day): day for day in days}
-    return [replace(table, subheadings=subheadings) for table in _fitted(names, air + others)]
+    return [replace(table, subheadings=subheadings) for table in fitted(names, air + others)]
 
 
 def day_tables(view: ForecastView, *, with_frost: bool = True) -> list[Table]:
@@ -123,19 +123,8 @@ def day_tables(view: ForecastView, *, with_frost: bool = True) -> list[Table]:
     notes = [definition(view, event) for event in view.events]
     if not days["complete"].all():
         notes.append(f"* {words('incomplete')}")
-    tables = _fitted(names, groups)
+    tables = fitted(names, groups)
     return [*tables[:-1], *(replace(table, notes=notes) for table in tables[-1:])]
-
-
-def _fitted(names: Column, groups: list[list[Column]]) -> list[Table]:
-    """Tables that each start with `names` and are at most WIDTH wide. A group of columns is never split."""
-    tables: list[Table] = []
-    for group in filter(None, groups):
-        if tables and max(map(len, Table([*tables[-1].columns, *group]).lines())) <= WIDTH:
-            tables[-1] = Table([*tables[-1].columns, *group])
-        else:
-            tables.append(Table([names, *group]))
-    return tables
 
 
 def _day_columns(view: ForecastView, column: str) -> list[Column]:

@@ -2,16 +2,14 @@
 
 from bisect import bisect
 from datetime import date, timedelta
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from weatherbp.config import parse_yaml
 from weatherbp.events import Limit, limits
 from weatherbp.products.freshness import TIME_UNITS
 from weatherbp.products.windows import is_daily
+from weatherbp.reports.language import phrase_file
 from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.settings import Event, Language
 from weatherbp.text import ABSENT, capitalised, number, percent, printable, with_symbol
@@ -20,9 +18,8 @@ NEGLIGIBLE = 0.05  # Chances are rounded to 5%, so a smaller one has no figure o
 LIKELIHOOD_STEPS = (0.3, 0.6)  # Here "unlikely" gives way to "possible", and that to "likely".
 
 
-@cache
 def phrases() -> dict[str, dict[str, Any]]:
-    return dict(parse_yaml(Path(__file__).with_name("phrases.yaml").read_bytes(), "phrases.yaml"))
+    return phrase_file("outputs/phrases.yaml")
 
 
 def rounded_chance(probability: float) -> float:
