@@ -37,6 +37,9 @@ RULES = (Rule(28, 2.0, 1.0, 1.2), Rule(7, 3.0, 1.5, 1.5))
 OVER_EXPECTED_TO_REFUSE = 3.5  # A false alarm costs more where the built-in model cannot take over.
 MOST_LEADS = 72  # The built-in model goes no further.
 LEAST_SHARE = 1 / 3  # of a window's errors must be known for a verdict
+# It also takes so many errors, which is that share of a week of default daily forecasts. With a shorter horizon, a
+# single front could decide.
+LEAST_ERRORS = 16
 
 
 def failures(model: Model, record: Record, rows: np.ndarray) -> tuple[np.ndarray, str]:
@@ -65,7 +68,7 @@ def failures(model: Model, record: Record, rows: np.ndarray) -> tuple[np.ndarray
     for rule, window, suspect in zip(RULES, windows, suspects, strict=True):
         own, reference, expected, count = (_sums(part, rows, window) for part in errors)
         over_expected = rule.over_expected if builtin_serves(record) else OVER_EXPECTED_TO_REFUSE
-        fails = suspect & (count >= LEAST_SHARE * rule.days * min(spec.horizon, MOST_LEADS))
+        fails = suspect & (count >= max(LEAST_SHARE * rule.days * min(spec.horizon, MOST_LEADS), LEAST_ERRORS))
         fails &= (own > over_expected * expected) & (own > rule.over_reference * reference)
         failed |= fails.any(axis=1)
         if fails.any():
