@@ -7,7 +7,6 @@ python benchmarks/methods.py --years 2  use only the first two years
 
 import argparse
 import re
-import sys
 import time
 from pathlib import Path
 
@@ -21,27 +20,36 @@ from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import OURS
 
 PAGE = Path(__file__).parents[1] / "docs" / "methods.md"
-HEADER = ["Method", "°C, 1–6 h", "°C, 24 h", "°C, 72 h", "°C, all", "Q², all", "%, all", "hPa, all"]
+HOURS = (1, 6, 12, 24, 72)
+HEADER = ["Method", *(f"°C, {hours} h" for hours in HOURS), "°C, all", "Q², all", "%, all", "hPa, all", "Training, s"]
 REFERENCES = ["persistence", "trend", "yesterday", "climatology", "analog", "linear"]
+TIMED_YEARS = 4
 # A config and changes to it. The last run's references are shown, so that `linear` has the default inputs.
 NETWORKS = {
     "textbook network": ("textbook", {}),
     "Bayesian network": ("bayesian", {}),
+    "self-organising map": ("som", {}),
+    "Hopfield, discrete": ("hopfield", {"hopfield.form": "discrete"}),
+    "Hopfield, continuous": ("hopfield", {}),
+    "Elman": ("recurrent", {"recurrent.cell": "elman"}),
+    "GRU": ("recurrent", {}),
     "default network, one member": (None, {"network.members": 1}),
     "default network, the ensemble": (None, {}),
 }
 
 
-def row(label: str, evaluation: Evaluation, method: str) -> list[str]:
-    mae, q2, index = evaluation.pooled("mae", method), evaluation.pooled("q2", method), evaluation.pairs.variables.index
+def row(label: str, evaluation: Evaluation, method: str, seconds: float | None = None) -> list[str]:
+    mae = evaluation.pooled("mae", method)
+    index = evaluation.pairs.variables.index
     temperature, humidity, pressure = (mae[:, index(column)] for column in (TEMPERATURE, HUMIDITY, PRESSURE))
-    errors = [f"{np.mean(part):.2f}" for part in (temperature[:6], temperature[23], temperature[71], temperature)]
     return [
         label,
-        *errors,
-        f"{q2[:, index(TEMPERATURE)].mean():.3f}",
+        *(f"{temperature[hours - 1]:.2f}" for hours in HOURS),
+        f"{np.mean(temperature):.2f}",
+        f"{evaluation.pooled('q2', method)[:, index(TEMPERATURE)].mean():.3f}",
         f"{humidity.mean():.1f}",
         f"{pressure.mean():.2f}",
+        "" if seconds is None else f"{seconds:.1f}",
     ]
 
 
@@ -51,16 +59,21 @@ def main() -> None:
     choice.add_argument("--years", type=int, choices=range(1, 6), default=5)
     choice.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
-    record = pipeline.gather([packaged("data/beijing.csv.gz")], load_settings())
-    record = record.until(f"{record.table.index[0].year + arguments.years - 1}-12-31T23:00")
+    whole = pipeline.gather([packaged("data/beijing.csv.gz")], load_settings())
+    record, timed = (
+        whole.until(f"{whole.table.index[0].year + years - 1}-12-31T23:00")
+        for years in (arguments.years, min(arguments.years, TIMED_YEARS))
+    )
 
     rows = []
     for label, (config, changes) in NETWORKS.items():
-        start = time.process_time()
         # Without the built-in model, every method learns from this record's other folds alone.
-        evaluation = crossval(record, load_settings(config, changes | {"features.builtin": False}))
-        rows.append(row(label, evaluation, OURS))
-        print(f"{label}: {time.process_time() - start:.0f} s of CPU", file=sys.stderr)
+        settings = load_settings(config, changes | {"features.builtin": False, "jobs": 1})
+        start = time.process_time()
+        pipeline.train(timed, settings)
+        seconds = time.process_time() - start
+        evaluation = crossval(record, settings)
+        rows.append(row(label, evaluation, OURS, seconds))
     rows = [HEADER, ["---", *["---:"] * (len(HEADER) - 1)], *(row(f"`{n}`", evaluation, n) for n in REFERENCES), *rows]
     table = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
     print(table, end="")
