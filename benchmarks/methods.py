@@ -7,6 +7,7 @@ python benchmarks/methods.py --years 2  use only the first two years
 
 import argparse
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -74,6 +75,7 @@ def main() -> None:
         seconds = time.process_time() - start
         evaluation = crossval(record, settings)
         rows.append(row(label, evaluation, OURS, seconds))
+        print(*rows[-1], file=sys.stderr)
     rows = [HEADER, ["---", *["---:"] * (len(HEADER) - 1)], *(row(f"`{n}`", evaluation, n) for n in REFERENCES), *rows]
     table = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
     print(table, end="")

@@ -57,15 +57,15 @@ network:
 
 training:
   loss: huber           # huber, squared or absolute
-  lead_weight: 1.5      # the loss at each lead is weighted by lead ** -lead_weight
+  lead_weight: 1.2      # the loss at each lead is weighted by lead ** -lead_weight
   optimiser: adamw      # adamw or sgd
-  rate: 0.008
+  rate: 0.006
   schedule: decay       # decay (a warm-up, then linear to zero) or constant
   momentum: 0.9
-  weight_decay: 1.0
+  weight_decay: 0.5
   evidence: false       # set the weight decay from the data, by MacKay's evidence framework
-  batch: 512            # patterns per update; 1 is pattern by pattern
-  epochs: 6             # the epoch limit
+  batch: 256            # patterns per update; 1 is pattern by pattern
+  epochs: 4             # the epoch limit
   stop_error: null      # stop when the training error falls below this
   stop_gradient: null   # stop when the norm of the gradient falls below this
   patience: null        # stop when the held-out error has not fallen for this many epochs
@@ -94,12 +94,13 @@ crossval:
   gap: null             # left unused on each side of a scored block; at least the horizon
 
 tune:
-  hidden: [4, 8, 16, 32, 64, 128, 256]  # sizes of the first hidden layer, tried in turn; later ones keep in proportion
+  hidden: [4, 8, 16, 32, 64, 128, 256]  # sizes to try in turn: of the first hidden layer, or the method's own size
   tolerance: 0.001      # growth stops when two sizes in a row gain no more Q² than this
   folds: 3
   target: null          # the one variable to aim at, such as temperature; if unset, all of them
   lead: null            # the one lead to aim at, such as 24h; if unset, all of them
-  search: {}            # other settings to try, such as {training.rate: [0.002, 0.005]}
+  search: {}            # other settings to try, such as {training.rate: [0.002, 0.005]};
+                        # if empty, activations and rates are tried
 
 provider: null          # open-meteo, met-norway or nws, to fetch its forecasts; if unset, nothing is fetched
 provider_url: null      # replaces the scheme and host of every request, as in http://localhost:8080

@@ -14,9 +14,9 @@ network:                # the layers between the last state and the outputs
   members: 4
 
 training:
-  rate: 0.008
-  batch: 512
-  epochs: 6
+  rate: 0.006
+  batch: 256
+  epochs: 4
 
 tune:
   hidden: [8, 16, 32, 64, 128]
