@@ -53,7 +53,9 @@ def train_and_score(record: Record, settings: Settings, progress: Progress | Non
     sample = subsample(np.arange(len(held_out)), EVENT_ISSUES)
     shape = structs.replace(held_out.shape, minimum_shift=trained.model.forecaster.spread.shape.minimum_shift)
     event_pairs = events.match(replace(held_out[sample], shape=shape), record, record, settings, folds[sample])
-    evaluation = Evaluation("train", pairs, notices=notices, logs=forecaster.logs, events=events.join([event_pairs]))
+    evaluation = Evaluation(
+        "train", pairs, notices=notices, logs=forecaster.logs, events=events.join([event_pairs]), forecaster=forecaster
+    )
 
     skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}
     skill |= {f"{name}_{score}": evaluation.pooled(score, name) for name in BASELINES for score in ("mae", "rmse")}

@@ -29,6 +29,7 @@ from weatherbp.reports.scorecard.tables import (
     varying_events,
     verdict_lead,
 )
+from weatherbp.reports.scorecard.weather_types import weather_type_sections
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
 from weatherbp.text import capitalised
@@ -55,6 +56,7 @@ def sections(evaluation: Evaluation, record: Record, variables: Variables, setti
         _reliability(evaluation, words),
         *_error_by_time(pairs, variables, words),
         _importance(evaluation, variables, settings, words),
+        *weather_type_sections(evaluation.forecaster, record, settings),
         *learning_curves(evaluation.logs, words),
     ]
     worded = []
