@@ -9,7 +9,6 @@ from pathlib import Path
 
 from weatherbp.reports.charts import COLOURS
 from weatherbp.reports.painters import fluid_svg, stroke_css
-from weatherbp.text import percent
 
 
 def fill_template(template: str, /, **values: object) -> str:
@@ -23,5 +22,5 @@ def fill_template(template: str, /, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "fluid_svg": fluid_svg, "stroke_css": stroke_css}
+    environment.filters |= {"fluid_svg": fluid_svg, "stroke_css": stroke_css}
     return environment.get_template(template).render(values, colours=COLOURS)
