@@ -73,7 +73,7 @@ training:
 recurrent:              # for method: recurrent; network then describes the layers after the recurrent one
   cell: gru             # gru or elman
   neurons: 64           # in the recurrent layer
-  steps: 12             # of the record that it reads, up to the time of issue; 29 days at most
+  steps: 12             # of the record that it reads, up to the time of issue
   clip: 1.0             # a gradient that is longer than this is shortened to it
 
 som:                    # for method: som

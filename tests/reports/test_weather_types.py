@@ -16,7 +16,7 @@ def charts_of(frame, **changes):
 
 
 def numbers(chart):
-    return np.array([float(text.text.rstrip("%")) for text in chart.texts])
+    return np.array([float(text.text) for text in chart.texts])
 
 
 @pytest.mark.parametrize(("units", "swing"), [("metric", 10), ("imperial", 18)])
@@ -36,7 +36,7 @@ def test_the_map_of_two_alternating_kinds_of_day_says_what_follows_each(units, s
     }
     for name, values in expected.items():
         np.testing.assert_allclose(numbers(charts[name])[warm_first], values, atol=1, err_msg=name)
-    assert [round(arrow.degrees) for arrow in charts["type-wind"].arrows] == [90, 90]
+    assert [text.text for text in charts["type-wind"].texts] == ["→", "→"]
 
 
 def test_a_large_map_has_colours_and_their_range_in_place_of_numbers():

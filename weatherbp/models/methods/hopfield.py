@@ -19,7 +19,7 @@ from weatherbp.variables import DAY
 HOUR_RADIUS = 0.8
 SEASON_RADIUS = 0.3
 PRIOR_DAYS = 100  # With so many days of record, what followed is shrunk by half.
-CODE_FREQUENCY = 1.5  # Cues a distance of about 1 apart then have codes that are nearly unrelated.
+CODE_FREQUENCY = 1.5  # Cues more than about 1.5 apart then have codes that are nearly unrelated.
 OUTCOME_SHARE = 1 / 8  # Of the discrete network's neurons, so many hold what followed.
 LEAST_CASES = 32  # The discrete network recalls one pattern alone, so each must be the mean of at least so many cases.
 

@@ -3,9 +3,9 @@
 en:
   types_title: The map of weather types
   types_caption: >-
-    Each cell is one type, and has the same place in every chart, so neighbours are alike. An anomaly is the departure
+    Each cell is one type, with the same place in every chart. Neighbours are alike. An anomaly is the departure
     from the mean of recent weeks, without the daily cycle. A tendency is the change over the day before. Orange is above
-    zero and blue below. An arrow flies with the mean wind, and is thicker for a stronger one. This is the first
+    zero and blue below. An arrow flies with the mean wind, and is larger for a stronger one. This is the first
     map that was trained, with means over the whole record.
   followed_title: "What followed each type in {span}"
   followed_caption: >-
@@ -16,7 +16,7 @@ en:
   tendency: "{name}: tendency"
   change: "{name}: change"
   wind: Wind
-  rain: How often it rained
+  rain: How often it rained (%)
   range: "From {low} to {high}"
 
 vi:
@@ -24,7 +24,7 @@ vi:
   types_caption: >-
     Mỗi ô là một kiểu thời tiết và có cùng vị trí trong mọi biểu đồ; các ô kề nhau thì giống nhau. Chuẩn sai là độ chênh
     so với trung bình của những tuần gần đó, sau khi loại bỏ biến trình ngày. Xu thế là mức thay đổi trong một ngày trước
-    đó. Màu cam là giá trị dương, màu xanh lam là giá trị âm. Mũi tên chỉ theo chiều gió trung bình thổi tới, càng đậm thì
+    đó. Màu cam là giá trị dương, màu xanh lam là giá trị âm. Mũi tên chỉ theo chiều gió trung bình thổi tới, càng lớn thì
     gió càng mạnh. Đây là bản đồ đầu tiên được huấn luyện, với các giá trị trung bình tính trên toàn bộ chuỗi số liệu.
   followed_title: "Diễn biến trong {span} sau mỗi kiểu thời tiết"
   followed_caption: >-
@@ -35,5 +35,5 @@ vi:
   tendency: "{name}: xu thế"
   change: "{name}: thay đổi"
   wind: Gió
-  rain: Tần suất có mưa
+  rain: Tần suất có mưa (%)
   range: "Từ {low} đến {high}"

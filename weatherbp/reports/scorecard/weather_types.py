@@ -1,6 +1,7 @@
 """A self-organising map, drawn once for each quantity: what marks each weather type, and what followed it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from string import ascii_uppercase
 
 import numpy as np
@@ -12,7 +13,7 @@ from weatherbp.models.methods.situations import Covariates
 from weatherbp.models.methods.som import SelfOrganisingMap
 from weatherbp.models.rain import DAY_ODDS, rain_targets
 from weatherbp.nn.kohonen import group_means
-from weatherbp.reports.charts import Arrow, Axis, Chart, Font, Style, Text
+from weatherbp.reports.charts import Axis, Chart, Font, Text
 from weatherbp.reports.language import Phrases
 from weatherbp.reports.scorecard.section import SQUARE, Section
 from weatherbp.reports.scorecard.tables import ScoredVariable, scored_variables
@@ -26,6 +27,8 @@ MOST_LABELLED_COLUMNS = 9  # Narrower cells have no room for a number.
 DARKEST = 0.6  # The opacity of the greatest value's colour. A number stays legible on it.
 HALF_CELL = 0.47  # This leaves a thin line between cells.
 CELL_FONT = Font(10.5, "ink")
+ARROWS = "↓↙←↖↑↗→↘"  # Where a wind goes that is from the north, the north-east, and so on.
+ARROW_SIZES = (9, 22)  # In pixels, for a calm and for the strongest mean wind.
 
 
 def weather_type_sections(forecaster: Forecaster | None, record: Record, settings: Settings) -> Iterator[Section]:
@@ -43,13 +46,14 @@ def weather_type_sections(forecaster: Forecaster | None, record: Record, setting
 
     knot = np.searchsorted(spec.knots, spec.period, "right") - 1
     lead = spec.knots[knot : knot + 1]
-    changes = (cases.outcomes(lead) - cases.outcomes(np.zeros(1, int)) - cases.history.cycle_ahead(cases.rows, lead))[
-        :, 0
-    ]
+    now, later = cases.outcomes(np.append(0, lead)).swapaxes(0, 1)
+    changes = later - now - cases.history.cycle_ahead(cases.rows, lead)[:, 0]
     charts = {f"type-followed-{one.column}": planes.differences("change", one, changes) for one in variables}
     if RAIN in spec.columns:
         wet = rain_targets(cases, settings.rain_at_least)[:, knot, DAY_ODDS]
-        charts["type-followed-rain"] = planes.draw(words("rain"), planes.means(wet), words.percent, "teal")
+        charts["type-followed-rain"] = planes.draw(
+            words("rain"), 100 * planes.means(wet), partial(words.number, spec=".0f"), "teal"
+        )
     span = words.lead(lead[0] * spec.step_seconds / HOUR, spec.period > 1)
     title = words("followed_title", span=span)
     yield Section(title, words("followed_caption"), charts, by_variable=False, print_size=SQUARE)
@@ -83,7 +87,8 @@ class _Planes:
     def draw(self, title: str, values: np.ndarray, label: Callable[[float], str], colour: str) -> Chart:
         """Cells that are the darker the further a value is from zero. One below zero is blue."""
         labelled = self.columns <= MOST_LABELLED_COLUMNS
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        low = np.fmin.reduce(values)
+        high = np.fmax.reduce(values)
         chart = self.empty(title)
         if not labelled:
             chart.x_label = self.words("range", low=label(low), high=label(high))
@@ -110,23 +115,26 @@ def _marks(planes: _Planes, variables: list[ScoredVariable]) -> dict[str, Chart]
     cases = planes.cases
     spec = cases.spec
     history = cases.history
-    shares = np.bincount(planes.types, minlength=planes.rows * planes.columns) / len(cases)
-    charts = {
-        "type-share": planes.draw(words("share"), shares, lambda share: words.number(100 * share, ".1f"), "green")
-    }
+    percentages = 100 * np.bincount(planes.types, minlength=planes.rows * planes.columns) / len(cases)
+    charts = {"type-share": planes.draw(words("share"), percentages, partial(words.number, spec=".1f"), "green")}
     main = [variable for variable in variables if variable.column in PRIMARY] or variables
     adjusted = history.adjusted[cases.rows]
     day_before = values_at(history.adjusted, cases.rows, np.array([-spec.period]))[:, 0]
     for phrase, values in (("anomaly", adjusted - history.level[cases.rows]), ("tendency", adjusted - day_before)):
         charts |= {f"type-{phrase}-{one.column}": planes.differences(phrase, one, values) for one in main}
     if WIND_DIRECTION in spec.covariates:
-        east, north = map(planes.means, Covariates.of(history).wind[cases.rows, -2:].T)
-        strength = np.hypot(east, north)
-        wind = planes.empty(words("wind"))
-        for (x, y, degrees), share in zip(
-            planes.cells(bearing(-east, -north)), strength[~np.isnan(strength)], strict=True
-        ):
-            width = 0.6 + 1.8 * share / (np.nanmax(strength) or 1)
-            wind.arrows.append(Arrow(x, y, degrees, Style("ink", round(float(width), 1))))
-        charts["type-wind"] = wind
+        charts["type-wind"] = _wind(planes)
     return charts
+
+
+def _wind(planes: _Planes) -> Chart:
+    """Each type's mean wind. The arrows are text, since a page stretches a chart's paths and would skew them."""
+    cases = planes.cases
+    east, north = map(planes.means, Covariates.of(cases.history).wind[cases.rows, -2:].T)
+    strength = np.hypot(east, north)
+    strength /= np.fmax.reduce(strength) or 1
+    chart = planes.empty(planes.words("wind"))
+    for (x, y, degrees), share in zip(planes.cells(bearing(east, north)), strength[~np.isnan(strength)], strict=True):
+        size = round(np.interp(share, (0, 1), ARROW_SIZES))
+        chart.texts.append(Text(x, y, ARROWS[round(degrees / 45) % 8], Font(size, "ink"), dy=size / 3))
+    return chart
