@@ -140,7 +140,12 @@ def test_too_few_entries_get_rivals(cli):
     assert list(labelled_settings([Entry("textbook"), Entry("climatology")], {})) == ["textbook", "default"]
     packaged = ["default builtin=false", *config.NAMED, "linear"]
     assert list(labelled_settings([], {})) == ["default", *packaged]
-    assert list(labelled_settings([Entry("station.yaml")], {})) == ["station", *packaged]
+    of_station = labelled_settings([Entry("station.yaml")], {})
+    assert list(of_station) == ["station", *packaged]
+    assert {(str(one.horizon), *one.data) for one in of_station.values()} == {
+        ("2d", str(Path("station.csv").absolute()))
+    }
+    assert list(labelled_settings([], {"features.builtin": False})) == ["default", *packaged[1:]]
 
 
 def test_an_entrys_changes_beat_those_for_all_which_beat_its_config():

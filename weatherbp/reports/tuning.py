@@ -56,13 +56,13 @@ class _Writer:
         tuning = self.tuning
         words = self.words
         leads = self.lead() or words("mean_of_leads")
+        in_unit = words("in_unit", unit=self.main.unit.symbol) if self.main.unit.symbol else ""
         lines = [
             words("design", folds=tuning.settings.tune.folds, date=words.date(tuning.test_span[0]), leads=leads),
             words(
                 "of_all" if tuning.aim.variable is None else "of_one",
                 score=self.error_name,
-                variable=self.main.label
-                + (words("in_unit", unit=self.main.unit.symbol) if self.main.unit.symbol else ""),
+                variable=self.main.label + in_unit,
             ),
         ]
         return lines if self.main.has_band else [*lines, words("fixed_networks")]
@@ -85,14 +85,12 @@ class _Writer:
 
     def sweep_table(self, key: str) -> Table:
         named = [(self.value_text(candidate, key), candidate) for candidate in self.tuning.sweeps[key]]
-        return self.candidate_table(
-            self.name(key), named, [self.why_growth_ended(key)] if key == self.tuning.size_key else []
-        )
+        notes = [self.why_growth_ended(key)] if key == self.tuning.size_key else []
+        return self.candidate_table(self.name(key), named, notes)
 
     def search_table(self) -> Table:
-        return self.candidate_table(
-            self.words("search"), [(as_pairs(one.changes), one) for one in self.tuning.searched]
-        )
+        named = [(as_pairs(candidate.changes), candidate) for candidate in self.tuning.searched]
+        return self.candidate_table(self.words("search"), named)
 
     def reference_table(self) -> Table:
         named = [(GIVEN, self.tuning.given), *self.tuning.baselines.items()]
@@ -152,8 +150,8 @@ class _Writer:
 
         def chart(title: str, y_label: str, measure: Callable[[Score], float]) -> Chart:
             lines = {
-                style: [measure(score) if (score := getattr(one, part)) else np.nan for one in at_value.values()]
-                for part, style in (("training", TRAINING_LINE), ("held_out", HELD_OUT_LINE))
+                TRAINING_LINE: [measure(one.training) if one.training else np.nan for one in at_value.values()],
+                HELD_OUT_LINE: [measure(one.held_out) if one.held_out else np.nan for one in at_value.values()],
             }
             drawn = Chart(
                 f"{title} {self.lead()}".strip(),
@@ -198,12 +196,10 @@ class _Writer:
             charts: dict[str, Chart] = {}
             for key in tuning.searched[0].changes:
                 charts |= self.charts(key, tuning.searched)
-            yield Part(
-                Section(words("search"), words("search_caption"), charts, legend), {"search": self.search_table()}
-            )
-        yield Part(
-            Section(words("references"), words("references_caption"), {}), {"references": self.reference_table()}
-        )
+            search = Section(words("search"), words("search_caption"), charts, legend)
+            yield Part(search, {"search": self.search_table()})
+        references = Section(words("references"), words("references_caption"), {})
+        yield Part(references, {"references": self.reference_table()})
         yield Part(Section(words("test"), self.test_period(), {}), self.test_tables())
 
 

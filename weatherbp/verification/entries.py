@@ -15,7 +15,7 @@ from weatherbp.text import printable
 from weatherbp.verification.evaluation import BASELINES
 
 DEFAULT = "default"  # The word for the settings that no config has changed.
-MOST_ENTRIES = 20  # Every pair is tested, and a table of more would be too wide to read.
+MOST_ENTRIES = 20  # Every pair is tested, and with more the adjustment would leave little significant.
 # These settings, or groups of them, decide what is scored, so every entry takes them from whichever sets them.
 SHARED = (
     *("data", "station", "timezone", "latitude", "longitude", "elevation", "places"),
@@ -57,28 +57,33 @@ class Entry:
 def labelled_settings(entries: Sequence[Entry], for_all: Mapping[str, Any]) -> dict[str, Settings]:
     """Each entry's settings by its label. The changes `for_all` beat a config, and an entry's own changes beat both.
 
-    One entry alone is compared with the default. With none, or only the default, every packaged config takes part.
-    The baselines always do, so naming one adds nothing.
+    Fewer than two entries are joined by rivals. The baselines always take part, so naming one adds nothing.
     """
-    entries = [entry for entry in entries if entry.name not in BASELINES]
-    if len(entries) > MOST_ENTRIES:
-        raise UsageError(f"At most {MOST_ENTRIES} entries can be compared, not {len(entries)}; 'tune' searches more.")
-    if len(entries) < 2:
-        entries = [*entries, *_rivals(entries)]
+    named = [entry for entry in entries if entry.name not in BASELINES]
+    if len(named) > MOST_ENTRIES:
+        raise UsageError(f"At most {MOST_ENTRIES} entries can be compared, not {len(named)}; 'tune' searches more.")
+    rivals = _rivals(named)
+    labels = _labels([*named, *rivals])
     for_all = config.changes(None, for_all)
     own = {
         label: entry.named_changes() | for_all | config.changes(None, entry.changes)
-        for label, entry in zip(_labels(entries), entries, strict=True)
+        for label, entry in zip(labels, [*named, *rivals], strict=True)
     }
     shared = _shared(own)
+    if rivals and named:  # The rivals forecast what the one entry's config does.
+        task = {key: value for key, value in named[0].named_changes().items() if key in ("horizon", "targets")}
+        own = {label: task | changes for label, changes in own.items()}
+
     found: dict[str, Settings] = {}
-    for label, changes in own.items():
+    for number, (label, changes) in enumerate(own.items()):
         settings = config.override(config.defaults(), changes | shared)
         if not _is_trained_on_one_station(settings.method):
             raise ConfigError(f"The method of {label} is trained on many stations at once; leave it out.")
-        if twin := next((other for other in found if found[other] == settings), None):
-            raise UsageError(f"{twin} and {label} have the same settings; leave one out, or see what --set gives both.")
-        found[label] = settings
+        twins = [other for other in found if found[other] == settings]
+        if not twins:
+            found[label] = settings
+        elif number < len(named):
+            raise UsageError(f"{twins[0]} and {label} have the same settings; leave one out, or check --set.")
     return found
 
 
@@ -98,15 +103,15 @@ def _is_trained_on_one_station(method: str) -> bool:
 
 
 def _rivals(entries: Sequence[Entry]) -> list[Entry]:
-    """What joins one entry, or none."""
-    for entry in entries:
-        if (
-            entry.changes
-            or model_changes(config.override(config.defaults(), entry.named_changes())).keys() - _OF_THE_TASK
-        ):
-            return [Entry()]
-    packaged = [Entry(DEFAULT, {"features.builtin": "false"}), *map(Entry, config.NAMED), Entry("linear")]
-    return packaged if entries else [Entry(), *packaged]
+    """One entry is compared with the default. With none, or only the default, every packaged config takes part."""
+    packaged = [Entry(DEFAULT, {"features.builtin": False}), *map(Entry, config.NAMED), Entry("linear")]
+    if not entries:
+        return [Entry(), *packaged]
+    if len(entries) > 1:
+        return []
+    changed = model_changes(config.override(config.defaults(), entries[0].named_changes()))
+    is_default = not entries[0].changes and changed.keys() <= set(_OF_THE_TASK)
+    return packaged if is_default else [Entry()]
 
 
 def _labels(entries: Sequence[Entry]) -> list[str]:
