@@ -118,7 +118,7 @@ def test_the_report_follows_the_stations_config_and_keeps_a_users_text_as_text(c
         text = (folder / name).read_text("utf-8")
         assert text.count("=<b>") == text.count("'=<b>") > 0
     assert "lạc quan" in (folder / "figures/behind-the-best-temperature_c.svg").read_text("utf-8")
-    assert len(list(folder.glob("figures/*.svg"))) == page.count("<figure>") == 4
+    assert len(list(folder.glob("figures/*.svg"))) == page.count("<figure>") == 5
 
 
 def test_an_entry_that_diverges_is_named_and_the_others_go_on(cli, station):

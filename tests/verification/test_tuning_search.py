@@ -124,7 +124,7 @@ def test_size_activation_and_rate_are_tried_in_turn_and_each_is_listed_and_drawn
     assert set(activations["network.hidden"]) == {"[8]"}
     assert rates["training.rate"].tolist() == [0.005, 0.015, 0.05, 0.15]
     best = rates[rates.best].squeeze()
-    assert best.held_out_q2 > trials.query("stage != 'test'").held_out_q2.max() - 0.002  # two tolerances
+    assert best.held_out_q2 == trials.query("stage != 'test'").held_out_q2.max()
     chosen = load_settings("best.yaml")
     assert (chosen.network.activation, chosen.training.rate) == (best["network.activation"], best["training.rate"])
     assert chosen.report is None  # so that training does not replace this report

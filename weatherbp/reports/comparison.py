@@ -14,7 +14,7 @@ from weatherbp.reports.experiments import Part, Report, error_text
 from weatherbp.reports.language import Phrases
 from weatherbp.reports.scorecard import PAIRS, SCORES
 from weatherbp.reports.scorecard.drawing import Leads, method_style, row_bar, row_chart
-from weatherbp.reports.scorecard.section import Legend, Section
+from weatherbp.reports.scorecard.section import LANDSCAPE, Legend, Section
 from weatherbp.reports.scorecard.tables import FEW_LEADS, ROUND_HOURS, ScoredVariable, scored_variables
 from weatherbp.reports.tables import Column, Table
 from weatherbp.stations import iso
@@ -223,20 +223,29 @@ class _Writer:
         index = ranking.variable.index
         return {label: result.evaluation.pooled(score)[:, index] for label, result in self.results.items()}
 
-    def lead_chart(self, ranking: _Ranking, score: str) -> Chart:
-        is_q2 = score == "q2"
-        lines = {
-            label: values / (1 if is_q2 else ranking.factor) for label, values in self.by_lead(ranking, score).items()
-        }
-        # Persistence may run off the chart, so that it does not flatten the lines that matter.
-        y = Axis.tight([values for label, values in lines.items() if label != "persistence"], most_steps=8)
+    def lead_chart(self, title: str, y: Axis, y_label: str, lines: dict[str, np.ndarray]) -> Chart:
         leads = Leads(self.pairs.lead_hours, self.pairs.hourly, self.words)
-        error_label = ranking.score_name if ranking.is_chance else ranking.variable.error_label
-        chart = leads.chart(ranking.name, y, "Q²" if is_q2 else error_label, {})
-        chart.height = 240
+        chart = replace(leads.chart(title, y, y_label, {}), height=LANDSCAPE[1])
         for label, values in reversed(lines.items()):
             chart.line(leads.positions, values, self.styles[label])
         return chart
+
+    def error_chart(self, ranking: _Ranking) -> Chart:
+        errors = {label: values / ranking.factor for label, values in self.by_lead(ranking, ranking.score).items()}
+        y_label = ranking.score_name if ranking.is_chance else ranking.variable.error_label
+        return self.lead_chart(ranking.name, _axis_without_persistence(errors), y_label, errors)
+
+    def q2_chart(self, ranking: _Ranking) -> Chart:
+        q2s = self.by_lead(ranking, "q2")
+        return self.lead_chart(ranking.name, _axis_without_persistence(q2s), "Q²", q2s)
+
+    def excess_chart(self, ranking: _Ranking) -> Chart:
+        """Each error as a share above the least at its lead, which parts lines that would otherwise overlap."""
+        errors = self.by_lead(ranking, ranking.score)
+        least = np.fmin.reduce(list(errors.values()))
+        excess = {label: scores.ratio(values, least) - 1 for label, values in errors.items()}
+        y = Axis.around([0, *(excess[label] for label in self.entries)], percentages=True)
+        return self.lead_chart(ranking.name, y, self.words("gap_axis", score=ranking.score_name), excess)
 
     def table_of_entries(self, ranking: _Ranking, headers: list[str], cell: Callable[[str, int], str]) -> Table:
         """A row for each entry of a ranking. `cell` takes its label and the position of a header."""
@@ -314,9 +323,10 @@ class _Writer:
         yield Part(section("rankings", {}), each("ranking", lambda ranking: self.ranking_table(ranking, brief=False)))
         if len(self.pairs.lead_hours) > 1:
             legend = [(self.short_name(label), style) for label, style in self.styles.items()]
-            errors = each("error-by-lead", lambda ranking: self.lead_chart(ranking, ranking.score))
+            errors = each("error-by-lead", self.error_chart)
             yield Part(section("errors", errors, legend), each("by-lead", self.lead_table), folded=True)
-            q2s = {f"q2-by-lead-{one.key}": self.lead_chart(one, "q2") for one in self.rankings if not one.is_chance}
+            yield Part(section("excess", each("gap-by-lead", self.excess_chart), legend))
+            q2s = {f"q2-by-lead-{one.key}": self.q2_chart(one) for one in self.rankings if not one.is_chance}
             yield Part(section("q2s", q2s, legend))
         yield Part(section("every_pair", {}), each("pairs", self.pair_table), folded=True)
         yield Part(section("folds", {}), each("by-fold", self.fold_table), folded=True)
@@ -358,6 +368,11 @@ def report(comparison: Comparison) -> Report:
         footnote=writer.words("star") if writer.any_builtin else "",
         optimistic=comparison.settings.crossval.scheme == "random",
     )
+
+
+def _axis_without_persistence(lines: dict[str, np.ndarray]) -> Axis:
+    """Persistence may run off the chart, so that it does not flatten the lines that matter."""
+    return Axis.tight([values for label, values in lines.items() if label != "persistence"], most_steps=8)
 
 
 def _pairs(comparison: Comparison) -> pd.DataFrame:

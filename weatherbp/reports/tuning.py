@@ -36,6 +36,7 @@ class _Writer:
         self.words = Phrases(settings.language, "scorecard", "experiments", "tuning")
         self.variables = scored_variables(tuning.variables, settings.units, settings.language)
         self.main = self.variables[tuning.aim.variable or 0]
+        self.is_of_one = tuning.aim.variable is not None or len(self.variables) == 1  # Q² is then `main`'s alone.
         self.error_name = self.main.score.upper()
 
     def name(self, key: str) -> str:
@@ -60,7 +61,7 @@ class _Writer:
         lines = [
             words("design", folds=tuning.settings.tune.folds, date=words.date(tuning.test_span[0]), leads=leads),
             words(
-                "of_all" if tuning.aim.variable is None else "of_one",
+                "of_one" if self.is_of_one else "of_all",
                 score=self.error_name,
                 variable=self.main.label + in_unit,
             ),
@@ -175,7 +176,7 @@ class _Writer:
             return drawn
 
         name = key.rpartition(".")[2]
-        q2_title = self.words("all_variables") if self.tuning.aim.variable is None else self.main.name
+        q2_title = self.main.name if self.is_of_one else self.words("all_variables")
         return {
             f"q2-by-{name}": chart(q2_title, "Q²", lambda score: score.q2),
             f"error-by-{name}": chart(

@@ -266,8 +266,7 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     winner = _best([given, best_size or given])
     for key, values in sweep_values.items():
         sweeps[key] = scorer.score([winner.changes | {key: value} for value in values])
-        if gains(_best(sweeps[key]), winner):
-            winner = _best(sweeps[key])
+        winner = _best([winner, *sweeps[key]])
     searched = scorer.score([winner.changes | changes for changes in grid])
     winner = _best([winner, *searched])
     if winner.failure:

@@ -46,6 +46,8 @@ en:
   rankings_caption: ± is the 95% interval of a gap on its own. p is the chance of so large a gap between two equally good entries, by the Diebold-Mariano test on blocks of days, and is adjusted by Holm's method for testing every pair. Below 0.05, the gap is significant. Time is that of training one fold on one core.
   errors: Error by lead
   errors_caption: Lower is better. Persistence may run off the chart.
+  excess: Gap by lead
+  excess_caption: By what share each error is above the least at that lead. The baselines may run off the chart.
   q2s: Q² by lead
   q2s_caption: The share of the variation that the forecast explains; 1 is perfect. The seasons alone earn a high Q², so what counts is the distance above climatology.
   every_pair: Every pair
@@ -101,6 +103,8 @@ vi:
   rankings_caption: ± là khoảng tin cậy 95% của riêng từng chênh lệch. p là xác suất có chênh lệch lớn như vậy giữa hai phương án tốt ngang nhau, theo kiểm định Diebold-Mariano trên các khối ngày, đã hiệu chỉnh Holm cho việc kiểm định mọi cặp. Nếu p dưới 0,05 thì chênh lệch có ý nghĩa thống kê. Giờ máy là thời gian huấn luyện một phần trên một lõi.
   errors: Sai số theo hạn dự báo
   errors_caption: Càng thấp càng tốt. Đường quán tính có thể nằm ngoài hình.
+  excess: Chênh lệch theo hạn dự báo
+  excess_caption: Mỗi sai số cao hơn sai số nhỏ nhất ở cùng hạn bao nhiêu phần trăm. Các dự báo đối chứng có thể nằm ngoài hình.
   q2s: Q² theo hạn dự báo
   q2s_caption: Tỉ lệ biến động mà dự báo giải thích được; 1 là hoàn hảo. Riêng chu kỳ mùa đã cho Q² cao, nên điều đáng kể là mức vượt trên khí hậu.
   every_pair: Từng cặp phương án
