@@ -172,9 +172,14 @@ def fetch(run: Run, past: bool) -> None:
 
     Example: weatherbp fetch -c station.yaml --past
     """
-    from weatherbp.workflows.fetch import fetch as fetch_runs
+    if run.all_stations:
+        from weatherbp.batch.fetch import fetch_all
 
-    fetch_runs(run, past=past)
+        fetch_all(run, past=past)
+    else:
+        from weatherbp.workflows.fetch import fetch as fetch_one
+
+        fetch_one(run, past=past)
 
 
 @main.command()

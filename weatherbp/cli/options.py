@@ -99,10 +99,12 @@ def overrides_of(pairs: Iterable[str], flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def make_run(path: str | None, overrides: dict[str, Any], quiet: bool) -> "Run":
-    from weatherbp.workflows.run import Run, check_methods  # this loads pandas, which --help does without
+    # These load pandas, which --help does without.
+    from weatherbp.stations.places import with_place
+    from weatherbp.workflows.run import Run, check_methods
 
     config_changes = config.changes(path)
-    changes = config_changes | config.changes(None, overrides)
+    changes = with_place(config_changes, config.changes(None, overrides))
     settings = config.override(config.defaults(), changes)
     check_methods(settings)
     return Run(settings, changes, path, config_changes, Terminal(quiet))
