@@ -148,6 +148,12 @@ def test_too_few_entries_get_rivals(cli):
     assert list(labelled_settings([], {"features.builtin": False})) == ["default", *packaged[1:]]
 
 
+def test_every_entry_takes_the_stations_row_of_places(cli):
+    Path("places.csv").write_text("station,latitude,longitude\nhill,21,105.8\n")
+    found = labelled_settings([Entry("textbook")], {"station": "hill", "places": "places.csv", "longitude": 100})
+    assert [(one.latitude, one.longitude) for one in found.values()] == [(21, 100)] * 2
+
+
 def test_an_entrys_changes_beat_those_for_all_which_beat_its_config():
     found = labelled_settings([Entry("textbook"), Entry("textbook", {"training.epochs": 3})], {"training.epochs": 5})
     assert {label: one.training.epochs for label, one in found.items()} == {"textbook": 5, "textbook epochs=3": 3}

@@ -17,7 +17,6 @@ from weatherbp.models.fitting import Progress
 from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.model import Model
-from weatherbp.nn.trainer import Log
 from weatherbp.parallel import threads
 from weatherbp.products.windows import require_local_days
 from weatherbp.settings import Settings
@@ -41,9 +40,8 @@ class _Fitted(NamedTuple):
 @dataclass(frozen=True)
 class _FoldResult:
     pairs: MatchedPairs
-    logs: list[Log]
+    forecaster: Forecaster
     permutation_errors: pd.DataFrame | None
-    seasonal: bool
     events: list[events.EventPairs]
     notices: tuple[str, ...]
 
@@ -87,11 +85,12 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         pairs,
         settings.crossval.scheme,
         (*_notices(results, spec, settings), *zone_notices(record, settings)),
-        logs=[log for result in results for log in result.logs],
+        logs=[log for result in results for log in result.forecaster.logs],
         skill=skill,
         skill_by_lead=skill_by_lead,
         importance=_importance(permuted) if permuted else {},
         events=events.join([result.events for result in results]),
+        forecaster=results[0].forecaster,
     )
 
 
@@ -115,14 +114,14 @@ def _score(fold: folds.Fold, fitted: _Fitted, rows: np.ndarray, record: Record, 
         )
     event_issues = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // spec.period)
     event_pairs = events.match(forecast[subsample(positions, event_issues)], record, visible, settings)
-    return _FoldResult(pairs, forecaster.logs, permutation_errors, spec.annual_harmonics > 0, event_pairs, notices)
+    return _FoldResult(pairs, forecaster, permutation_errors, event_pairs, notices)
 
 
 def _notices(results: list[_FoldResult], spec: FeatureSpec, settings: Settings) -> tuple[str, ...]:
     notices = folds.gap_notices(spec, settings)
     for notice, times in Counter(notice for result in results for notice in result.notices).items():
         notices.append(f"In {times} of {len(results)} folds: {notice}")
-    unseasonal = sum(not result.seasonal for result in results)
+    unseasonal = sum(not result.forecaster.spec.annual_harmonics for result in results)
     if spec.annual_harmonics and unseasonal:
         notices.append(
             f"{unseasonal} of {len(results)} folds left under a year to fit on, so their models know no seasons, and "

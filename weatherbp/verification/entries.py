@@ -11,6 +11,7 @@ from weatherbp import config
 from weatherbp.errors import ConfigError, NotFoundError, UsageError
 from weatherbp.models.methods import METHODS, method_named
 from weatherbp.settings import Settings
+from weatherbp.stations.places import with_place
 from weatherbp.text import printable
 from weatherbp.verification.evaluation import BASELINES
 
@@ -70,6 +71,7 @@ def labelled_settings(entries: Sequence[Entry], for_all: Mapping[str, Any]) -> d
         for label, entry in zip(labels, [*named, *rivals], strict=True)
     }
     shared = _shared(own)
+    shared = with_place(shared, {key: value for key, value in shared.items() if key in for_all})
     if rivals and named:  # The rivals forecast what the one entry's config does.
         task = {key: value for key, value in named[0].named_changes().items() if key in ("horizon", "targets")}
         own = {label: task | changes for label, changes in own.items()}
