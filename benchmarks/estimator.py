@@ -1,6 +1,6 @@
 """`PerceptronRegressor` against scikit-learn's `MLPRegressor`: the table in docs/python.md.
 
-    python benchmarks/estimator.py [--hidden 128 96] [--seeds 3] [STATION.csv ...]
+    python benchmarks/estimator.py [STATION.csv ...] [--hidden 128 96] [--seeds 3]
 
 Both get the same layers and one thread, fit the first three quarters of each data set, and are scored on the rest.
 `MLPRegressor` gets standardised float32 inputs and targets, and that scaling is not timed. It is run in each of the
