@@ -82,7 +82,7 @@ def data_sets(stations: list[Path]) -> dict[str, Table]:
         "Friedman 1*": datasets.make_friedman1(2000, noise=1, random_state=0),
         "JFK, 1 to 24 h ahead": weather(new_york, list(range(1, 25)), station="JFK"),
         "breast cancer, worst from mean": (cancer[:, :10], cancer[:, 20:]),
-        "digits, lower half from upper": (pixels[:, :32], pixels[:, 32:]),
+        "digits, lower half from upper*": (pixels[:, :32], pixels[:, 32:]),
         "sparse uncorrelated": datasets.make_sparse_uncorrelated(200, random_state=0),
         "Friedman 3": datasets.make_friedman3(100_000, noise=0.1, random_state=0),
         **{f"{path.name.partition('.')[0]}, 3 steps ahead": weather(path, [3]) for path in stations},

@@ -24,7 +24,7 @@ from weatherbp.nn.trainer import SMALL_BATCH
 from weatherbp.settings import Activation, Architecture, Settings, Training
 
 # These set what is left unset, from the number of rows n and the widest hidden layer. They were chosen on the Beijing
-# record and on six of scikit-learn's data sets. benchmarks/estimator.py marks those, and tests on others.
+# record and on a few of scikit-learn's data sets. benchmarks/estimator.py also tests them on others.
 BATCH_PER_ROOT = 2  # A batch has this many times √n rows. With fewer EPOCHS it is smaller, to make more updates.
 EPOCHS = 20
 LEAST_UPDATES = 150  # A small table gets more epochs, until it has this many updates.

@@ -51,6 +51,7 @@ def test_every_setting_is_either_a_typed_keyword_or_refused():
         (lambda: weatherbp.forecast(FRAME, at="2021-01-10", max_age="1h"), "max_age= would do nothing"),
         (lambda: weatherbp.train(FRAME, model="model.npz"), "save_model"),
         (lambda: weatherbp.train(FRAME, crossval={"folds": 3}), "give it to crossval"),
+        (lambda: weatherbp.train(FRAME, som={"neurons": 9}), "add config='som'"),
         (lambda: weatherbp.crossval(FRAME, report="report"), "nothing is written"),
         (lambda: weatherbp.read(FRAME, horizon="3h"), "give it to train"),
     ],

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp import pipeline
-from weatherbp.api.keywords import Data, refuse_unused
+from weatherbp.api.keywords import Data, refuse_other_methods, refuse_unused
 from weatherbp.config import changes, defaults, override
 from weatherbp.errors import UsageError
 from weatherbp.models.model import Model
@@ -46,6 +46,8 @@ class Call:
         all_changes = changes(config) | self.changes
         self.settings = model.settings_with(all_changes) if model else override(defaults(), all_changes)
         check_methods(self.settings)
+        if function in ("train", "crossval", "tune"):
+            refuse_other_methods(keywords, self.settings)
 
     def source(self, settings: Settings) -> Data:
         """The data that was given, or else the config's."""

@@ -14,7 +14,7 @@ import pandas as pd
 from weatherbp import config
 from weatherbp.errors import UsageError
 from weatherbp.models.model import Model
-from weatherbp.settings import Language, Units
+from weatherbp.settings import Language, Settings, Units
 
 Source: TypeAlias = pd.DataFrame | str | Path
 Data: TypeAlias = Source | pd.Series | Sequence[str | Path]
@@ -114,6 +114,7 @@ INSTEAD = {
     "scheduler": "it serves the commands on many stations, and jobs sets the cores for one",
     "places": "only the pool command reads it",
 }
+METHOD_GROUPS = ("recurrent", "som", "hopfield")  # Only the method of the same name reads each of these.
 
 
 def refuse_unused(function: str, keywords: Mapping[str, Any], model: Model | None = None) -> None:
@@ -132,6 +133,14 @@ def refuse_unused(function: str, keywords: Mapping[str, Any], model: Model | Non
         else:
             remedy = f"leave it out, or give it to {' or '.join(users)}"
         raise UsageError(f"{key}= would do nothing in {function}; {remedy}.")
+
+
+def refuse_other_methods(keywords: Mapping[str, Any], settings: Settings) -> None:
+    """Raise for the settings of a method that is neither the chosen one nor one that `tune` is to try."""
+    chosen = (settings.method, *settings.tune.search.get("method", ()))
+    for name in (key.partition(".")[0] for key in keywords):
+        if name in METHOD_GROUPS and name not in chosen:
+            raise UsageError(f"{name}= would do nothing with the method {settings.method}; add config={name!r}.")
 
 
 def _was_trained_with(model: Model, key: str, value: Any) -> bool:
