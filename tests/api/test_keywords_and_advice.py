@@ -36,7 +36,7 @@ def test_a_model_has_a_short_repr():
 
 def test_every_setting_is_either_a_typed_keyword_or_refused():
     typed = {name for keywords in TAKEN.values() for name in keywords.__annotations__}
-    assert typed ^ INSTEAD.keys() == set(Settings.__struct_fields__)
+    assert typed | INSTEAD.keys() == set(Settings.__struct_fields__)
 
 
 @pytest.mark.parametrize(
@@ -101,6 +101,7 @@ def test_notices_advise_in_pythons_terms():
             "as in --set 'read.columns={time: 1, temperature: 2}'",
             "as in read={'columns': {'time': 1, 'temperature': 2}}",
         ),
+        ("'weatherbp forecast a.csv --daily --from TIME' does", "weatherbp.forecast('a.csv', daily=True, start='TIME') does"),
         ("with --set targets=[NAME].", "with targets=['NAME']."),
         ("if it is real, set read.checks=false.", "if it is real, set read={'checks': False}."),
         ("set read.time_format, such as", "set read={'time_format': ...}, such as"),

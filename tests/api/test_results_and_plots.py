@@ -66,6 +66,15 @@ def test_verify_gives_the_rows_that_the_command_writes(cli):
     assert "Error by lead" in texts(weatherbp.plot(scores))
 
 
+def test_verify_sets_a_rival_beside_the_forecasts():
+    past = weatherbp.forecast(FRAME, model(), start="2021-01-21", every="9h")
+    too_warm = past[["issued", "time"]].assign(temperature_c=past.temperature_c + 10)
+    scores = weatherbp.verify(past, FRAME, against=too_warm, alerts=[{"event": "frost", "to": "$UNUSED"}])
+    [rival] = scores.rivals.itertuples()
+    assert rival.variable == "temperature_c" and rival.ours < rival.theirs and rival.beyond_chance
+    assert weatherbp.verify(past, FRAME).rivals.empty
+
+
 def test_the_meteogram_is_the_commands_although_a_forecast_keeps_little(cli):
     farm(400, hours=1).to_csv("station.csv", index=False)
     cli("forecast station.csv --at 2022-01-20T06:00 --output next.svg -m builtin")

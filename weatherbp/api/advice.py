@@ -18,10 +18,8 @@ Returned = TypeVar("Returned")
 
 # What the forms below would get wrong.
 PHRASES = {
-    "'weatherbp train station.csv'": "weatherbp.train('station.csv')",
     "'weatherbp inspect'": "weatherbp.read(data).attrs['notices']",
-    "'weatherbp fetch --past'": "weatherbp.fetch(past=True)",
-    "the CSV of 'weatherbp forecast --from TIME --every 25h'": "what weatherbp.forecast(start=TIME, every='25h') gives",
+    "the CSV of 'weatherbp": "the result of 'weatherbp",
     "--from 2024-03-01 --every 25h": "start='2024-03-01', every='25h'",
     "--model builtin": "model='builtin'",
     "--station all": "station='all'",
@@ -30,7 +28,8 @@ PHRASES = {
     "what --set gives": "what the keywords give",
     "name the data in the command": "give the data as the first argument",
     "features.builtin=false": "features={'builtin': False}",
-    "--daily": "daily=True",
+    "out --daily": "out daily=True",
+    "For --daily": "For daily=True",
     ", or all.": ".",  # Only the commands work on all stations at once.
     "true or false": "True or False",
     " null to leave": " None to leave",
@@ -42,7 +41,8 @@ KEYWORDS = {"from": "start", "to": "end"}  # Any other flag has its keyword's na
 _SET = re.compile(r"--set (?:'([\w.]+)=([^']+)'|([\w.]+)=(\S*[^\s.,;]))")
 # Advice names the settings of reading without --set too, with a value or without.
 _READ_SETTING = re.compile(rf"(?<!setting) (read\.(?:{'|'.join(Reading.__struct_fields__)})\b(?:\.\w+)?)(?:=(\w+))?")
-_COMMAND = re.compile(r"'weatherbp (train|forecast|fetch|crossval|compare|tune|verify)'")
+_COMMAND = re.compile(r"'weatherbp (train|forecast|fetch|crossval|compare|tune|verify)\b([^']*)'")
+_ARGUMENT = re.compile(r"--(\w+)(?: ([^-]\S*))?|(\S+)")
 # A flag's value is taken with it if that is a time or a duration.
 _FLAG = re.compile(r"(?<!\S)--([a-z]+)\b(?: (\d[\w:+-]*(?: \d\d:[\d:+-]+)?))?")
 
@@ -53,7 +53,7 @@ def in_python(message: str) -> str:
         message = message.replace(phrase, replacement)
     message = _SET.sub(lambda found: _keyword(*filter(None, found.groups())), message)
     message = _READ_SETTING.sub(lambda found: f" {_keyword(*found.groups())}", message)
-    message = _COMMAND.sub(r"weatherbp.\1()", message)
+    message = _COMMAND.sub(lambda found: _call(*found.groups()), message)
     return _FLAG.sub(lambda flag: f"{KEYWORDS.get(flag[1], flag[1])}={repr(flag[2]) if flag[2] else ''}", message)
 
 
@@ -68,6 +68,15 @@ def with_python_advice(function: Callable[Arguments, Returned]) -> Callable[Argu
             raise type(error)(in_python(str(error))) from None
 
     return reworded
+
+
+def _call(command: str, words: str) -> str:
+    """`fetch` and `station.csv --past` as `weatherbp.fetch('station.csv', past=True)`."""
+    arguments = [
+        f"{KEYWORDS.get(flag, flag)}={value or True!r}" if flag else repr(positional)
+        for flag, value, positional in _ARGUMENT.findall(words)
+    ]
+    return f"weatherbp.{command}({', '.join(arguments)})"
 
 
 def _keyword(dotted_key: str, text: str | None = None) -> str:

@@ -18,7 +18,7 @@ from weatherbp.api.keywords import (
     VerifyKeywords,
     refuse_unused,
 )
-from weatherbp.api.results import Comparison, CrossValidation, Scores, Trials
+from weatherbp.api.results import Comparison, CrossValidation, Trials, Verification
 from weatherbp.config import defaults, to_plain
 from weatherbp.errors import UsageError
 from weatherbp.models.model import Model
@@ -101,11 +101,14 @@ def verify(
     data: Data | None = None,
     model: Model | str | Path | None = None,
     *,
+    against: Source | Sequence[Source] = (),
+    daily: bool = False,
     config: Config = None,
     **settings: Unpack[VerifyKeywords],
-) -> Scores:
+) -> Verification:
     """The rows of `scores.csv` for past `forecasts`, a hindcast or an archive, against the observations in `data`.
 
+    Other people's forecasts to score `against` give the table its `rivals`. With `daily`, whole days are scored.
     With the `model` that made them, or a config that has one, the notices say whether its errors have drifted.
     """
     from weatherbp.verification.verify import evaluate
@@ -113,9 +116,15 @@ def verify(
     model = configured_model(config, settings.get("station")) if model is None else model
     call = Call("verify", data, config, settings, None if model is None else as_model(model))
     evaluation, record = evaluate(
-        as_source(forecasts), call.source(call.settings), call.settings, call.model, guidance=call.guidance
+        as_source(forecasts),
+        call.source(call.settings),
+        call.settings,
+        call.model,
+        guidance=call.guidance,
+        against=as_list(against),
+        daily=daily,
     )
-    return Scores.of(evaluation, record, call.settings)
+    return Verification.of(evaluation, record, call.settings)
 
 
 def _entry(entry: object, label: str | None = None) -> "Entry":

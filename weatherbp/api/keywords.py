@@ -88,6 +88,7 @@ class TuneKeywords(CrossvalKeywords, total=False):
 
 
 class VerifyKeywords(_Forecasting, _Events, total=False):
+    alerts: Sequence[Group]  # They are scored, and not sent.
     seed: int
 
 
@@ -101,7 +102,7 @@ TAKEN: dict[str, Any] = {
     "tune": TuneKeywords,
     "verify": VerifyKeywords,
 }
-# The settings that no function takes, each with what to do instead.
+# The settings that are for the commands, each with what to do instead.
 INSTEAD = {
     "data": "give the data as the first argument",
     "model": "forecast and verify take a model, and save_model writes one",
@@ -122,10 +123,10 @@ def refuse_unused(function: str, keywords: Mapping[str, Any], model: Model | Non
     for key, value in keywords.items():
         name = key.partition(".")[0]
         users = [other for other, taken in TAKEN.items() if name in taken.__annotations__]
+        if function in users or not (users or name in INSTEAD):  # `config` explains a key that is no setting.
+            continue
         if name in INSTEAD:
             remedy = INSTEAD[name]
-        elif function in users or not users:  # `config` explains a key that is no setting.
-            continue
         elif model and name in _Fitting.__annotations__:
             if _was_trained_with(model, key, value):
                 continue

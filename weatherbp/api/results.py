@@ -119,6 +119,21 @@ class CrossValidation(Scores):
         return pd.DataFrame(rows, columns=["variable", "inputs", "importance"])
 
 
+class Verification(Scores):
+    """The rows of `scores.csv`, with how the forecasts did against their `rivals` and how the `alerts` would have."""
+
+    @property
+    def rivals(self) -> pd.DataFrame:
+        """For each rival and variable, both scores on the values that both forecast, and the skill with its bounds."""
+        matches = self._sources[0].head_to_heads
+        return pd.DataFrame(matches).assign(beyond_chance=[match.beyond_chance for match in matches])
+
+    @property
+    def alerts(self) -> pd.DataFrame:
+        """For each event that can be warned of, the hits, misses, false alarms and correct negatives."""
+        return pd.DataFrame(self._sources[0].alerts)
+
+
 class Comparison(Result):
     """The rows of `comparison.csv`: for each variable, the entries from best to worst."""
 
