@@ -65,6 +65,11 @@ def test_the_keywords_of_training_may_be_given_again_and_a_horizon_shortens():
     assert len(weatherbp.forecast(FRAME, model(), horizon="2h", **SMALL)) == 2
 
 
+def test_a_named_station_takes_its_place(tmp_path):
+    (tmp_path / "places.csv").write_text("station,latitude,longitude,timezone\nB,21,106,Asia/Bangkok\n")
+    assert str(weatherbp.read(TWO_STATIONS, station="B", places=tmp_path / "places.csv").index.tz) == "Asia/Bangkok"
+
+
 def test_a_config_may_hold_any_setting_and_name_the_data(tmp_path):
     FRAME.to_csv(tmp_path / "station.csv", index=False)
     (tmp_path / "s.yaml").write_text("data: station.csv\noutputs: next.csv\narchive: past.csv\nnetwork: {hidden: 9}")
@@ -101,7 +106,10 @@ def test_notices_advise_in_pythons_terms():
             "as in --set 'read.columns={time: 1, temperature: 2}'",
             "as in read={'columns': {'time': 1, 'temperature': 2}}",
         ),
-        ("'weatherbp forecast a.csv --daily --from TIME' does", "weatherbp.forecast('a.csv', daily=True, start='TIME') does"),
+        (
+            "'weatherbp forecast a.csv --daily --from TIME' does",
+            "weatherbp.forecast('a.csv', daily=True, start='TIME') does",
+        ),
         ("with --set targets=[NAME].", "with targets=['NAME']."),
         ("if it is real, set read.checks=false.", "if it is real, set read={'checks': False}."),
         ("set read.time_format, such as", "set read={'time_format': ...}, such as"),

@@ -28,8 +28,6 @@ PHRASES = {
     "what --set gives": "what the keywords give",
     "name the data in the command": "give the data as the first argument",
     "features.builtin=false": "features={'builtin': False}",
-    "out --daily": "out daily=True",
-    "For --daily": "For daily=True",
     ", or all.": ".",  # Only the commands work on all stations at once.
     "true or false": "True or False",
     " null to leave": " None to leave",
@@ -54,6 +52,7 @@ def in_python(message: str) -> str:
     message = _SET.sub(lambda found: _keyword(*filter(None, found.groups())), message)
     message = _READ_SETTING.sub(lambda found: f" {_keyword(*found.groups())}", message)
     message = _COMMAND.sub(lambda found: _call(*found.groups()), message)
+    message = message.replace("--daily", "daily=True")
     return _FLAG.sub(lambda flag: f"{KEYWORDS.get(flag[1], flag[1])}={repr(flag[2]) if flag[2] else ''}", message)
 
 

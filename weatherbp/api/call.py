@@ -16,6 +16,7 @@ from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
+from weatherbp.stations.places import with_place
 from weatherbp.workflows.run import Console, Run, check_methods
 
 Time: TypeAlias = str | date | np.datetime64  # With no offset, it is on the station's clock.
@@ -25,7 +26,8 @@ Config: TypeAlias = str | Path | None
 class Call:
     """One call's sources and settings.
 
-    `changes` are the keywords by dotted key. They beat the config, which beats the model's settings or the defaults.
+    `given` holds the keywords by dotted key. `changes` are the config's with those over them, and they in turn beat the
+    model's settings or the defaults.
     """
 
     def __init__(
@@ -42,9 +44,9 @@ class Call:
         others = dict(keywords)
         self.guidance = others.pop("guidance", None)
         self.nearby = as_list(others.pop("nearby", None))
-        self.changes = changes(None, others)
-        all_changes = changes(config) | self.changes
-        self.settings = model.settings_with(all_changes) if model else override(defaults(), all_changes)
+        self.given = changes(None, others)
+        self.changes = with_place(changes(config), self.given)
+        self.settings = model.settings_with(self.changes) if model else override(defaults(), self.changes)
         check_methods(self.settings)
         if function in ("train", "crossval", "tune"):
             refuse_other_methods(keywords, self.settings)

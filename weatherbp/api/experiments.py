@@ -87,7 +87,7 @@ def tune(data: Data | None = None, *, config: Config = None, **settings: Unpack[
     from weatherbp.verification import tuning
 
     call = Call("tune", data, config, settings)
-    if {"crossval.folds", "crossval.scheme"} & call.changes.keys():
+    if {"crossval.folds", "crossval.scheme"} & call.given.keys():
         raise UsageError("tune has folds of its own, and takes only the gap of crossval=; give tune={'folds': 3}.")
     record = call.gather()
     found = tuning.tune(record, call.settings)

@@ -28,6 +28,7 @@ class ReadKeywords(TypedDict, total=False):
     latitude: float | None
     longitude: float | None
     elevation: float | None
+    places: str | Path | None
     step: Span | None
     targets: str | Sequence[str]
     inputs: str | Sequence[str]
@@ -113,7 +114,6 @@ INSTEAD = {
     "alerts": "only the forecast command sends alerts",
     "alert_state": "only the forecast command sends alerts",
     "scheduler": "it serves the commands on many stations, and jobs sets the cores for one",
-    "places": "only the pool command reads it",
 }
 METHOD_GROUPS = ("recurrent", "som", "hopfield")  # Only the method of the same name reads each of these.
 
