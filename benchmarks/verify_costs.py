@@ -24,7 +24,17 @@ from weatherbp.products.archive import DAY_EXTREMES, FORMAT, FORMAT_COLUMN
 from weatherbp.products.probabilities import RAIN_24H, STEP_RAIN, Probability
 from weatherbp.reports.outputs.frames import csv_rows
 from weatherbp.stations import read_record
-from weatherbp.variables import HOUR, HUMIDITY, PRESSURE, RAIN, TEMPERATURE, WIND_DIRECTION, WIND_GUST, WIND_SPEED
+from weatherbp.variables import (
+    HOUR,
+    HUMIDITY,
+    PRESSURE,
+    RAIN,
+    TEMPERATURE,
+    VARIABLES,
+    WIND_DIRECTION,
+    WIND_GUST,
+    WIND_SPEED,
+)
 
 RECORD = Path(__file__).parents[1] / "data/beijing.csv.gz"
 PLACE = {"timezone": "Asia/Shanghai", "latitude": 40.1, "longitude": 116.6}
@@ -32,6 +42,7 @@ FORECASTS = 4 * 8766
 LEADS = 72
 RUN_HOURS = 240  # A run of the provider is ten days long, and there are four a day.
 WIND_AND_RAIN = [TEMPERATURE, HUMIDITY, PRESSURE, WIND_SPEED, WIND_GUST, WIND_DIRECTION, RAIN]
+DECIMALS = {WIND_DIRECTION: 0, RAIN: 3}
 CASES = {
     "temperature, humidity and pressure": ["three.csv"],
     "with wind and rain": ["seven.csv"],
@@ -67,7 +78,8 @@ def write_archive(path: Path, table: pd.DataFrame, variables: list[str]) -> None
             frame = pd.DataFrame({"issued": issued, "time": times, "lead_hours": leads, FORMAT_COLUMN: FORMAT})
             for column in variables:
                 truth = table[column].to_numpy().take(rows + leads, mode="clip")
-                frame[column] = (truth + generator.normal(size=len(rows))).round(2)
+                frame[column] = (truth + generator.normal(size=len(rows))).round(DECIMALS.get(column, 2))
+                frame[column] = frame[column].clip(*VARIABLES[column].bounds)
                 if column not in (WIND_DIRECTION, RAIN):
                     frame[f"{column}_q10"] = (frame[column] - 1.28).round(2)
                     frame[f"{column}_q90"] = (frame[column] + 1.28).round(2)

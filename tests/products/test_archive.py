@@ -3,8 +3,11 @@ import re
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests import backyard
 from tests.forecast_rows import read_rows
@@ -14,6 +17,7 @@ from weatherbp.products import archive
 from weatherbp.products.archive import append_forecast
 from weatherbp.products.issuing import issue
 from weatherbp.verification.verify import files
+from weatherbp.verification.verify.packing import GrowingTable
 
 # Archives in this layout exist, so this text must never change.
 FIRST_RELEASE = """\
@@ -187,3 +191,14 @@ def test_hindcasts_read_back_in_metric_from_either_units(cli):
     pd.testing.assert_frame_equal(read_rows("metric.json"), metric)
     with pytest.raises(NotFoundError):
         read_rows("absent.csv")
+
+
+@given(st.lists(st.lists(st.sampled_from([0, -3.25, 1013.07, 0.125, 1e7, float("nan")]), min_size=1), min_size=1))
+def test_packing_loses_nothing_whatever_the_values(chunks):
+    table = GrowingTable({"issue": int}, expected=4)
+    for chunk in map(np.array, chunks):
+        columns = {"issue": np.zeros(len(chunk)), "pressure_hpa": chunk, "precipitation_mm": chunk}
+        table.add(columns, np.ones(len(chunk), bool))
+    for name, column in table.hand_over().items():
+        if name != "issue":
+            np.testing.assert_array_equal(np.asarray(column, np.float32), np.concatenate(chunks, dtype=np.float32))

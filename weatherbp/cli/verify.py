@@ -33,5 +33,8 @@ def verify(run: Run, forecasts: str | None, against: tuple[str, ...], daily: boo
         raise UsageError("verify needs forecasts; name an archive or a hindcast, or give -c a config that has archive.")
     request = Request(forecasts, against, daily)
     if run.all_stations:
-        raise UsageError("verify works on one station at a time; name one with --station.")
-    verify_one(run, request)
+        from weatherbp.batch.verify import verify_all
+
+        verify_all(run, request)
+    else:
+        verify_one(run, request)

@@ -10,7 +10,6 @@ from statistics import NormalDist
 import numpy as np
 
 from weatherbp.verification import scores
-from weatherbp.verification.pairs import OURS, MatchedPairs
 
 CONFIDENCE = 0.95
 RESAMPLES = 1000  # The usual number for percentile intervals (Efron and Tibshirani 1993).
@@ -79,23 +78,3 @@ def dependence_factor(residuals: np.ndarray, blocks: np.ndarray, least: float = 
     found = np.nan_to_num(scores.ratio((residuals[1:] * residuals[:-1]).sum(0), np.square(residuals).sum(0)))
     correlation = np.clip(found + (1 + 4 * found) / np.maximum(blocks, 1), least, MOST_CORRELATION)
     return np.sqrt((1 + correlation) / (1 - correlation))
-
-
-def skill_intervals(pairs: MatchedPairs, seed: int) -> tuple[dict[str, Interval], Interval]:
-    """The skill of weatherbp against each other method over all leads, and against climatology by lead."""
-    starts = block_starts(pairs.rows, len(pairs.lead_hours), pairs.steps_a_day)
-    ours = pairs.losses()
-
-    def skill(gain: np.ndarray, loss: np.ndarray) -> Interval:
-        saved = ratio_interval(gain, loss, seed)
-        return Interval(*(1 - pairs.error_of(1 - share) for share in (saved.value, saved.low, saved.high)))
-
-    overall = {}
-    for method in (method for method in pairs.forecasts if method != OURS):
-        theirs = pairs.losses(method)
-        gain = by_block(theirs - ours, starts)
-        loss = by_block(theirs, starts)
-        overall[method] = skill(gain.sum(1), loss.sum(1))
-        if method == "climatology":
-            by_lead = skill(gain, loss)
-    return overall, by_lead

@@ -25,6 +25,7 @@ from weatherbp.stations import Record, zone_notices
 from weatherbp.verification import bootstrap, events, folds, references
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import MatchedPairs
+from weatherbp.verification.totals import Totals
 
 IMPORTANCE_ISSUES = 1000
 EVENT_ISSUES = 1000  # Or one a day if that is more. One day's forecasts share their outcome.
@@ -78,7 +79,8 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
 
         results: list[_FoldResult] = list(mapper(score, all_folds[::-1]))[::-1]
     pairs = MatchedPairs.join([result.pairs for result in results], spec.targets)
-    skill, skill_by_lead = bootstrap.skill_intervals(pairs, settings.seed)
+    totals = Totals.of(pairs, bootstrap.block_starts(pairs.rows, len(pairs.lead_hours), pairs.steps_a_day))
+    skill, skill_by_lead = totals.skill_intervals(settings.seed)
     permuted = [result.permutation_errors for result in results if result.permutation_errors is not None]
     return Evaluation(
         "crossval",
@@ -88,6 +90,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         logs=[log for result in results for log in result.forecaster.logs],
         skill=skill,
         skill_by_lead=skill_by_lead,
+        known_totals=totals,
         importance=_importance(permuted) if permuted else {},
         events=events.join([result.events for result in results]),
         forecaster=results[0].forecaster,

@@ -29,7 +29,7 @@ class Evaluation:
     - `skill` is against each reference, as (variable,), over all leads.
     - `skill_by_lead` is against climatology, as (lead, variable).
     - `importance` is by variable, and then by group of inputs.
-    - `in_parts` are the totals of forecasts that were scored a part at a time. `pairs` is then only a sample to draw.
+    - `known_totals` are the `totals`, if those are at hand. In `verify`, `pairs` is only a sample of them to draw.
     - `subject` is whose forecasts these are. Among the methods they are `OURS`, whoever made them.
     - `provider` is the name of the source of raw guidance, if it has one.
     - `by_day` says whether whole days were scored, from readings at finer steps.
@@ -47,7 +47,7 @@ class Evaluation:
     events: list[EventPairs] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
     alerts: list[AlertScore] = field(default_factory=list)
-    in_parts: Totals | None = None
+    known_totals: Totals | None = None
     subject: str = OURS
     provider: str | None = None
     by_day: bool = False
@@ -55,7 +55,7 @@ class Evaluation:
 
     @cached_property
     def totals(self) -> Totals:
-        return self.in_parts or Totals.of(self.pairs)
+        return self.known_totals or Totals.of(self.pairs)
 
     @property
     def tomorrow(self) -> MatchedPairs:

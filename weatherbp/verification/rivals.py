@@ -15,10 +15,11 @@ from weatherbp.variables import DAY, HOUR
 from weatherbp.verification.bootstrap import block_starts, by_block, ratio_interval
 from weatherbp.verification.pairs import MatchedPairs, main_score
 
-# A short period cannot show how long a spell of weather favours one side, so these two allow for it.
-# benchmarks/verdicts.py measures the false alarms that they leave.
+# A short period cannot show how long a spell of weather favours one side. So blocks have at least so many days, and are
+# taken to be correlated by at least this much to the power of their days. benchmarks/verify_verdicts.py measures the
+# false alarms, and the second is the round figure that brings those of two weeks under 5%.
 LEAST_BLOCK_DAYS = 2
-LEAST_CORRELATION = 0.25
+LEAST_DAILY_CORRELATION = 0.7
 _SEED = 0  # The same forecasts always get the same verdict.
 
 Score = Literal["mae", "rmse", "brier"]
@@ -91,8 +92,9 @@ def compare(by_day: list[pd.DataFrame]) -> list[HeadToHead]:
         days = sums.index.to_numpy()
         starts = block_starts(days, LEAST_BLOCK_DAYS, 1)
         ours, theirs = by_block(sums[["ours", "theirs"]].to_numpy(), starts).T
+        least_correlation = LEAST_DAILY_CORRELATION ** ((days[-1] - days[0] + 1) / len(starts))
         # Ours is taken as a share of both losses, so that the test is the same whichever side is ahead.
-        share = ratio_interval(ours, ours + theirs, _SEED, least_correlation=LEAST_CORRELATION)
+        share = ratio_interval(ours, ours + theirs, _SEED, least_correlation=least_correlation)
         shares = np.clip([share.value, share.high, share.low], 0, 1)
         power = 0.5 if score == "rmse" else 1
         with np.errstate(divide="ignore"):

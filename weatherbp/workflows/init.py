@@ -123,7 +123,10 @@ def crontab(run: Run, program: list[str]) -> str:
     lines = [f"# Cron reads no shell profile, so put a line {name}=... above these." for name in variables]
     if run.settings.model != config.BUILTIN:
         lines.append(job(f"{minute + 20} 4 * * 0", "train"))
-    return "\n".join([*lines, job(f"{minute} * * * *", "forecast")])
+    lines.append(job(f"{minute} * * * *", "forecast"))
+    if run.settings.provider and run.settings.archive:  # The page then says how the two forecasts compare.
+        lines.append(job(f"{minute + 20} 5 * * 0", "verify"))
+    return "\n".join(lines)
 
 
 def _suggested(path: Path, record: Record, settings: Settings) -> dict[str, Any]:

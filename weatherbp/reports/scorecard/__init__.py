@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.config import defaults, to_plain
+from weatherbp.errors import DataError
 from weatherbp.reports import fill_template
 from weatherbp.reports.charts import Figure
 from weatherbp.reports.export import Files, by_file_name, exported, write_files
@@ -73,6 +74,11 @@ def report_files(evaluation: Evaluation, record: Record, settings: Settings) -> 
     scores["variable"] = scores["variable"].map({column: inert(column) for column in evaluation.pairs.variables})
     scores["method"] = scores["method"].map({method: inert(method) for method in scores["method"].unique()})
     judged = _verdicts(evaluation, settings)
+    if not judged:
+        raise DataError(
+            f"No forecast of {record.name} could be scored, since no reading follows another within the horizon; "
+            "set a longer horizon, or step to the time between readings."
+        )
     variables = [verdict.variable for verdict in judged]
     drawn = sections(evaluation, record, variables, settings)
     tables = _tables(evaluation, variables, scorecard_words(settings.language, evaluation.subject), brief=False)

@@ -33,11 +33,12 @@ def issued_chances(placed: Placed, settings: Settings, wet_from: float, notices:
     case = case_of_issue[days.issue.to_numpy()]
     named: dict[str, Event | float] = {WET: settings.rain_at_least, HEAVY_RAIN: settings.heavy_rain_at_least}
     named |= {one.name: one for one in (thresholds.frost(settings), thresholds.night_frost(settings), *settings.events)}
+    by_header = {f"{name.lower()}_probability": Probability(name, definition) for name, definition in named.items()}
     found = []
     for header in (header for header in days if "_probability" in header and header not in placed.forecasts.steps):
-        name = header.removesuffix("_probability")
-        event = Probability(name, named[name]) if name in named else Probability.of_header(header, wet_from)
+        event = by_header.get(header) or Probability.of_header(header, wet_from)
         if event is None:
+            name = header.removesuffix("_probability")
             notices.append(f"The chance of {name} is not scored, since the settings' events have none of that name.")
             continue
         given = (case >= 0) & days[header].notna().to_numpy()

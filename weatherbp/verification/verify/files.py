@@ -27,6 +27,7 @@ from weatherbp.text import inert
 from weatherbp.variables import DAY, HOUR, OWN_UNIT, UNITS, VARIABLES, Unit
 from weatherbp.verification.verify import cells, foreign
 from weatherbp.verification.verify.forecasts import Forecasts, in_order, number_issues
+from weatherbp.verification.verify.packing import GrowingTable
 
 CHUNK_BYTES = 1 << 22  # A year of hourly forecasts is some 100 MB, so an archive is read in chunks of this size.
 _MAX_LEAD_HOURS = 1e5  # This is over eleven years, so a larger lead is a damaged cell.
@@ -78,33 +79,6 @@ class _Document(msgspec.Struct):
     forecast: list[dict[str, str | float | bool | None]]
 
 
-class _Columns:
-    """A table that grows in place, since joining its chunks at the end would take twice its memory."""
-
-    def __init__(self, keys: Mapping[str, Any]) -> None:
-        self.types = dict(keys)
-        self.buffers = {name: bytearray() for name in keys}
-        self.rows = 0
-
-    def add(self, columns: Mapping[str, np.ndarray], kept: np.ndarray) -> None:
-        """Add the `kept` rows. A column is NaN in the rows that came without it."""
-        count = int(kept.sum())
-        for name in dict.fromkeys([*self.buffers, *columns]) if count else ():
-            if name not in self.buffers:
-                self.buffers[name] = bytearray(np.full(self.rows, np.nan, np.float32).data)
-            values = columns[name][kept] if name in columns else np.full(count, np.nan)
-            self.buffers[name] += values.astype(self.types.get(name, np.float32)).tobytes()
-        self.rows += count
-
-    def table(self, issue_numbers: np.ndarray, within: str) -> pd.DataFrame:
-        """The rows in order, with each `issue` given its number. This empties the buffers."""
-        columns = {
-            name: np.frombuffer(self.buffers.pop(name), self.types.get(name, np.float32)) for name in [*self.buffers]
-        }
-        columns["issue"] = issue_numbers[columns["issue"]]
-        return in_order(columns, within)
-
-
 def read_forecasts(source: Any, timezone: str | None = None, own: Sequence[str] = ()) -> Forecasts:
     """The forecasts in a file, folder, glob or DataFrame, with the first of any that are repeated.
 
@@ -114,30 +88,41 @@ def read_forecasts(source: Any, timezone: str | None = None, own: Sequence[str] 
     if isinstance(source, pd.DataFrame):
         tables = iter([_table(source)])
         name = "the DataFrame"
+        expected = 0
     else:
-        tables = chain.from_iterable(map(_tables, sources.listing(source)))
+        paths = sources.listing(source)
+        tables = chain.from_iterable(map(_tables, paths))
+        expected = sum(map(_expected_rows, paths))
         name = str(source)
     first = next(tables)
     if _layout(first) is None:
         return foreign.read([first, *tables], name, timezone, own)
-    return _read_own(chain([first], tables), name, timezone, own)
+    return _read_own(chain([first], tables), expected, name, timezone, own)
 
 
-def _read_own(tables: Iterable[RawTable], name: str, timezone: str | None, own: Sequence[str]) -> Forecasts:
-    steps = _Columns({"issue": np.int32, "lead_hours": np.float32})
-    days = _Columns({"issue": np.int32, "date": "M8[s]"})
+def _read_own(
+    tables: Iterable[RawTable], expected: int, name: str, timezone: str | None, own: Sequence[str]
+) -> Forecasts:
+    steps = GrowingTable({"issue": np.int32, "lead_hours": np.float32}, expected)
+    days = GrowingTable({"issue": np.int32, "date": "M8[s]"})
     parts: list[pd.DataFrame] = []
     for table in tables:
         parts.append(_add_rows(table, own, sum(map(len, parts)), steps, days))
     found = pd.concat(parts, ignore_index=True)
     found["issued"] = cells.in_zone(found.wall.to_numpy(), found.offset.to_numpy(), timezone, name)
     issues, numbers = number_issues(found)
-    return Forecasts(name, issues, steps.table(numbers, "lead_hours"), days.table(numbers, "date"))
+
+    def numbered(table: GrowingTable, within: str) -> pd.DataFrame:
+        columns = table.hand_over()
+        columns["issue"] = numbers[columns["issue"]]
+        return in_order(columns, within)
+
+    return Forecasts(name, issues, numbered(steps, "lead_hours"), numbered(days, "date"))
 
 
 def _tables(path: Path) -> Iterator[RawTable]:
     """The tables in a file. A long one that is as weatherbp wrote it gives a table for each chunk."""
-    if not _is_long_and_untouched(path):
+    if not _expected_rows(path):
         yield from map(_table, readers.contents(sources.load_file(path)))
         return
     with path.open("rb") as file:
@@ -150,12 +135,15 @@ def _tables(path: Path) -> Iterator[RawTable]:
             line += rows.count(b"\n")
 
 
-def _is_long_and_untouched(path: Path) -> bool:
+def _expected_rows(path: Path) -> int:
+    """Ample room for the rows of a long file that is as weatherbp wrote it, and zero for any other."""
     with suppress(OSError):
-        if path.stat().st_size > CHUNK_BYTES:
+        size = path.stat().st_size
+        if size > CHUNK_BYTES:
             with path.open("rb") as file:
-                return bool(_AS_WRITTEN.match(file.read(_HEAD_BYTES)))
-    return False
+                head = file.read(_HEAD_BYTES)
+            return 2 * size * head.count(b"\n") // len(head) if _AS_WRITTEN.match(head) else 0
+    return 0
 
 
 def _table(source: sources.File | pd.DataFrame) -> RawTable:
@@ -186,7 +174,9 @@ def _layout(table: RawTable) -> tuple[str, str, str] | None:
     return next((keys for keys in (_BY_STEP, _BY_DAY) if {*keys} <= {*names}), None)
 
 
-def _add_rows(table: RawTable, own: Sequence[str], first_issue: int, steps: _Columns, days: _Columns) -> pd.DataFrame:
+def _add_rows(
+    table: RawTable, own: Sequence[str], first_issue: int, steps: GrowingTable, days: GrowingTable
+) -> pd.DataFrame:
     """Add a table's values to `steps` and `days`, without empty rows and repeated headers.
 
     Gives the forecasts that they are from, which are numbered from `first_issue`, with times as `wall` and `offset`.
@@ -224,16 +214,20 @@ def _add_rows(table: RawTable, own: Sequence[str], first_issue: int, steps: _Col
     issue[filled] = first_issue + np.cumsum(is_first) - 1
 
     day_values = _other_values(table, of_days)
+    leads = cells.numbers(table, lead)
+    by_lead = wall + np.nan_to_num(leads * (DAY if layout is _BY_DAY else HOUR)).astype(int)
+    valid_wall = np.where(valid_wall == NONE, by_lead, valid_wall)  # A spreadsheet may have left a date unreadable.
     if layout is _BY_DAY:
-        cells.refuse(table, valid, filled & (valid_wall == NONE), "a date such as 2024-03-01")
+        cells.refuse(table, lead, filled & ~(leads >= 0), "a number of days ahead")
         day_values = values | day_values
     else:
-        hours = cells.numbers(table, lead)
-        cells.refuse(table, lead, filled & ~((hours > 0) & (hours <= _MAX_LEAD_HOURS)), "a number of hours ahead")
-        steps.add({"issue": issue, "lead_hours": hours} | values | _other_values(table, of_steps), filled)
-        valid_wall = np.where(valid_wall == NONE, wall + np.nan_to_num(hours * HOUR).astype(int), valid_wall)
+        cells.refuse(table, lead, filled & ~((leads > 0) & (leads <= _MAX_LEAD_HOURS)), "a number of hours ahead")
+        steps.add({"issue": issue, "lead_hours": leads} | values | _other_values(table, of_steps), filled)
     if day_values:
-        days.add({"issue": issue, "date": valid_wall // DAY * DAY} | day_values, filled & _any_value(day_values))
+        days.add(
+            {"issue": issue, "date": (valid_wall // DAY * DAY).astype("M8[s]")} | day_values,
+            filled & _any_value(day_values),
+        )
     return issues[is_first].astype({"station": str})
 
 
@@ -275,7 +269,7 @@ def _other_columns(header: list[str], names: list[str], *, by_day: bool) -> tupl
     The chance of rain in 24 hours serves only to give that of a day, so it is not kept where the table has that.
     """
     if by_day:
-        return {}, {cell: index for index, cell in enumerate(header) if re.fullmatch(r"\w+_probability", cell)}
+        return {}, {name: index for index, name in enumerate(names) if re.fullmatch(r"\w+_probability", name)}
     chances = {index: one for index, cell in enumerate(header) if (one := Probability.of_header(cell, np.nan))}
     has_wet_days = any(one.is_rain(WET) for one in chances.values())
     of_steps = {}

@@ -1,7 +1,7 @@
 """Forecasts as they were read from a file, whoever made them."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ class ReadAs(NamedTuple):
 
 @dataclass(frozen=True)
 class Forecasts:
-    """Three tables, of which the last two may be empty. Values are float32 and in metric units.
+    """Three tables, of which the last two may be empty. Values are in metric units, as float32 or Categoricals of it.
 
     - `issues` has a row for each forecast, in order of `station` and `issued`, with `in_sample`. A station may be "".
     - `steps` has the values for valid times, with `issue` and `lead_hours`.
@@ -88,7 +88,7 @@ def number_issues(found: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     return groups.in_sample.first().reset_index(), groups.ngroup().to_numpy(np.int32)
 
 
-def in_order(columns: dict[str, np.ndarray], within: str) -> pd.DataFrame:
+def in_order(columns: dict[str, Any], within: str) -> pd.DataFrame:
     """The rows by `issue` and then by the column `within`, with the first of any that have the same two.
 
     An archive takes most of a small computer's memory, so `columns` are reordered one by one, and only if need be.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,14 @@ STEP_TOLERANCE = 0.05  # Of a step. It allows for a day of 23 or 25 hours, and f
 
 # Takes the names of columns and a number of the record's steps, and gives forecasts (case, step, column).
 BySteps = Callable[[list[str], int], np.ndarray]
+
+
+class _Places(NamedTuple):
+    """Lines of a table of forecasts, each with its case and its lead in the grid."""
+
+    lines: np.ndarray
+    case: np.ndarray
+    lead: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -129,17 +137,13 @@ class Placed:
         grid = self.grid
         cube = grid.from_steps(self.by_steps, list(self.forecasts.steps), names)
         if is_daily(grid.scored.step) and len(self.forecasts.days):
-            case, lines = self._lines(self.forecasts.days)
-            lead = (self.forecasts.days.date.to_numpy()[lines].astype("M8[D]") - grid.dates[case]).astype(int)
-            given = _scatter(self.forecasts.days, names, lines, case, lead, cube.shape)
+            given = _scatter(self.forecasts.days, names, self._of_days, cube.shape)
             np.copyto(cube, given, where=~np.isnan(given))
         return cube
 
     def by_steps(self, names: list[str], steps: int) -> np.ndarray:
         """(case, step, name) at the record's steps."""
-        table = self.forecasts.steps
-        case, lines = self._lines(table)
-        cube = _scatter(table, names, lines, case, self._step_leads(case, lines), (len(self.issues), steps, len(names)))
+        cube = _scatter(self.forecasts.steps, names, self._of_steps, (len(self.issues), steps, len(names)))
         if RAIN in names and not self._has_every_step:
             cube[..., names.index(RAIN)] = np.nan
         return cube
@@ -161,32 +165,39 @@ class Placed:
         case = np.arange(len(counts)).repeat(counts)
         return case, np.arange(len(case)) + (first - np.cumsum(counts) + counts)[case]
 
-    def _step_leads(self, case: np.ndarray, lines: np.ndarray) -> np.ndarray:
-        """Each line's lead in the record's steps, or zero if it falls between two."""
+    @cached_property
+    def _of_days(self) -> _Places:
+        table = self.forecasts.days
+        case, lines = self._lines(table)
+        dates = table.date.to_numpy()[lines].astype("M8[D]")
+        return _Places(lines, case, (dates - self.grid.dates[case]).astype(int))
+
+    @cached_property
+    def _of_steps(self) -> _Places:
+        """A line that falls between two of the record's steps has the lead zero."""
         table = self.forecasts.steps
         record = self.grid.record
+        case, lines = self._lines(table)
         if not len(lines):
-            return lines
+            return _Places(lines, case, lines)
         if "time" in table:
             positions = _positions(on_clock(table.time.iloc[lines], record), record)
         else:
             issued = on_clock(self.forecasts.issues.issued.iloc[np.maximum(self.issues, 0)], record)
             positions = _positions(issued, record)[case] + table.lead_hours.to_numpy()[lines] * _steps_an_hour(record)
         is_on_step = np.abs(positions - positions.round()) <= STEP_TOLERANCE
-        return np.where(is_on_step, positions.round() - self.grid.steps[case], 0).astype(int)
+        return _Places(lines, case, np.where(is_on_step, positions.round() - self.grid.steps[case], 0).astype(int))
 
     def _most_leads(self) -> int:
         forecasts, grid = self.forecasts, self.grid
         if "lead_hours" in forecasts.steps:
             leads = round(float(forecasts.steps.lead_hours.to_numpy().max(initial=0)) * _steps_an_hour(grid.record))
         else:
-            leads = int(self._step_leads(*self._lines(forecasts.steps)).max(initial=0))
+            leads = int(self._of_steps.lead.max(initial=0))
         if grid.is_summarised:
             leads = -(-leads // steps_per_day(grid.record.step))
         if is_daily(grid.scored.step) and len(forecasts.days):
-            case, lines = self._lines(forecasts.days)
-            ahead = forecasts.days.date.to_numpy()[lines].astype("M8[D]") - grid.dates[case]
-            leads = max(leads, int(ahead.astype(int).max(initial=0)))
+            leads = max(leads, int(self._of_days.lead.max(initial=0)))
         if leads > MAX_LEADS:
             raise DataError(
                 f"{forecasts.name} has a lead of {leads:,} steps, which is over {MAX_LEADS:,} steps; check its times."
@@ -225,15 +236,13 @@ def _require_steps(forecasts: Forecasts, issue_positions: np.ndarray, record: Re
         )
 
 
-def _scatter(
-    table: pd.DataFrame, names: list[str], lines: np.ndarray, case: np.ndarray, lead: np.ndarray, shape: tuple[int, ...]
-) -> np.ndarray:
-    """A cube (case, lead, name) of some `lines` of a table, less those whose lead it has no room for."""
+def _scatter(table: pd.DataFrame, names: list[str], places: _Places, shape: tuple[int, ...]) -> np.ndarray:
+    """A cube (case, lead, name) of some lines of a table, less those whose lead it has no room for."""
     cube = np.full(shape, np.nan, np.float32)
-    fits = (lead >= 1) & (lead <= shape[1])
-    places = (case * shape[1] + lead - 1)[fits]
-    lines = lines[fits]
+    fits = (places.lead >= 1) & (places.lead <= shape[1])
+    cells = (places.case * shape[1] + places.lead - 1)[fits]
+    lines = places.lines[fits]
     for index, name in enumerate(names):
         if name in table:
-            cube.reshape(-1, len(names))[places, index] = table[name].to_numpy()[lines]
+            cube.reshape(-1, len(names))[cells, index] = np.asarray(table[name].array[lines])
     return cube

@@ -15,10 +15,13 @@ from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.methods import Method, Split, method_named
 from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings
+from weatherbp.splits import subsample
 from weatherbp.variables import VARIABLES
 from weatherbp.verification import references
 from weatherbp.verification.pairs import References, select
 from weatherbp.verification.verify.grid import Grid
+
+REGRESSION_CASES = 10_000  # The linear reference learns from a sample of a longer record, so that memory is bounded.
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,14 @@ class FittedReferences:
         def fitted_on(
             seen: pd.DataFrame, spec: FeatureSpec, names: list[str], known: Forecaster | None = None
         ) -> "FittedReferences":
-            cases = Cases.at(seen, issue_rows(seen, spec), spec)
-            everything = Split(np.arange(len(cases)), np.arange(0), (settings.seed,))
-            methods = {name: method_named(name).fitter(cases, settings)(everything) for name in names}
-            return cls(spec, methods, cases.rows + cases.start, known, settings.rain_at_least)
+            rows = issue_rows(seen, spec)
+            every_case = Cases.at(seen, rows, _without_inputs(spec))
+            methods = {}
+            for name in names:
+                cases = Cases.at(seen, subsample(rows, REGRESSION_CASES), spec) if _uses_inputs(name) else every_case
+                everything = Split(np.arange(len(cases)), np.arange(0), (settings.seed,))
+                methods[name] = method_named(name).fitter(cases, settings)(everything)
+            return cls(spec, methods, rows, known, settings.rain_at_least)
 
         before = table.iloc[: first_row + 1]
         with suppress(DataError):
@@ -86,11 +93,11 @@ class FittedReferences:
         table = grid.scored.table
         lag = _lag(grid)
         rows = grid.rows - lag
-        cases = Cases.at(table, rows, spec)
+        cases = Cases.at(table, rows, spec if any(map(_uses_inputs, self.methods)) else _without_inputs(spec))
         medians = {name: bounded(one.predict(cases, spec.leads), spec.variables) for name, one in self.methods.items()}
         found = references.of_all_targets(medians, table, spec, rows, [(self.fitted, slice(None))], self.wet_from)
         if self.known and self.known.climatology:
-            own = self.known.spec
+            own = _without_inputs(self.known.spec)
             usual = bounded(self.known.climatology.predict(Cases.at(table, rows, own), spec.leads), own.variables)
             usual = select(usual, own.variables, spec.targets)
             np.copyto(found.forecasts["climatology"], usual, where=~np.isnan(usual))
@@ -99,6 +106,15 @@ class FittedReferences:
             {name: select(cube[:, lag:], spec.targets, variables) for name, cube in found.forecasts.items()},
             {name: chances[:, lag:] for name, chances in found.wet_chances.items()},
         )
+
+
+def _uses_inputs(method: str) -> bool:
+    return method_named(method).capabilities.corrects_baseline
+
+
+def _without_inputs(spec: FeatureSpec) -> FeatureSpec:
+    """Inputs take most of the time and memory of cases, and the other references read only the history."""
+    return structs.replace(spec, blocks=["calendar"])
 
 
 def _lag(grid: Grid) -> int:

@@ -162,7 +162,7 @@ def _in_parts(sources: _Sources, model: Model | None, seed: int) -> Evaluation:
         )
     skill, by_lead = totals.skill_intervals(seed)
     sample = MatchedPairs.join(samples, sources.variables)
-    return Evaluation("verify", sample, skill=skill, skill_by_lead=by_lead, drift=drifts, in_parts=totals)
+    return Evaluation("verify", sample, skill=skill, skill_by_lead=by_lead, drift=drifts, known_totals=totals)
 
 
 def _parts(steps: np.ndarray, starts: np.ndarray) -> Iterator[slice]:
@@ -192,7 +192,7 @@ def _with_chances(
         evaluation,
         events=chances.event_pairs(issued, inside),
         alerts=chances.alert_scores(issued, inside, settings),
-        in_parts=replace(totals, by_day=by_day),
+        known_totals=replace(totals, by_day=by_day),
     )
 
 
