@@ -6,11 +6,13 @@ features:
 
 network:
   hidden: [320, 320]    # a residual block for each, all as wide as the widest
-  dropout: 0.15
-  input_dropout: 0.1
+  dropout: 0.1
+  input_dropout: 0.03
 
 training:
-  lead_weight: 1.25
-  rate: 0.002
+  lead_weight: 1.0
+  optimiser: adamw      # with this, the hidden layers learn by Muon
+  rate: 0.003
   weight_decay: 0.3
+  batch: 1024
   epochs: 1             # an epoch draws one case for every four hours of the pool, and learns from each twice
