@@ -26,7 +26,20 @@ def waves(seconds: np.ndarray, cycle: float, order: int) -> np.ndarray:
 
 def harmonics(seconds: np.ndarray, spec: FeatureSpec) -> np.ndarray:
     """Every product of an annual and a daily harmonic, as (time, term). The first term is the constant."""
+    year, day = _factors(seconds, spec)
+    return (year[:, :, None] * day[:, None, :]).reshape(len(seconds), year.shape[1] * day.shape[1])
+
+
+def weighted_harmonics(seconds: np.ndarray, spec: FeatureSpec, weights: np.ndarray) -> np.ndarray:
+    """`harmonics` times `weights` (term, series) in float64, without making every product at every time."""
+    year, day = _factors(seconds, spec)
+    by_day = weights.astype(float).reshape(year.shape[1], day.shape[1], weights.shape[1])
+    return sum((annual[:, None] * (day @ part) for annual, part in zip(year.T, by_day, strict=True)), np.zeros(1))
+
+
+def _factors(seconds: np.ndarray, spec: FeatureSpec) -> tuple[np.ndarray, np.ndarray]:
+    """The annual and the daily harmonics (time, term), each after a constant."""
     constant = np.ones((len(seconds), 1), np.float32)
     year = np.hstack([constant, waves(seconds, YEAR, spec.annual_harmonics)])
     day = np.hstack([constant, waves(seconds, DAY, spec.daily_harmonics)])
-    return (year[:, :, None] * day[:, None, :]).reshape(len(seconds), year.shape[1] * day.shape[1])
+    return year, day

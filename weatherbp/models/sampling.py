@@ -1,6 +1,5 @@
 """Drawing cases from a pool of stations, with regions weighted evenly and some of them left out for validation."""
 
-import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,11 +8,11 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from weatherbp.errors import DataError, NotFoundError
+from weatherbp.errors import DataError
 from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models.augmentation import augment
-from weatherbp.stations import Record, station_key
+from weatherbp.stations import Record
 from weatherbp.stations.resample import LEAST_DAY_COVERAGE
 from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, VARIABLES, WIND_DIRECTION, bearing
 
@@ -53,23 +52,6 @@ class Station:
     def size(self) -> int:
         """The readings of its most complete variable."""
         return int(self.table.count().max())
-
-
-def read_places(path: str) -> dict[str, tuple[float, float]]:
-    """Latitude and longitude by `station_key`, from a CSV file with the columns station, latitude and longitude."""
-    try:
-        table = pd.read_csv(
-            path, sep=None, engine="python", dtype=str, keep_default_na=False, encoding_errors="replace"
-        )
-        table.columns = [column.strip(" \ufeff").lower() for column in table]
-        places = table[["latitude", "longitude"]].replace(",", ".", regex=True).astype(float)
-        if not (places.abs() <= [90, 180]).all(axis=None):
-            raise ValueError("a place is not on the globe")
-        return dict(zip(table["station"].map(station_key), places.itertuples(index=False, name=None), strict=True))
-    except OSError as error:
-        raise NotFoundError(f"Cannot read the places in {path}: {error.strerror}. Check the path.") from None
-    except (KeyError, ValueError, csv.Error) as error:
-        raise DataError(f"{path} is not a table of station, latitude and longitude in degrees ({error}).") from None
 
 
 def leave_out(stations: Sequence[Station], rng: np.random.Generator) -> tuple[list[Station], list[Station]]:

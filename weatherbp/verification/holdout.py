@@ -12,6 +12,7 @@ from weatherbp.models.fitting import Progress
 from weatherbp.models.methods.references import Persistence
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
+from weatherbp.parallel import together
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record
@@ -38,23 +39,34 @@ def train_and_score(record: Record, settings: Settings, progress: Progress | Non
     spec = forecaster.spec
     held_out = trained.held_out
     folds = crossfit.sample.folds + 1
-    medians = {
-        "climatology": crossfit.held_out_climatology(),
-        "persistence": Persistence().predict(crossfit.sample.cases, spec.leads),
-    }
-    splits = (
-        (_unscored_rows(record, held_out.rows[folds == fold], spec.leads), folds == fold) for fold in np.unique(folds)
-    )
-    baselines = references.of_all_targets(medians, record.table, spec, held_out.rows, splits, settings.rain_at_least)
-    pairs = MatchedPairs.of(held_out, record.table, baselines, settings.quantiles, folds)
+
+    def match_values() -> MatchedPairs:
+        medians = {
+            "climatology": crossfit.held_out_climatology(),
+            "persistence": Persistence().predict(crossfit.sample.cases, spec.leads),
+        }
+        splits = (
+            (_unscored_rows(record, held_out.rows[folds == fold], spec.leads), folds == fold)
+            for fold in np.unique(folds)
+        )
+        baselines = references.of_all_targets(
+            medians, record.table, spec, held_out.rows, splits, settings.rain_at_least
+        )
+        return MatchedPairs.of(held_out, record.table, baselines, settings.quantiles, folds)
+
+    def match_events() -> list[events.EventPairs]:
+        sample = subsample(np.arange(len(held_out)), EVENT_ISSUES)
+        shape = structs.replace(held_out.shape, minimum_shift=trained.model.forecaster.spread.shape.minimum_shift)
+        return events.join(
+            [events.match(replace(held_out[sample], shape=shape), record, record, settings, folds[sample])]
+        )
+
+    pairs, event_pairs = together(settings.jobs, match_values, match_events)
     notices = trained.held_out.notices
     if settings.features.annual_harmonics and spec.variables and not spec.annual_harmonics:
         notices += ("With under a year of data, climatology is the last 30 days' mean and the usual daily cycle.",)
-    sample = subsample(np.arange(len(held_out)), EVENT_ISSUES)
-    shape = structs.replace(held_out.shape, minimum_shift=trained.model.forecaster.spread.shape.minimum_shift)
-    event_pairs = events.match(replace(held_out[sample], shape=shape), record, record, settings, folds[sample])
     evaluation = Evaluation(
-        "train", pairs, notices=notices, logs=forecaster.logs, events=events.join([event_pairs]), forecaster=forecaster
+        "train", pairs, notices=notices, logs=forecaster.logs, events=event_pairs, forecaster=forecaster
     )
 
     skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}

@@ -12,6 +12,7 @@ from weatherbp.files import locked
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model, save_model
 from weatherbp.stations import find_stations, read_record, station_key
+from weatherbp.stations.places import read_places
 from weatherbp.text import first_few
 from weatherbp.verification import holdout
 from weatherbp.workflows import overwrite
@@ -67,7 +68,8 @@ def pool(run: Run) -> None:
     overwrite.check(run, overwrite.MODEL, [path])
     overwrite.check_model(path, None)
     with locked(path):
-        places = sampling.read_places(settings.places) if settings.places else {}
+        rows = read_places(settings.places) if settings.places else {}
+        places = {key: (row["latitude"], row["longitude"]) for key, row in rows.items()}
         loaders = find_stations(settings.data, settings).values()
         stations = []
         with run.console.progress("Reading") as progress:

@@ -10,7 +10,7 @@ import numpy as np
 from weatherbp.features.calendar import YEAR
 from weatherbp.features.cases import Cases
 from weatherbp.features.history import fading
-from weatherbp.features.spec import interpolate
+from weatherbp.features.spec import FeatureSpec, interpolate
 from weatherbp.models.methods import Method, Parameters, Split
 from weatherbp.models.methods.references import Climatology
 from weatherbp.nn.ridge import blocks
@@ -35,12 +35,15 @@ class Relaxation:
 
     def correction(self, cases: Cases) -> np.ndarray:
         """The change (case, knot, variable) towards a baseline in which today's departure from climatology fades."""
-        knots = cases.spec.knots
-        leads = np.append(0, knots)
+        leads = np.append(0, cases.spec.knots)
         gap = self.climatology.predict(cases, leads) - cases.baseline(leads)
         gap[np.isnan(gap)] = 0
-        gap *= self.share
-        return gap[:, 1:] - gap[:, :1] * fading(knots[:, None], cases.spec).astype(gap.dtype)
+        return _relaxed(gap, self.share, cases.spec)
+
+
+def _relaxed(gap: np.ndarray, share: float, spec: FeatureSpec) -> np.ndarray:
+    """A share of the `gap` at the knots, less the fading gap now. That comes first in (case, 1 + knot, variable)."""
+    return share * (gap[:, 1:] - gap[:, :1] * fading(spec.knots[:, None], spec).astype(gap.dtype))
 
 
 @dataclass(frozen=True)
@@ -65,18 +68,27 @@ class DepartureMethod(Method):
         if not spec.variables:  # Rain and direction have networks of their own.
             return lambda split: cls(Parameters())
         learn = cls.learner(cases, settings)
-        from_baseline = (cases.outcomes(spec.knots) - cases.baseline(spec.knots)) / cases.unit(spec.knots)
         fit_climatology = Climatology.fitter(cases, settings) if spec.anomalies and spec.annual_harmonics else None
         years = cases.days * max(spec.step_seconds, DAY) / YEAR
         share = MOST_CLIMATOLOGY * (1 - 1 / max(years, 2))
 
+        # The relaxation is linear, so the baseline's part in it is the same for every split.
+        leads = np.append(0, spec.knots)
+        shared = cases.outcomes(spec.knots)
+        for block in blocks(len(cases)):
+            baseline = cases[block].baseline(leads)
+            shared[block] -= baseline[:, 1:]
+            if fit_climatology:
+                shared[block] += _relaxed(baseline, share, spec)
+        shared /= cases.unit(spec.knots)
+
         def fit(split: Split) -> DepartureMethod:
             if not fit_climatology:
-                return cls(learn(split, from_baseline))
+                return cls(learn(split, shared))
             relaxation = Relaxation(fit_climatology(split), share)
-            left = from_baseline.copy()
+            left = shared.copy()
             for block in blocks(len(cases)):
-                left[block] -= relaxation.correction(cases[block])
+                left[block] -= _relaxed(relaxation.climatology.predict(cases[block], leads), share, spec)
             return cls(learn(split, left), relaxation)
 
         return fit

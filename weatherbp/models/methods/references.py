@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from weatherbp.features.calendar import harmonics
+from weatherbp.features.calendar import harmonics, weighted_harmonics
 from weatherbp.features.cases import Cases
 from weatherbp.features.history import forward_filled, lagged, trailing_mean, values_at
 from weatherbp.models.methods import Capabilities, Method, Parameters, Split
@@ -102,11 +102,15 @@ class Climatology(Method):
         spec = cases.spec
         if not len(cases):
             return np.empty((0, len(leads), len(spec.variables)), cases.inputs.dtype)
+        # Cases share most of their valid times, and those of a long record's sample leave most times out.
         first = cases.rows.min()
-        steps = np.arange(cases.rows.max() - first + leads.max() + 1)
-        terms = harmonics(cases.history.seconds[first] + steps * spec.step_seconds, spec)
-        normals = terms.astype(np.float64) @ self.weights
-        values = values_at(normals.astype(cases.inputs.dtype), cases.rows - first, leads)
+        steps = (cases.rows - first)[:, None] + leads
+        is_valid = np.zeros(steps.max() + 1, bool)
+        is_valid[steps] = True
+        seconds = cases.history.seconds[first] + np.flatnonzero(is_valid) * spec.step_seconds
+        normals = np.empty((len(is_valid), len(spec.variables)), cases.inputs.dtype)
+        normals[is_valid] = weighted_harmonics(seconds, spec, self.weights)
+        values = normals.take(steps, 0)
         if self.recent:
             history = cases.history
             month = trailing_mean(history.observed[:, : history.count], spec.days("memory_days"), least=spec.period)
