@@ -1,5 +1,6 @@
 """Sharing work among cores."""
 
+import ctypes
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,13 @@ from operator import call
 from typing import Any, TypeAlias
 
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]  # It is called as `map` is.
+
+# These three name settings in glibc's malloc.h.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
+_HUGE_PAGE_BYTES = 4 << 20  # NumPy asks for huge pages from this size on, so such arrays are cheap to map afresh.
+_KEPT_BYTES = 32 << 20  # This is more than one forecast's temporary arrays.
 
 
 @contextmanager
@@ -33,3 +41,16 @@ def together(cores: int | None, *tasks: Callable[[], Any]) -> list[Any]:
     """The results of these tasks, which run at the same time if there is more than one core."""
     with threads(cores) as mapper:
         return list(mapper(call, tasks))
+
+
+def tune_heap() -> None:
+    """Have glibc keep one heap for all threads, reuse it for small arrays, and give large ones back when freed.
+
+    By default no thread can use what another has freed, which costs training a quarter more memory. This affects the
+    whole process, so it is for the command and its workers, and not for a program that imports weatherbp.
+    """
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if os.name == "posix" else None
+    if mallopt:
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, _HUGE_PAGE_BYTES)
+        mallopt(_M_TRIM_THRESHOLD, _KEPT_BYTES)

@@ -1,6 +1,5 @@
 """The command line. This package alone prints and exits."""
 
-import ctypes
 import gc
 import io
 import os
@@ -8,8 +7,7 @@ import sys
 from typing import Any, TextIO
 
 from weatherbp.errors import WriteError
-
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+from weatherbp.parallel import tune_heap
 
 
 class _StandardFile(io.FileIO):
@@ -46,20 +44,13 @@ def _text_stream(file: _StandardFile, original: Any) -> TextIO:
     return io.TextIOWrapper(io.BufferedWriter(file), "utf-8", "replace", line_buffering=True)
 
 
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap whose free space no other can use, which costs training a quarter more memory."""
-    mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
-    if mallopt:
-        mallopt(_M_ARENA_MAX, 1)
-
-
 def run() -> None:
     """The console entry point."""
     # Members and folds take a core each, so BLAS needs no threads of its own; starting them costs time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing pandas makes many objects and no garbage. Not scanning them saves a quarter of a forecast's time.
     gc.set_threshold(200_000)
-    _share_one_heap()
+    tune_heap()
     output = _open_standard_files()
     from weatherbp.cli.main import main
 

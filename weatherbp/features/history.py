@@ -41,6 +41,8 @@ class History:
         self.observed = np.array(list(series.values())).reshape(len(series), len(table)).T
 
         self.cycle = self._mean_cycle(constants["cycle_decay"], constants["cycle_days"])
+        if not spec.normalised:  # Only a pooled model has a `recent_cycle`.
+            self.forget_derived()
         # The cycle at the row's hour as it was known a day before, less its mean over the last day.
         self._cycle_now = lagged(self.cycle, period, 0) - trailing_sum(self.cycle, period) / period
 

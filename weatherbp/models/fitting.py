@@ -34,10 +34,11 @@ from weatherbp.variables import RAIN, WIND_DIRECTION
 LEAST_CASES = 16  # With fewer, a fold would have too few to measure an error on.
 BLOCK_DAYS = 26  # This is long beside a spell of weather, short beside a season, and out of step with the year.
 # The most cases that each stage takes, spread over the record. They bound time and memory.
-MEMBER_CASES = 60_000
+MEMBER_CASES = 48_000
 ERROR_CASES = 10_240
 WIDTH_CASES = 8192
 CALIBRATION_CASES = 6000
+LONG_RECORD = 200_000  # With more rows, making the inputs takes more memory than fitting the members does.
 LEAST_FOLDS = 4  # A smaller ensemble still leaves out only a quarter for each member.
 
 # The pretrained model's weight in the blend is shrunk towards what a record of that length usually gives it. These
@@ -150,8 +151,9 @@ def cross_fit(
             own_columns = table.reindex(columns=spec.columns)
             return fine_tune(pretrained, own_columns, rows[chosen], halves, others, settings.rain_at_least, mapper)
 
-        # Preparing takes one core, so fine-tuning has the others meanwhile.
-        adapted, (cases, fit_member) = together(settings.jobs, adapt_pretrained, prepare_members)
+        # Preparing takes one core, so fine-tuning has the others meanwhile, unless the record fills memory.
+        cores = settings.jobs if len(table) <= LONG_RECORD else 1
+        adapted, (cases, fit_member) = together(cores, adapt_pretrained, prepare_members)
         members = list(mapper(fit_member, range(member_count)))
         del fit_member  # It holds every case.
         predictors = [partial(member.method.predict, leads=spec.knots) for member in members]

@@ -16,6 +16,7 @@ from weatherbp.models.spread import knot_kernel, shrinkage, small_network
 from weatherbp.nn.activations import sigmoid
 from weatherbp.nn.losses import Loss
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
+from weatherbp.nn.ridge import blocks
 from weatherbp.splits import subsample
 from weatherbp.variables import HOUR, RAIN
 
@@ -128,7 +129,9 @@ def _fit_seasons(terms: np.ndarray, targets: np.ndarray, base: np.ndarray, days:
 
 def _without_seasons(targets: np.ndarray, base: np.ndarray, seasonal: np.ndarray) -> np.ndarray:
     """The targets as they would be in an average season, given the `seasonal` part (case, output) of the outputs."""
-    left = targets - expected_targets(base + seasonal[:, None]) + expected_targets(base)
+    left = targets + expected_targets(base)
+    for block in blocks(len(left)):
+        left[block] -= expected_targets(base + seasonal[block, None])
     left[..., LOG_AMOUNT] = targets[..., LOG_AMOUNT] / np.exp(seasonal[:, None, LOG_AMOUNT])
     return left
 
@@ -139,17 +142,16 @@ def rain_targets(cases: Cases, threshold: float) -> np.ndarray:
     rain = cases.history.table[RAIN].to_numpy()
     knots = spec.knots
     previous = np.append(0, knots[:-1])
-    day_total = _window_means(rain, cases.rows, np.maximum(knots - spec.period, 0), knots)[1]
-    wet_steps = np.where(np.isnan(rain), np.nan, is_wet(rain, threshold))
-    return np.stack(
-        [
-            np.where(np.isnan(day_total), np.nan, is_wet(day_total, threshold)),
-            _window_means(wet_steps, cases.rows, previous, knots)[0],
-            _window_means(rain, cases.rows, previous, knots)[0],
-        ],
-        axis=-1,
-        dtype=np.float32,
-    )
+    amounts = _running_totals(rain)
+    wet_steps = _running_totals(np.where(np.isnan(rain), np.nan, is_wet(rain, threshold)))
+    targets = np.empty((len(cases), len(knots), 3), np.float32)
+    for block in blocks(len(cases)):
+        rows = cases.rows[block]
+        day_total = _window_means(amounts, rows, np.maximum(knots - spec.period, 0), knots)[1]
+        targets[block, :, DAY_ODDS] = np.where(np.isnan(day_total), np.nan, is_wet(day_total, threshold))
+        targets[block, :, STEP_ODDS] = _window_means(wet_steps, rows, previous, knots)[0]
+        targets[block, :, LOG_AMOUNT] = _window_means(amounts, rows, previous, knots)[0]
+    return targets
 
 
 def observed_amounts(cases: Cases) -> np.ndarray:
@@ -283,11 +285,15 @@ def _weibull_shape(observed: np.ndarray, chance: np.ndarray, amount: np.ndarray,
     return RainShape.USUAL_SHAPE + shrinkage(len(relative), SHAPE_PRIOR_CASES) * (found - RainShape.USUAL_SHAPE)
 
 
+def _running_totals(values: np.ndarray) -> np.ndarray:
+    """The sum and the number of the values up to each row, as (time, 2)."""
+    return np.column_stack([np.nancumsum(values), np.cumsum(~np.isnan(values))])
+
+
 def _window_means(
-    values: np.ndarray, rows: np.ndarray, starts: np.ndarray, stops: np.ndarray
+    running: np.ndarray, rows: np.ndarray, starts: np.ndarray, stops: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and the sum (row, window) of the steps after each start, up to and including its stop."""
-    running = np.column_stack([np.nancumsum(values), np.cumsum(~np.isnan(values))])
     total, count = np.moveaxis(values_at(running, rows, stops) - values_at(running, rows, starts), 2, 0)
     total[~(count >= LEAST_COVERAGE * (stops - starts))] = np.nan
     return total / np.maximum(count, 1), total

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from weatherbp import pipeline
-from weatherbp.errors import WeatherbpError
+from weatherbp.errors import DataError, WeatherbpError
 from weatherbp.models.fitting import Progress
 from weatherbp.models.methods.references import Persistence
 from weatherbp.models.model import Model
@@ -62,6 +62,11 @@ def train_and_score(record: Record, settings: Settings, progress: Progress | Non
         )
 
     pairs, event_pairs = together(settings.jobs, match_values, match_events)
+    if np.isnan(pairs.observed).all():
+        raise DataError(
+            f"{record.name} has nothing to learn from, since no reading follows another within the horizon; "
+            "set a longer horizon, or set step to the time between readings."
+        )
     notices = trained.held_out.notices
     if settings.features.annual_harmonics and spec.variables and not spec.annual_harmonics:
         notices += ("With under a year of data, climatology is the last 30 days' mean and the usual daily cycle.",)
