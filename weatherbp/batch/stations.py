@@ -1,5 +1,6 @@
 """The stations of a batch: finding them, loading each one's inputs, running its task and collecting the failures."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -32,7 +33,7 @@ from weatherbp.stations.places import read_places
 from weatherbp.text import first_few, printable
 from weatherbp.workflows.run import Run
 
-_FEW_FILES = 8  # Looking into so many takes about as long as forking the workers.
+_FEW_FILES = 4  # A fork takes about as long as looking into so many files.
 
 
 @dataclass(frozen=True)
@@ -150,15 +151,20 @@ class Batch:
                     progress(done, len(self.stations))
 
     def _map_files(self, look_into: Callable[[Any], Any], files: Iterable[Any]) -> list[Any]:
-        """A `map` over the data's files, on every core if they are many. One that fails there is tried here."""
-        by_name = {str(number): file for number, file in enumerate(files)}
-        results = {}
-        if self.cores > 1 and len(by_name) > _FEW_FILES and can_fork():
-            with closing(Processes(min(self.cores, len(by_name) // _FEW_FILES + 1))) as workers:
-                for name, result in run_tasks(by_name, lambda name: partial(look_into, by_name[name]), workers):
-                    if not isinstance(result, WeatherbpError):
-                        results[name] = result
-        return [results[name] if name in results else look_into(file) for name, file in by_name.items()]
+        """A `map` over the data's files, on every core if they are many. A share that fails there is tried here."""
+        first, *others = files
+        results = [look_into(first)]  # Forks then start with the tables of names and formats loaded.
+        count = min(self.cores, len(others) // _FEW_FILES) if can_fork() else 0
+        if count < 2:
+            return results + _map(look_into, others)
+        size = math.ceil(len(others) / count)
+        tasks = {str(at): partial(_map, look_into, others[at : at + size]) for at in range(0, len(others), size)}
+        with closing(Processes(count)) as workers:
+            done = dict(run_tasks(tasks, tasks.__getitem__, workers))
+        for name, task in tasks.items():
+            share = done[name]
+            results += task() if isinstance(share, WeatherbpError) else share
+        return results
 
     def _find_guidance(self, settings: Settings) -> dict[str, list[Path]]:
         """Each station's files: those named after it, or all of them if none is named after any station."""
@@ -197,6 +203,10 @@ class Batch:
                 self.notify(station, [notice])
             else:
                 self.run.console.notify(notice)
+
+
+def _map(function: Callable[[Any], Result], items: list[Any]) -> list[Result]:
+    return [function(item) for item in items]
 
 
 def _already_loaded(content: Result) -> Result:

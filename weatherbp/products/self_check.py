@@ -14,6 +14,7 @@ from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
 from weatherbp.products.checks import source
+from weatherbp.products.windows import observed
 from weatherbp.stations import Record
 from weatherbp.variables import VARIABLES
 
@@ -52,9 +53,11 @@ def failures(model: Model, record: Record, rows: np.ndarray) -> tuple[np.ndarray
     spec = forecaster.spec
     windows = [rule.days * spec.period for rule in RULES]
     first = max(rows[0] + 1 - max(windows), 0)
-    recent = record.table.iloc[first:].reindex(columns=spec.variables)
-    normals = harmonics(standard_seconds(recent.index, spec), spec) @ forecaster.climatology.weights
-    distances = np.abs(recent.to_numpy() - normals) / model.skill["mae"][-1, : len(spec.variables)]
+    recent = np.reshape(
+        [observed(record, column)[first:] for column in spec.variables], (-1, len(record.table) - first)
+    )
+    normals = harmonics(standard_seconds(record.table.index[first:], spec), spec) @ forecaster.climatology.weights
+    distances = np.abs(recent.T - normals) / model.skill["mae"][-1, : len(spec.variables)]
     suspects = []
     wanted = np.zeros(len(record.table), bool)  # the rows from which a hindcast would reach a suspect window
     for rule, window in zip(RULES, windows, strict=True):

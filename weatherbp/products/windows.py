@@ -128,7 +128,10 @@ class Windows:
 
 def observed(record: Record, column: str) -> np.ndarray:
     """A column of the record's table, which is all NaN if the station lacks that variable."""
-    return np.asarray(record.table[column]) if column in record.table else np.full(len(record.table), np.nan)
+    table = record.table
+    if column not in table:
+        return np.full(len(table), np.nan)
+    return table.to_numpy()[:, table.columns.get_loc(column)]  # This is a view, and quicker to make than a Series.
 
 
 def local_dates(times: pd.DatetimeIndex) -> np.ndarray:

@@ -38,7 +38,16 @@ class Stack:
         return (path.read_bytes() for _, path in sorted(self.places.items()))
 
     def csv(self) -> Iterator[bytes]:
-        return (csv_lines(rows).encode("utf-8", "replace") for rows in self._parts())
+        header = self._header()
+        plain_header = _encoded([header])
+        yield _encoded([[STATION, *header]])
+        for station, path in sorted(self.places.items()):
+            content = path.read_bytes()
+            if content.startswith(plain_header) and b'"' not in content:  # Its rows then need not be parsed.
+                label = _encoded([[inert(station), ""]]).removesuffix(b"\n")
+                yield b"".join(label + line for line in content[len(plain_header) :].splitlines(keepends=True))
+            else:
+                yield _encoded(self._rows(station, header))
 
     def aligned(self) -> Iterator[bytes]:
         """The table of `csv`, for a terminal."""
@@ -54,19 +63,29 @@ class Stack:
         yield b"\n]\n"
 
     def _parts(self) -> Iterator[Rows]:
-        """The header, then each station's rows in the order of their ids, blank in the columns that it lacks."""
-        headers = {tuple(next(_read_csv(path))) for path in self.places.values()}
-        header = [name for name in merged_order(headers) if name != STATION]
+        """The header, then each station's rows in the order of their ids."""
+        header = self._header()
         yield [[STATION, *header]]
-        for station, path in sorted(self.places.items()):
-            names, *rows = _read_csv(path)
-            label = inert(station)
-            positions = [names.index(name) if name in names else None for name in header]
-            yield [[label, *("" if index is None else row[index] for index in positions)] for row in rows]
+        yield from (self._rows(station, header) for station in sorted(self.places))
+
+    def _header(self) -> list[str]:
+        headers = (tuple(next(_read_csv(path))) for path in self.places.values())
+        return [name for name in merged_order(headers) if name != STATION]
+
+    def _rows(self, station: str, header: list[str]) -> Rows:
+        """A station's rows, blank in the columns that it lacks."""
+        names, *rows = _read_csv(self.places[station])
+        label = inert(station)
+        positions = [names.index(name) if name in names else None for name in header]
+        return [[label, *("" if index is None else row[index] for index in positions)] for row in rows]
 
 
 def _read_csv(path: Path) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(path.read_bytes().decode("utf-8", "replace"), newline=""))
+
+
+def _encoded(rows: Rows) -> bytes:
+    return csv_lines(rows).encode("utf-8", "replace")
 
 
 def merged_order(headers: Iterable[tuple[Name, ...]]) -> list[Name]:
