@@ -57,7 +57,8 @@ def failures(model: Model, record: Record, rows: np.ndarray) -> tuple[np.ndarray
         [observed(record, column)[first:] for column in spec.variables], (-1, len(record.table) - first)
     )
     normals = harmonics(standard_seconds(record.table.index[first:], spec), spec) @ forecaster.climatology.weights
-    distances = np.abs(recent.T - normals) / model.skill["mae"][-1, : len(spec.variables)]
+    last_mae = model.skill["mae"][-1, : len(spec.variables)]
+    distances = np.abs(recent.T - normals) / np.where(last_mae > 0, last_mae, np.nan)  # A constant has no error.
     suspects = []
     wanted = np.zeros(len(record.table), bool)  # the rows from which a hindcast would reach a suspect window
     for rule, window in zip(RULES, windows, strict=True):

@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from weatherbp.config import parse_yaml
 from weatherbp.reports.charts import Axis, Chart
 from weatherbp.settings import Language
+from weatherbp.stations.names import yaml_table
 from weatherbp.text import number, percent, printable
 from weatherbp.variables import VARIABLES
 
@@ -22,7 +22,7 @@ from weatherbp.variables import VARIABLES
 @cache
 def phrase_file(name: str) -> dict[str, dict[str, Any]]:
     """The phrases, by language, of a file whose path is relative to this package."""
-    return dict(parse_yaml((Path(__file__).parent / name).read_bytes(), name))
+    return dict(yaml_table(name, Path(__file__).parent))
 
 
 class Phrases:

@@ -63,13 +63,13 @@ class Name(Struct, frozen=True):
 
 
 @cache
-def yaml_table(name: str) -> Any:
-    """One of the YAML tables beside this file, with every scalar as text.
+def yaml_table(name: str, folder: Path = Path(__file__).parent) -> Any:
+    """One of the package's own YAML tables, with every scalar as text.
 
-    Every run reads both tables, and taking the parser's nodes as they are is three times as fast as `yaml.load`.
+    Every run reads some, and taking the parser's nodes as they are is three times as fast as `yaml.load`.
     """
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return _plain(yaml.compose(Path(__file__).with_name(name).read_bytes(), loader))
+    return _plain(yaml.compose((folder / name).read_bytes(), loader))
 
 
 def _plain(node: Any) -> Any:
