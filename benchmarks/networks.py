@@ -81,9 +81,8 @@ def time_training(home: Path, trained: int) -> None:
         print(f"| {label} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:.0f} |", flush=True)
         costs.append(cost.wall)
     slow, fast, _ = costs
-    print(
-        f"\nThat is {3600 * trained / slow:,.0f} stations an hour on one core, and {3600 * trained / fast:,.0f} on two."
-    )
+    per_hour = 3600 * trained
+    print(f"\nThat is {per_hour / slow:,.0f} stations an hour on one core, and {per_hour / fast:,.0f} on two.")
     print(f"Two cores are {slow / fast:.2f} times as fast as one (target: at least {LEAST_SPEEDUP}).\n")
 
 

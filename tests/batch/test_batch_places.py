@@ -61,13 +61,17 @@ def test_a_provider_needs_places_and_this_machine(cli, provider):
 
 def test_places_are_read_as_a_spreadsheet_saves_them(tmp_path):
     path = tmp_path / "places.csv"
-    path.write_text(
-        "Station;Latitude;Longitude;Elevation;Note\r\n007;52,5;13,4;;roof\r\n;;;;\r\nKöln;50,9;7;53;\r\n", "utf-16"
-    )
+    lines = ["Our sites", "Station;Latitude;Longitude;Elevation;Note", "007;52,5;13,4;;roof", ";;;;", "Köln;50,9;7;53;"]
+    path.write_text("\r\n".join(lines), "utf-16")
     assert read_places(str(path)) == {
         "7": {"latitude": 52.5, "longitude": 13.4},
         "köln": {"latitude": 50.9, "longitude": 7, "elevation": 53},
     }
+
+
+def test_a_short_file_with_many_accents_stays_utf_8(tmp_path):
+    (tmp_path / "places.csv").write_text(PLACES + "Buë Bôrô-Viçtüré,−1.5,2,\n", "utf-8")
+    assert read_places(str(tmp_path / "places.csv"))["buë bôrô-viçtüré"] == {"latitude": -1.5, "longitude": 2}
 
 
 @pytest.mark.parametrize(

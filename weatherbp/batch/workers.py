@@ -1,7 +1,6 @@
 """Running independent tasks a few at a time, here or in other processes, so that one's failure stops no other."""
 
 import copy
-import ctypes
 import gc
 import logging
 import multiprocessing
@@ -21,6 +20,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from weatherbp.errors import ConfigError, RetryError, WeatherbpError
+from weatherbp.parallel import tune_heap
 
 Result = TypeVar("Result")
 
@@ -28,9 +28,6 @@ VERSION = metadata.version("weatherbp")
 SCHEDULER_TIMEOUT = 30.0  # seconds to wait for a Dask scheduler to answer, and for it to have a worker
 _TASKS_PER_WORKER = 2  # one running and one ready, so that no worker idles and few stations are in memory
 _POLL_SECONDS = 2  # how often to ask for the capacity again, since a cluster's workers come and go
-_M_TRIM_THRESHOLD = -1  # These two are from glibc's malloc.h.
-_M_MMAP_THRESHOLD = -3
-_KEPT_BYTES = 64 << 20  # glibc itself raises its thresholds as far as this, but only once larger blocks are freed.
 
 
 class Workers:
@@ -176,11 +173,7 @@ class Processes(Workers):
 
 def _start_worker(parent: int) -> None:
     _follow_parent(parent)
-    # glibc would hand each station's arrays back to the system, and faulting them in again is a tenth of a forecast.
-    with suppress(OSError, AttributeError, TypeError):  # Other systems have no mallopt.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, _KEPT_BYTES // 2)
-        mallopt(_M_TRIM_THRESHOLD, _KEPT_BYTES)
+    tune_heap()
 
 
 def _follow_parent(parent: int) -> None:

@@ -5,25 +5,23 @@ from typing import Any
 
 from weatherbp.config import defaults, override
 from weatherbp.errors import ConfigError, DataError
-from weatherbp.stations.readers.header import SEPARATORS, split
+from weatherbp.stations.readers.header import MAX_PREAMBLE, SEPARATORS, split
 from weatherbp.stations.readers.text import as_utf8
 from weatherbp.stations.selection import station_key
 from weatherbp.stations.sources import load_file
 
 _NEEDED = ("station", "latitude", "longitude")
 _NUMBERS = ("latitude", "longitude", "elevation")
+_AS_PYTHON = str.maketrans(",−", ".-")
 
 
 def read_places(path: str) -> dict[str, dict[str, Any]]:
     """By `station_key`, the settings latitude and longitude, and elevation and timezone where the file has them."""
     text = as_utf8(load_file(Path(path)), None).decode("utf-8-sig", "replace")
-    first, *lines = text.splitlines() or [""]
-    separator = next((mark for mark in SEPARATORS if mark in first), ",")
-    header = split(first.lower(), separator)
-    if not set(_NEEDED) <= set(header):
-        raise DataError(f"{path} starts {first[:60]!r}; give it a header with station, latitude and longitude.")
+    lines = text.splitlines()
+    start, separator, header = _find_header(path, lines)
     places: dict[str, dict[str, Any]] = {}
-    for number, line in enumerate(lines, 2):
+    for number, line in enumerate(lines[start:], start + 1):
         cells = split(line, separator)
         if not any(cells):
             continue
@@ -51,10 +49,20 @@ def with_place(configured: dict[str, Any], given: dict[str, Any]) -> dict[str, A
     return configured | place | given
 
 
+def _find_header(path: str, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The header's line number, its separator and its names. A title may stand above it."""
+    for number, line in enumerate(lines[:MAX_PREAMBLE], 1):
+        for separator in SEPARATORS:
+            names = split(line.lower(), separator)
+            if set(_NEEDED) <= set(names):
+                return number, separator, names
+    raise DataError(f"{path} has no header with station, latitude and longitude; add one as its first line.")
+
+
 def _checked(row: dict[str, str], where: str) -> dict[str, Any]:
-    given = {name: row[name] for name in (*_NUMBERS, "timezone") if row.get(name)}
+    given: dict[str, Any] = {"timezone": row["timezone"]} if row.get("timezone") else {}
     try:
-        given |= {name: float(given[name].replace(",", ".")) for name in _NUMBERS if name in given}  # type: ignore[misc]
+        given |= {name: float(row[name].translate(_AS_PYTHON)) for name in _NUMBERS if row.get(name)}
         override(defaults(), given)
     except ValueError as error:
         raise DataError(f"{where}: {error}; give degrees and metres as plain numbers, such as -33.9.") from None

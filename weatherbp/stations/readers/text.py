@@ -93,7 +93,8 @@ def as_utf8(file: File, encoding: str | None) -> bytes:
         guesses = list(from_bytes(opening, cp_isolation=_ENCODINGS, preemptive_behaviour=False))
         if not guesses:
             raise NoTableError(f"{file.name} is not a text file; export the readings as CSV, or set read.encoding.")
-        encoding = guesses[0].encoding
+        # Text in another encoding is hardly ever valid UTF-8, though the library may find a few accents unlikely.
+        encoding = next((guess for guess in guesses if guess.encoding == "utf_8"), guesses[0]).encoding
         if not encoding.startswith("utf"):
             # A header is too short for the library to rank code pages by language, so our own words rank them.
             guesses.sort(key=lambda guess: (-known_words(str(guess)[:2000]), _ENCODINGS.index(guess.encoding)))
