@@ -7,13 +7,13 @@
 
 from pathlib import Path
 
-from weatherbp.reports.charts import COLOURS
-from weatherbp.reports.painters import fluid_svg, stroke_css
-
 
 def fill_template(template: str, /, **values: object) -> str:
     """The page that a file in `templates/` makes of `values`. They are escaped, so a user's text stays text."""
     import jinja2
+
+    from weatherbp.reports.charts import COLOURS
+    from weatherbp.reports.painters import fluid_svg, stroke_css
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),

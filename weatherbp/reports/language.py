@@ -10,13 +10,15 @@ from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from weatherbp.reports.charts import Axis, Chart
 from weatherbp.settings import Language
 from weatherbp.stations.names import yaml_table
 from weatherbp.text import number, percent, printable
 from weatherbp.variables import VARIABLES
+
+if TYPE_CHECKING:
+    from weatherbp.reports.charts import Axis, Chart
 
 
 @cache
@@ -86,10 +88,10 @@ class Phrases:
     def listed(self, items: list[str]) -> str:
         return self("and", first=", ".join(items[:-1]), last=items[-1]) if len(items) > 1 else items[0]
 
-    def chart(self, chart: Chart) -> Chart:
+    def chart(self, chart: "Chart") -> "Chart":
         """The chart with this language's decimal mark in those of its ticks that are numbers."""
 
-        def marked(axis: Axis) -> Axis:
+        def marked(axis: "Axis") -> "Axis":
             pattern = r"^(-?\d+)\.(?=\d+(e[-+]\d+|%)?$)"
             mark = rf"\1{self.phrases['decimal']}"
             return axis._replace(ticks=[(at, re.sub(pattern, mark, label)) for at, label in axis.ticks])
