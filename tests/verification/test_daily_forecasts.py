@@ -61,6 +61,15 @@ def test_steps_give_days_where_a_rival_has_only_those():
     assert any("stand in" in notice for notice in found.notices)
 
 
+def test_someone_elses_hours_are_scored_where_they_fall_on_the_records_steps():
+    hours = pd.date_range(DATES[0], DATES[-1], freq="h")[::-1]
+    warm = STATION.set_index("time").temperature_c.reindex(hours).fillna(30).to_numpy() + 1
+    issued = hours.normalize() - pd.Timedelta("400min")
+    found = scored(pd.DataFrame({"Run": issued, "Valid": hours, "Temp (°C)": warm}))
+    assert found.frame().query("method == 'DataFrame'").lead_hours.tolist() == list(range(9, 31, 3))
+    assert biases(found) == pytest.approx({"temperature_c": 1}, abs=1e-5)
+
+
 def test_a_rival_meets_our_latest_forecast_before_its_own():
     ours = pd.concat([daily_rows(hour, error) for hour, error in ((3, 3), (9, 1), (18, 0))])
     theirs = pd.DataFrame({"Issued at": EVE + pd.Timedelta("17h"), "Date": DATES, "Low": LOW + 2, "Frost risk (%)": 50})
@@ -84,9 +93,11 @@ LAYOUTS = {
         "High °F": fahrenheit(HIGH + 1),
     },
     "units in cells": {"date": DATES, "min": [f"{one:.2f}°C" for one in LOW + 1], "max": HIGH + 1},
+    "degrees beside inches": {"date": DATES, "tmin": LOW + 1, "tmax": HIGH + 1, "Rain (in)": 0.1},
     "two dates": {"Forecast date": EVE, "Target date": DATES, "MinT": LOW + 1, "MaxT": HIGH + 1},
     "issue last": {"valid": DATES, "temp_min": LOW + 1, "temp_max": HIGH + 1, "Published": EVE + pd.Timedelta("5h")},
     "issue and lead": {"issue_date": EVE, "days ahead": 1, "tn": LOW + 1, "tx": HIGH + 1},
+    "lead in our words": {"issued": EVE, "date": DATES, "lead_days": 1, "tmin": LOW + 1, "tmax": HIGH + 1},
     "beside observed": {"date": DATES, "Observed low": LOW, "Forecast low": LOW + 1, "Forecast high": HIGH + 1},
     "vietnamese": {"Ngày phát hành": EVE, "Ngày": DATES, "Thấp nhất": LOW + 1, "Nhiệt độ cao nhất dự báo": HIGH + 1},
 }
@@ -100,10 +111,11 @@ def test_other_peoples_files_are_read_as_they_are_typed(tmp_path, layout):
     assert (found.subject, found.pooled("n").tolist()) == ("official", [[40, 40]])
 
 
-def test_cold_degrees_with_no_unit_are_fahrenheit_if_the_station_says_so():
-    found = scored(pd.DataFrame({"date": DATES, "low": fahrenheit(LOW + 1)}))
+@pytest.mark.parametrize("others", [{}, {"temperature": fahrenheit(LOW + 1)}])
+def test_cold_degrees_with_no_unit_are_fahrenheit_if_the_station_says_so(others):
+    found = scored(pd.DataFrame({"date": DATES, "low": fahrenheit(LOW + 1)} | others))
     assert fahrenheit(LOW + 1).max() < 57  # So they could be °C.
-    assert biases(found) == pytest.approx({"temperature_min_c": 1}, abs=1e-3)
+    assert biases(found)["temperature_min_c"] == pytest.approx(1, abs=1e-3)
 
 
 def test_a_folder_of_saved_forecasts_is_dated_by_its_files_names(tmp_path):

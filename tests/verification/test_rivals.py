@@ -124,7 +124,7 @@ class TestCron:
         page = cron(ISSUED[7])
         assert "1.0 °C" in page and "raw guidance" in page and "too early to tell" in page
         assert "Checked up to Tue 23 Mar 2021." in page
-        assert "Chưa đánh giá lại từ ngày" in cron(ISSUED[40], "--set language=vi")
+        assert "Chưa đánh giá lại từ Thứ Ba 23/3/2021" in cron(ISSUED[40], "--set language=vi")
         assert "raw guidance" not in cron(ISSUED[9], data=STATION.assign(temperature_c=TRUTH.to_numpy() + 1))
 
     def test_the_archive_has_the_days_extremes_that_daily_rows_give(self, cli, cron):

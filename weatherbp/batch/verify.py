@@ -82,7 +82,12 @@ def verify_all(run: Run, request: Request) -> None:
         forecasts = subject.of(station)
         if forecasts is None:
             raise DataError(f"{request.forecasts} has no forecasts for {station}; leave it out of the data.")
-        against = [found for rival in rivals if (found := rival.of(station))]
+        against = []
+        for rival in rivals:
+            if found := rival.of(station):
+                against.append(found)
+            else:
+                batch.notify(station, [f"{rival.name} has no forecasts for this station, so it is not compared."])
         model = load_model(models.path(station)) if models and models.path(station).exists() else None
         changes = run.changes | batch.overrides(station) | {"guidance": None}
         return partial(_verify_station, batch.inputs(station), forecasts, against, model, changes, request.daily)

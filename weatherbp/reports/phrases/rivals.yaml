@@ -27,5 +27,5 @@ vi:
     beyond_chance: chênh lệch này có ý nghĩa thống kê
     may_be_chance: chênh lệch này vẫn có thể do ngẫu nhiên
     too_early: còn quá sớm để biết đó có phải ngẫu nhiên hay không
-  standing: "{sentence} Đánh giá đến ngày {last}."
-  old_standing: "Chưa đánh giá lại từ ngày {last}, nên kết quả sau có thể đã cũ. {sentence}"
+  standing: "{sentence} Đánh giá đến {last}."
+  old_standing: "Chưa đánh giá lại từ {last}, nên kết quả sau có thể đã cũ. {sentence}"

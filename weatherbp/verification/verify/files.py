@@ -169,7 +169,7 @@ def _names(table: RawTable) -> list[str]:
 def _layout(table: RawTable) -> tuple[str, str, str] | None:
     """The columns that a table starts with if weatherbp wrote it, in either of its layouts."""
     names = _names(table)
-    if not any(name in _KNOWN or name.endswith("_probability") or _QUANTILE.fullmatch(name) for name in names):
+    if not any(name in _KNOWN or _QUANTILE.fullmatch(name) for name in names):
         return None
     return next((keys for keys in (_BY_STEP, _BY_DAY) if {*keys} <= {*names}), None)
 

@@ -12,7 +12,7 @@ from weatherbp.text import first_few
 
 
 class ReadAs(NamedTuple):
-    """Where a variable came from in someone else's file. `unit` is a key of UNITS, and may be only a guess."""
+    """Where a variable came from in someone else's file. `unit` is a key of UNITS, or else "chance"."""
 
     header: str
     unit: str

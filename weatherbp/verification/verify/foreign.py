@@ -16,7 +16,7 @@ from msgspec import structs
 from weatherbp.config import defaults
 from weatherbp.errors import DataError
 from weatherbp.products.thresholds import FROST, WET
-from weatherbp.settings import Reading, Settings
+from weatherbp.settings import Reading, Settings, Units
 from weatherbp.stations import Record, columns, sources, units
 from weatherbp.stations.names import fold, recognise, role_of, squash
 from weatherbp.stations.readers import RawTable
@@ -84,8 +84,7 @@ def read(tables: list[RawTable], name: str, timezone: str | None, own: Sequence[
         days = in_order(values | {"date": (wall // DAY * DAY).astype("M8[s]")}, "date")
         return Forecasts(name, issues, nothing, days, read_as, tuple(notices))
     time = cells.in_zone(wall, rows.offset.to_numpy(), timezone, name)
-    steps = in_order(values | {"time": np.arange(len(time)), "order": time.asi8}, "order").drop(columns="order")
-    steps["time"] = time[steps.time.to_numpy()]
+    steps = in_order(values | {"time": time, "instant": time.asi8}, "instant")
     # A chance with no period of its own cannot be judged, and neither can an extreme within a step.
     read_as = {
         column: how for column, how in read_as.items() if column not in (MINIMUM, MAXIMUM) and how.unit != "chance"
@@ -94,29 +93,31 @@ def read(tables: list[RawTable], name: str, timezone: str | None, own: Sequence[
 
 
 def with_settled_units(forecasts: Forecasts, record: Record, settings: Settings) -> Forecasts:
-    """The forecasts with a notice of how they were read, and in imperial units if they fit the station better so.
-
-    Degrees with no unit may be cold in °F or mild in °C. The other units follow them, or without them the settings.
-    """
+    """The forecasts with each unit that was a guess checked against the station, and notices of how they were read."""
     if forecasts.is_own:
         return forecasts
-    tables = {"steps": forecasts.steps, "days": forecasts.days}
+    kind = "steps" if len(forecasts.steps) else "days"
+    table = getattr(forecasts, kind)
     read_as = dict(forecasts.read_as)
-    is_imperial = settings.units == "imperial"
-    degrees = [column for column in _TEMPERATURES if column in read_as]
-    if degrees:
-        values = pd.concat([table[column] for table in tables.values() for column in degrees if column in table]).mean()
-        usual = _mean_temperature(record, forecasts.issues.issued)
-        is_imperial = abs(UNITS["f"].to_metric(values) - usual) < abs(values - usual)
-    for column, how in forecasts.read_as.items():
-        if is_imperial and how.is_guess:
-            read_as[column] = how._replace(unit=VARIABLES[column].imperial)
-            unit = VARIABLES[column].unit_in("imperial")
-            tables |= {
-                key: one.assign(**{column: unit.to_metric(one[column])}) for key, one in tables.items() if column in one
-            }
+    written = {column: UNITS[how.unit].from_metric(table[column]) for column, how in read_as.items() if how.is_guess}
+    system = _system(written, record, forecasts.issues.issued) or ("imperial" if settings.units == "imperial" else None)
+    if system:
+        read_as |= {column: read_as[column]._replace(unit=getattr(VARIABLES[column], system)) for column in written}
+        table = table.assign(**{one: UNITS[read_as[one].unit].to_metric(values) for one, values in written.items()})
     notices = (*_how_read(forecasts.name, read_as), *forecasts.notices)
-    return replace(forecasts, steps=tables["steps"], days=tables["days"], read_as=read_as, notices=notices)
+    return replace(forecasts, **{kind: table}, read_as=read_as, notices=notices)
+
+
+def _system(written: dict[str, pd.Series], record: Record, issued: pd.Series) -> Units | None:
+    """Degrees with no unit may be cold in °F or mild in °C. This is the system nearer the station's readings."""
+    degrees = [values for column, values in written.items() if column in _TEMPERATURES]
+    days = record.table.index.tz_localize(None).normalize()
+    on_days_of_issue = record.table[days.isin(pd.DatetimeIndex(issued).tz_localize(None).normalize())]
+    usual = on_days_of_issue.reindex(columns=_TEMPERATURES).mean().mean()
+    if not degrees or np.isnan(usual):
+        return None
+    mean = pd.concat(degrees).mean()
+    return "imperial" if abs(UNITS["f"].to_metric(mean) - usual) < abs(mean - usual) else "metric"
 
 
 def not_forecasts(name: str, reason: str) -> DataError:
@@ -133,13 +134,6 @@ def _how_read(name: str, read_as: dict[str, ReadAs]) -> Iterator[str]:
             yield f"{name}: read {how.header!r} as the chance of {event}, as the settings define it."
         elif how.unit in UNITS:
             yield f"{name}: read {how.header!r} as {VARIABLES[column].label} in {UNITS[how.unit].symbol}."
-
-
-def _mean_temperature(record: Record, issued: pd.Series) -> float:
-    """The station's mean over the days of issue, or NaN if it has none."""
-    days = record.table.index.tz_localize(None).normalize()
-    chosen = days.isin(pd.DatetimeIndex(issued).tz_localize(None).normalize())
-    return float(record.table[chosen].reindex(columns=_TEMPERATURES).mean().mean())
 
 
 def _rows(table: RawTable, settings: Settings, *, is_one_of_many: bool) -> _Rows:
@@ -163,13 +157,21 @@ def _rows(table: RawTable, settings: Settings, *, is_one_of_many: bool) -> _Rows
     numeric = {one.index for one in candidates} | {*chances.values()} | (set() if lead is None else {lead})
     table = table.load(numeric, times, [] if station is None else [station])
 
-    values = {f"{name}_probability": _chances(table, index) for name, index in chances.items()}
-    read_as = {f"{name}_probability": ReadAs(written[index], "chance", False) for name, index in chances.items()}
-    for series in reversed(units.read_series(table, candidates, settings, None, DAY, [])):
+    found = units.read_series(table, candidates, settings, None, DAY, [])
+    degrees = [one for one in found if one.column.variable.column in _TEMPERATURES]
+    if any(one.is_assumed for one in degrees):
+        for series in degrees:  # A day's extremes are given the unit of its mean, so they share the doubt.
+            series.is_assumed = True
+    values: dict[str, np.ndarray] = {}
+    read_as: dict[str, ReadAs] = {}
+    for series in found:
         column = series.column
         cells.numbers(table, column.index, units.PLAIN_ROLE if column.role == columns.OWN else column.role)
-        values = {column.variable.column: series.values} | values
-        read_as = {column.variable.column: ReadAs(written[column.index], series.unit, series.is_assumed)} | read_as
+        values.setdefault(column.variable.column, series.values)  # Of several kinds of pressure, the first is the best.
+        read_as.setdefault(column.variable.column, ReadAs(written[column.index], series.unit, series.is_assumed))
+    for event, index in chances.items():
+        values[f"{event}_probability"] = _chances(table, index)
+        read_as[f"{event}_probability"] = ReadAs(written[index], "chance", is_guess=False)
     frame = pd.DataFrame(values)
     filled = frame.notna().any(axis=1).to_numpy()
     if not filled.any():
@@ -190,23 +192,19 @@ def _rows(table: RawTable, settings: Settings, *, is_one_of_many: bool) -> _Rows
 
 
 def _plain_headers(header: list[str], own: Sequence[str]) -> list[str]:
-    """The header as that of observations would be. A bare `Low` or `Max (°C)` is a temperature."""
-    has_hours = "hour" in map(role_of, header)  # Beside an hour, `Min` is the minute.
-    plain = []
-    for cell in header:
-        name = (
-            cell
-            if cell in own
-            else _FORECAST_WORDS.sub("", fold(cell)).strip(" _-")
-            if _FORECAST_WORDS.search(fold(cell))
-            else cell
-        )
-        as_temperature = "temperature " + re.sub(r"(?i)^lo\b", "low", re.sub(r"(?i)^(min|max)t$", r"\1", name))
-        meaning = recognise(as_temperature)
-        is_extreme = meaning and meaning.role in ("temperature_min", "temperature_max") and not meaning.unknown
-        is_free = role_of(name) is None or (role_of(name) == "minute" and not has_hours)
-        plain.append(as_temperature if is_extreme and is_free and cell not in own else name)
-    return plain
+    """The header as that of observations would be. The user's `own` names stay as they are."""
+    has_hours = "hour" in map(role_of, header)
+    return [cell if cell in own else _plain_name(cell, has_hours=has_hours) for cell in header]
+
+
+def _plain_name(cell: str, *, has_hours: bool) -> str:
+    """A bare `Low` or `Max (°C)` is a temperature, but beside a column of hours `Min` is the minute."""
+    name = _FORECAST_WORDS.sub("", fold(cell)).strip(" _-") if _FORECAST_WORDS.search(fold(cell)) else cell
+    spelt_out = re.sub(r"(?i)^lo\b", "low", re.sub(r"(?i)^(min|max)t$", r"\1", name))
+    meaning = recognise(f"temperature {spelt_out}")
+    is_extreme = meaning and meaning.role in ("temperature_min", "temperature_max") and not meaning.unknown
+    is_free = role_of(name) is None or (role_of(name) == "minute" and not has_hours)
+    return f"temperature {spelt_out}" if is_extreme and is_free else name
 
 
 def _chance_columns(header: list[str]) -> dict[str, int]:
