@@ -77,7 +77,7 @@ def test_validation_leaves_out_whole_regions():
     [
         ("station;Latitude;longitude\n0;52,1;5,2\n", "no row for 1"),
         ("station,lat\n0,52\n", "station, latitude and longitude"),
-        ("station,latitude,longitude\n0,152,5\n", "not on the globe"),
+        ("station,latitude,longitude\n0,152,5\n", "latitude cannot be"),
     ],
 )
 def test_places_that_do_not_serve_are_refused(cli, stations, text, cause):

@@ -1,11 +1,13 @@
 """One model for many stations, which needs only a station's last 30 days. The built-in model is made here.
 
-Training goes in rounds. Each learns from newly drawn cases, shuffled with those of the round before, since drawing a
-case takes about as long as learning from it twice. The next are drawn meanwhile in another thread, so memory does not
-grow with the pool. A draw depends only on the seed and its number, so a resumed run ends with the same model.
+Training goes in rounds. Each adds newly drawn cases to a window of the last rounds' cases, and learns from a part of
+each draw in it. A case is used twice before it leaves, since drawing it takes about as long as that. The next are drawn
+meanwhile in another thread, so memory does not grow with the pool. A draw depends only on the seed and its number, so a
+resumed run ends with the same model.
 """
 
 import hashlib
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -39,7 +41,10 @@ from weatherbp.nn.trainer import Descent
 from weatherbp.settings import Settings
 from weatherbp.variables import DAY, HOUR, VARIABLES
 
-ROUND_CASES = 130_000  # Three rounds' cases are held at a time, which take about 1.4 GB.
+# The window takes about 1.7 GB, and holds some 1,400 pieces of records. With 200, a network learns each piece's own
+# weather while it lasts, and does 1% worse at other stations.
+ROUND_CASES = 40_000
+WINDOW_ROUNDS = 12
 LEAST_CASES = 20_000  # In an epoch. A small pool is drawn from again, so that training has updates enough.
 ADAPTATION_RATE = 0.15  # Of training.rate, from the built-in weights. At the full rate they would be forgotten.
 SCALING_CASES = 40_000  # These come from pieces enough to span the pool's climates.
@@ -143,7 +148,7 @@ def _train(
         method = replace(task.start_from, network=structs.replace(task.start_from.network, parameters=weights))
     else:
         count = min(SCALING_CASES, task.round_cases)
-        sample = _patterns(draw(stations, spec, count, generator(0)), count, settings, lambda inputs: inputs)
+        sample = _patterns(draw(stations, spec, count, generator(0)), np.arange(count), settings, lambda inputs: inputs)
         method = PooledNetwork.untrained(sample, spec, task.hidden, generator(1))
     descent = Descent(method.network, training, layout.loss(method.rain_base))
     if training.optimiser == "adamw":
@@ -154,27 +159,30 @@ def _train(
 
     def draw_round(number: int) -> Patterns:
         pieces = draw(stations, spec, task.round_cases, generator(2, number))
-        return _patterns(pieces, task.round_cases, settings, method.network_inputs)
+        order = generator(4, number).permutation(task.round_cases)
+        return _patterns(pieces, order, settings, method.network_inputs)
 
     if first_round == task.rounds:
         return method.in_half_precision()
+    length = min(WINDOW_ROUNDS, task.rounds + 1)
+    taken = 2 * task.round_cases // length  # from each draw in the window, in each round
+    batches = min(ceil(2 * task.round_cases / training.batch), taken)
     with ThreadPoolExecutor(1) as thread, np.errstate(all="ignore"):
-        coming = thread.submit(draw_round, first_round + 1)
-        newer = draw_round(first_round)
+        window = deque(map(draw_round, range(first_round, first_round + length - 1)), length)
+        coming = thread.submit(draw_round, first_round + length - 1)
         for number in range(first_round, task.rounds):
-            older = newer
-            newer = coming.result()
+            window.append(coming.result())
             if number + 1 < task.rounds:
-                coming = thread.submit(draw_round, number + 2)
-            rng = generator(3, number)
+                coming = thread.submit(draw_round, number + length)
             descent.use_dropout(
-                settings.network.dropout, settings.network.input_dropout, settings.training.batch + 2, rng
+                settings.network.dropout,
+                settings.network.input_dropout,
+                training.batch + 2 * length,
+                generator(3, number),
             )
-            count = ceil(2 * task.round_cases / settings.training.batch)
-            halves = [np.array_split(rng.permutation(task.round_cases), count) for _ in range(2)]
-            for place, (old_rows, new_rows) in enumerate(zip(*halves, strict=True)):
-                batch = _batch([older[old_rows], newer[new_rows]], output_weights)
-                descent.update(batch, (number + (place + 0.5) / count) / task.rounds)
+            for place, rows in enumerate(np.array_split(np.arange(taken), batches)):
+                parts = [drawn[(rows + slot * taken) % task.round_cases] for slot, drawn in enumerate(window)]
+                descent.update(_batch(parts, output_weights), (number + (place + 0.5) / batches) / task.rounds)
             if not np.isfinite(method.network.parameters).all():
                 raise ConfigError(f"Training diverged; try a lower training.rate than {settings.training.rate:g}.")
             saved.save(spec.step_seconds, number + 1, descent)
@@ -183,16 +191,17 @@ def _train(
 
 
 def _patterns(
-    pieces: Iterator[Cases], count: int, settings: Settings, scale: Callable[[np.ndarray], np.ndarray]
+    pieces: Iterator[Cases], order: np.ndarray, settings: Settings, scale: Callable[[np.ndarray], np.ndarray]
 ) -> Patterns:
-    """The `count` cases of these pieces, in half precision, with NaN for missing targets and as yet no weights."""
+    """The pieces' cases at the positions `order`, in half precision, with NaN for missing targets and no weights."""
+    count = len(order)
     arrays: list[np.ndarray] = []
     start = 0
     for cases in pieces:
         parts = [scale(cases.inputs), OutputLayout(cases.spec).targets(cases, settings.rain_at_least), all_bases(cases)]
         arrays = arrays or [np.empty((count, *part.shape[1:]), np.float16) for part in parts]
         for array, part in zip(arrays, parts, strict=True):
-            array[start : start + len(cases)] = part
+            array[order[start : start + len(cases)]] = part
         start += len(cases)
     return Patterns(arrays[0], arrays[1], np.empty((count, 0)), arrays[2])
 

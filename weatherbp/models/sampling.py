@@ -21,8 +21,9 @@ MOST_OVERSAMPLING = 3  # A station is drawn at most this many times its share of
 VALIDATION_SHARE = 0.07  # Of the regions. The built-in model has over a hundred, so that leaves out several climates.
 LEAST_REGIONS = 5  # With fewer, the end of each record is left out instead.
 VALIDATION_END = 0.15
-PIECE_DAYS = (60, 400)  # A piece is cut off from its past, so about one case in eight has under a month of history.
+PIECE_DAYS = (60, 400)  # A piece is cut off from its past, so about one case in six has under a month of history.
 CASE_HOURS = 4  # One case is drawn for so many hours of a piece. Closer ones would add little but work.
+PIECE_CASES = 350  # And at most so many. A piece's cases are alike, so a batch should come from many pieces.
 LATITUDE_CHANCE = 0.4  # Most users give none.
 MOST_EMPTY_PIECES = 200  # So many in a row are no chance.
 
@@ -77,11 +78,12 @@ def chances(stations: Sequence[Station]) -> np.ndarray:
     even = sizes / sizes.groupby([station.region for station in stations]).transform("sum")
     even *= np.cos(np.deg2rad([station.latitude or 0 for station in stations]))
     # What the cap takes from regions with little data goes to the others. The factor that does so is interpolated.
-    cap = MOST_OVERSAMPLING * natural
-    factors = np.sort(cap / even)
-    factor = np.interp(1, [0, *(np.minimum(one * even, cap).sum() for one in factors)], [0, *factors])
-    weights = np.minimum(factor * even, cap)
-    return (weights / weights.sum()).to_numpy()
+    cap = MOST_OVERSAMPLING * natural.to_numpy()
+    wanted = even.to_numpy()
+    factors = np.sort(cap / wanted)
+    factor = np.interp(1, [0, *(np.minimum(one * wanted, cap).sum() for one in factors)], [0, *factors])
+    weights = np.minimum(factor * wanted, cap)
+    return weights / weights.sum()
 
 
 def draw(
@@ -99,7 +101,7 @@ def draw(
         table = at_step(replace(station, table=station.table.iloc[start : start + length]), spec, rng)
         table = augment(table, spec.period, station.latitude, rng) if augmented else table.astype(float)
         rows = issue_rows(table, spec)
-        rows = np.sort(rng.choice(rows, min(int(np.ceil(len(rows) / stride)), count), replace=False))
+        rows = np.sort(rng.choice(rows, min(int(np.ceil(len(rows) / stride)), PIECE_CASES, count), replace=False))
         latitude = station.latitude if rng.random() < LATITUDE_CHANCE else None
         empty_pieces = 0 if len(rows) else empty_pieces + 1
         if empty_pieces > MOST_EMPTY_PIECES:
