@@ -24,6 +24,7 @@ FORECAST = "forecast -c station.yaml -q"
 STATE = Path(".station.yaml.alerts.json")
 NOON = "2023-10-20 12:00"  # a Friday
 NIGHT = "Fri 20 Oct 18:00 to Sat 21 Oct 09:00"
+WARNING = "frost warning for Fri night (over 95%)"
 
 
 def configure(to, alert="event: frost", **settings):
@@ -49,7 +50,7 @@ def at(cli, inbox, monkeypatch):
 def test_a_message_says_what_when_how_likely_and_the_threshold(cli, at, inbox):
     assert cli(FORECAST).output == ""
     (message,) = inbox.take()
-    assert (message["title"], message["type"]) == ("station: frost warning", "warning")
+    assert (message["title"], message["type"]) == (f"station: {WARNING}", "warning")
     assert (
         f"{NIGHT}: Frost (temperature below 40.0 °C) is almost certain (over 95%), from about Fri 18:00. Low "
         in message["message"]
@@ -60,7 +61,7 @@ def test_a_message_says_what_when_how_likely_and_the_threshold(cli, at, inbox):
 def test_messages_follow_the_language_and_the_units(cli, at, inbox):
     cli(FORECAST, "--set=language=vi", "--set=units=imperial")
     (message,) = inbox.take()
-    assert message["title"] == "Trạm station: cảnh báo băng giá"
+    assert message["title"] == "Trạm station: cảnh báo băng giá đêm Thứ Sáu (trên 95%)"
     assert "Từ 18:00 Thứ Sáu 20/10 đến 09:00 Thứ Bảy 21/10: Băng giá (nhiệt độ dưới 104,0 °F)" in message["message"]
 
 
@@ -84,12 +85,29 @@ def test_each_night_is_told_once(cli, at, inbox):
 
 
 def test_a_risk_is_told_again_when_it_rises_much_or_passes(cli, at, inbox, monkeypatch):
-    warning, risen, passed = "frost warning", "the risk of frost has risen", "the risk of frost has passed"
-    course = [(0.25, None), (0.3, warning), (0.5, None), (0.55, risen), (0.2, None), (0.1, passed), (0.35, warning)]
+    course = [
+        (0.25, None),
+        (0.3, "frost warning for Fri night (30%)"),
+        (0.5, None),
+        (0.55, "the chance of frost on Fri night has risen to 55%"),
+        (0.2, None),
+        (0.1, "the chance of frost on Fri night has fallen to 10%"),
+        (0.35, "frost warning for Fri night (35%)"),
+    ]
     for chance, news in course:
         monkeypatch.setattr(Outlook, "chance", lambda outlook, _, chance=chance: np.full(len(outlook.case), chance))
         cli(FORECAST)
         assert inbox.titles() == ([f"station: {news}"] if news else [])
+
+
+def test_good_news_of_tomorrow_night_cannot_be_taken_for_tonights(cli, at, inbox, monkeypatch):
+    configure(inbox.url, "event: frost, within: 36h")
+    cli(FORECAST)
+    assert inbox.titles() == [f"station: {WARNING}", "station: frost warning for Sat night (over 95%)"]
+    saturday = np.datetime64("2023-10-21")
+    monkeypatch.setattr(Outlook, "chance", lambda outlook, _: np.where(outlook.dates == saturday, 1, 0.1))
+    cli(FORECAST)
+    assert inbox.titles() == ["station: the chance of frost on Sat night has fallen to 10%"]
 
 
 @given(st.floats(0.05, 1), st.floats(0, 1), st.lists(st.floats(0, 1), max_size=20))
@@ -108,10 +126,20 @@ def test_an_own_event_is_told_with_its_limits_and_hours(cli, at, inbox):
     events = "[{name: mild_day, above: -20, lasting: 2h, start: '08:00', end: '11:00'}]"
     configure(inbox.url, "event: mild_day, within: 48h", events=events)
     cli(FORECAST)
+    assert inbox.messages[0]["title"] == "station: over 95% chance of mild day on Sat"
     first, second = (message["message"] for message in inbox.take())
     assert first.startswith("Sat 21 Oct, 08:00 to 11:00: Mild day (temperature above -20.0 °C for 2 hours) is almost")
     assert "from about 08:00" in first
     assert second.startswith("Sun 22 Oct")
+
+
+def test_an_own_event_whose_conditions_have_held_is_told_as_met(cli, at, inbox):
+    events = "[{name: spraying, above: -20, lasting: 3h, start: '06:00', end: '18:00'}]"
+    configure(inbox.url, "event: spraying, within: 6h", events=events)
+    cli(FORECAST)
+    (message,) = inbox.take()
+    assert message["title"] == "station: conditions for spraying met on Fri"
+    assert "spraying (temperature above -20.0 °C for 3 hours) have been met, from 06:00." in message["message"]
 
 
 def test_rain_that_has_fallen_is_told_as_recorded(cli, at, inbox):
@@ -124,6 +152,7 @@ def test_rain_that_has_fallen_is_told_as_recorded(cli, at, inbox):
     cli("train -c station.yaml -q", *(f"--set={key}={value}" for key, value in backyard.TINY.items()))
     cli(FORECAST)
     (message,) = inbox.take()
+    assert message["title"] == "station: heavy rain recorded on Fri"
     assert message["message"].startswith("Fri 20 Oct: Heavy rain (10.0 mm or more in the day) has been recorded.")
 
 
@@ -182,7 +211,7 @@ def test_a_failed_send_fails_the_run_and_is_tried_again(cli, at, inbox, caplog):
     inbox.status = 200
     cli(FORECAST)
     cli(FORECAST)
-    assert inbox.titles() == ["station: frost warning"]
+    assert inbox.titles() == [f"station: {WARNING}"]
 
 
 def test_a_crash_in_apprise_shows_no_secret(cli, at, inbox, monkeypatch):
@@ -293,11 +322,11 @@ def test_each_of_many_stations_has_its_own_alerts(cli, at, inbox):
     configure(inbox.url, data="data", station="all", model="builtin", max_age="6h")
     cli(FORECAST, code=75)
     cli(FORECAST, code=75)
-    assert sorted(inbox.titles()) == ["hill: frost warning", "shore has fallen silent", "vale: frost warning"]
+    assert sorted(inbox.titles()) == [f"hill: {WARNING}", "shore has fallen silent", f"vale: {WARNING}"]
     at("2023-10-20 17:00")
     many_stations.one_file({"hill": table[:"2023-10-20 17:00"], "shore": table[:"2023-10-20 17:00"]})
     cli(FORECAST, "--set=max_age=1h")
-    assert sorted(inbox.titles()) == ["shore is back", "shore: frost warning"]
+    assert sorted(inbox.titles()) == ["shore is back", f"shore: {WARNING}"]
     at("2023-10-20 19:00")
     cli(FORECAST, "--set=frost_below=-40")
     assert "vale has no forecast" in inbox.titles()
@@ -309,7 +338,9 @@ def test_workers_bring_back_what_the_alerts_need(cli, inbox):
     many_stations.one_file({"hill": table, "shore": table[:-24]})
     configure(inbox.url, data="data", station="all", max_age="6h", jobs=2, outputs="['{station}.txt']")
     cli(FORECAST, code=75)
-    assert set(inbox.titles()) == {"hill: frost warning", "shore has fallen silent"}
+    titles = inbox.titles()
+    assert "shore has fallen silent" in titles
+    assert any(title.startswith("hill: frost warning") for title in titles)
 
 
 def test_no_file_or_output_of_any_command_holds_a_destination(cli, at, inbox, monkeypatch):

@@ -3,13 +3,17 @@
 en:
   names: {frost: frost, night_frost: frost, rain: rain, heavy_rain: heavy rain}
   titles:
-    new: "{station}: {name} warning"
-    risen: "{station}: the risk of {name} has risen"
-    passed: "{station}: the risk of {name} has passed"
+    new: "{station}: {name} warning for {when} ({share})"
+    new_own: "{station}: {share} chance of {name} on {when}"
+    risen: "{station}: the chance of {name} on {when} has risen to {share}"
+    passed: "{station}: the chance of {name} on {when} has fallen to {share}"
+    recorded: "{station}: {name} recorded on {when}"
+    met: "{station}: conditions for {name} met on {when}"
     lacking: "{station}: no warnings of {name}"
     silent: "{station} has fallen silent"
     failing: "{station} has no forecast"
     resumed: "{station} is back"
+  night: "{weekday} night"
   window: "{first_day} {start} to {last_day} {end}"
   hours: "{day}, {start} to {end}"
   defined: "{name} ({threshold})"
@@ -23,13 +27,17 @@ en:
 vi:
   names: {frost: băng giá, night_frost: băng giá, rain: mưa, heavy_rain: mưa to}
   titles:
-    new: "Trạm {station}: cảnh báo {name}"
-    risen: "Trạm {station}: nguy cơ {name} đã tăng"
-    passed: "Trạm {station}: nguy cơ {name} đã qua"
+    new: "Trạm {station}: cảnh báo {name} {when} ({share})"
+    new_own: "Trạm {station}: xác suất {name} {when} là {share}"
+    risen: "Trạm {station}: xác suất {name} {when} đã tăng lên {share}"
+    passed: "Trạm {station}: xác suất {name} {when} đã giảm xuống {share}"
+    recorded: "Trạm {station}: đã ghi nhận {name} {when}"
+    met: "Trạm {station}: đã đủ điều kiện cho {name} {when}"
     lacking: "Trạm {station}: không có cảnh báo {name}"
     silent: "Trạm {station} đã ngừng gửi số đo"
     failing: "Trạm {station} không có dự báo"
     resumed: "Trạm {station} đã hoạt động trở lại"
+  night: "đêm {weekday}"
   window: "Từ {start} {first_day} đến {end} {last_day}"
   hours: "{day}, từ {start} đến {end}"
   defined: "{name} ({threshold})"

@@ -32,11 +32,13 @@ class Message:
 
 @dataclass(frozen=True)
 class WordedRisk:
-    """`start` and `end` are the window's, in seconds since 1970."""
+    """`start` and `end` are the window's, in seconds since 1970. `when` names it in a title, as in `Mon night`."""
 
     start: float
     end: float
     chance: float
+    happened: bool
+    when: str
     text: str
 
 
@@ -73,10 +75,8 @@ def status(issued: Issued) -> Status | ConfigError:
     for event in risks:
         name = alerts.event_name(event, issued)
         if name in chances:
-            risks[event] = [
-                WordedRisk(risk.start.timestamp(), risk.end.timestamp(), risk.chance, _text(view, event, risk))
-                for risk in alerts.risks(name, chances[name], view.outlook, issued)
-            ]
+            found = alerts.risks(name, chances[name], view.outlook, issued)
+            risks[event] = [_worded(view, event, risk) for risk in found]
     footer = "\n".join([*(view.warnings if view.urgent else []), view.dateline, *view.credits])
     reading = freshness.last_reading(issued.record, issued.model.forecaster.spec.targets, settings.max_age)
     return Status(reading, risks, footer)
@@ -85,9 +85,17 @@ def status(issued: Issued) -> Status | ConfigError:
 def risk_message(
     change: alerts.Change, event: str, least: float, risk: WordedRisk, status: Status, settings: Settings
 ) -> Message:
-    """`least` is the chance that the alert is set for."""
+    """`least` is the chance that the alert is set for.
+
+    A phone may show only the title, and news of two nights can come in one evening. So the title names its window.
+    """
     own = phrases()[settings.language]
-    title = own["titles"][change].format(station=printable(status.reading.station), name=_name(event, settings))
+    title = own["titles"][_title_key(change, risk, _is_own(event, settings))].format(
+        station=printable(status.reading.station),
+        name=_name(event, settings),
+        when=risk.when,
+        share=Words(settings.language, OutputUnits(settings.units)).share(risk.chance),
+    )
     body = "\n".join([risk.text, own["least"].format(share=percent(least)), status.footer])
     return Message(title, body, urgent=change != "passed")
 
@@ -104,6 +112,25 @@ def station_message(kind: str, reading: LastReading, settings: Settings, event: 
     return Message(own["titles"][kind].format(**fields), own[kind].format(**fields), urgent=kind != "resumed")
 
 
+def _is_own(event: str, settings: Settings) -> bool:
+    return event not in phrases()[settings.language]["names"]
+
+
+def _title_key(change: alerts.Change, risk: WordedRisk, is_own: bool) -> str:
+    """The user's own event may be a welcome one, such as a window for spraying, so it is never called a warning."""
+    if risk.happened:
+        return "met" if is_own else "recorded"
+    return "new_own" if change == "new" and is_own else change
+
+
+def _worded(view: ForecastView, event: str, risk: Risk) -> WordedRisk:
+    when = view.words.weekday(risk.start)
+    if risk.event and risk.event.passes_midnight:
+        when = phrases()[view.settings.language]["night"].format(weekday=when)
+    text = _text(view, event, risk)
+    return WordedRisk(risk.start.timestamp(), risk.end.timestamp(), risk.chance, risk.happened, when, text)
+
+
 def _name(event: str, settings: Settings) -> str:
     return str(phrases()[settings.language]["names"].get(event, event.replace("_", " ")))
 
@@ -116,10 +143,15 @@ def _text(view: ForecastView, event: str, risk: Risk) -> str:
         threshold = words.event(structs.replace(risk.event, start="00:00", end="24:00"))  # The hours are said apart.
     else:
         threshold = own["rain_from"].format(amount=words.amount(RAIN, risk.rain_from))
-    subject = capitalised(own["defined"].format(name=_name(event, view.settings), threshold=threshold))
+    subject = own["defined"].format(name=_name(event, view.settings), threshold=threshold)
     day = view.outlook.dates[risk.row].item()
     start = words.start(view.outlook.start(risk.event)[risk.row], day, view.record.step) if risk.event else ""
-    sentences = [words("recorded", subject=subject) if risk.happened else words.chance(subject, risk.chance, start)]
+    if not risk.happened:
+        sentences = [words.chance(subject, risk.chance, start)]
+    elif _is_own(event, view.settings):
+        sentences = [words("met_from" if start else "met", subject=subject, start=start)]
+    else:
+        sentences = [words("recorded", subject=capitalised(subject))]
     if risk.event and risk.event.name in (thresholds.FROST, thresholds.NIGHT_FROST):
         column = MINIMUM if view.outlook.daily else TEMPERATURE
         minima = view.outlook.extremes(column, view.outlook.windows(risk.event), lowest=True)[risk.row]

@@ -26,7 +26,10 @@ def variables_in(destination: Secret) -> list[str]:
 def require_ready(destination: Secret, label: str) -> None:
     """Raise if apprise or a variable is missing. This is quick, unlike `require_valid`. `label` names the alert."""
     if find_spec("apprise") is None:
-        raise ConfigError("Alerts need apprise; in weatherbp's folder, run: pip install '.[alerts]'")
+        raise ConfigError(
+            "Alerts need apprise. If pipx installed weatherbp, run: pipx inject --include-apps weatherbp apprise. "
+            "Otherwise run, in weatherbp's folder: pip install '.[alerts]'"
+        )
     for name in variables_in(destination):
         if not os.environ.get(name, "").strip():
             raise ConfigError(
