@@ -119,6 +119,18 @@ def test_a_homes_thermometers_are_not_chosen_by_the_length_of_their_names():
     assert names[1] in read_path(path, read={"columns": {"temperature": names[1]}}).origin.columns["temperature_c"]
 
 
+@pytest.mark.parametrize("busier", ["absolute", "relative"])
+def test_a_homes_two_pressures_give_the_same_one_whichever_changed_more_often(busier):
+    times = pd.date_range("2024-01-01", periods=100, freq="10min")
+    states = {"sensor.gw_outdoor_temperature": [(time, f"{5 + row / 10}", "°C") for row, time in enumerate(times)]}
+    for kind, level in (("absolute", 950), ("relative", 1010)):
+        rows = [(time, f"{level + row / 10}", "hPa") for row, time in enumerate(times)]
+        states[f"sensor.gw_{kind}_pressure"] = rows if kind == busier else rows[:50] + rows[51:]
+    record = read_path(databases.home_assistant(states))
+    assert record.origin.pressure == "station"
+    assert "another kind" not in told(record)
+
+
 def xlsx(**sheets):
     """A workbook of rows of cells, or of a sheet's own XML."""
 

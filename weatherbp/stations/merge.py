@@ -144,9 +144,11 @@ def _pressure_kind(
     """The one kind of pressure to use: that asked for, else the model's, else the most complete. None is unstated."""
     pressures = [[series for series in part.series if series.column.role == "pressure"] for part in parts]
     readings: Counter[str | None] = Counter()
-    for of_part in pressures:
+    for part, of_part in zip(parts, pressures, strict=True):
         for series in of_part:
-            readings[series.column.kind] += int(np.count_nonzero(~np.isnan(series.values)))
+            # Hours are counted and not rows, since in a log of changes two sound sensors differ in rows by chance.
+            hours = part.seconds[~np.isnan(series.values)] // HOUR
+            readings[series.column.kind] += int(np.count_nonzero(np.diff(hours, prepend=hours[:1] - 1)))
     asked = settings.read.pressure
     preferred: list[str | None] = [asked, None] if asked else []
     if asked and readings and not readings.keys() & set(preferred):
@@ -156,9 +158,12 @@ def _pressure_kind(
         preferred.append(like.pressure)
     most_complete = max([*PRESSURE_KINDS, None], key=readings.__getitem__)
     kind = next((kind for kind in preferred if kind in readings), most_complete)
+    kinds: dict[str, set[str | None]] = {}  # By file, since a long table gives a part for each kind.
     for part, of_part in zip(parts, pressures, strict=True):
-        if of_part and all(series.column.kind != kind for series in of_part):
-            notices.append(f"{part.name}: left out its pressure, which is of another kind than the other files'.")
+        kinds.setdefault(part.name, set()).update(series.column.kind for series in of_part)
+    for name, of_file in kinds.items():
+        if of_file and kind not in of_file:
+            notices.append(f"{name}: left out its pressure, which is of another kind than the other files'.")
     return kind
 
 
