@@ -29,6 +29,15 @@ def test_the_page_leads_with_now_tonight_and_the_days(show):
     assert re.findall('notable">(.*?)<', leading) == ["Frost over 95%", "Frost recorded", *["Frost over 95%"] * 2]
 
 
+def test_a_days_expected_rain_is_not_shown_as_recorded(cli, monkeypatch):
+    backyard.set_clock(monkeypatch, pd.Timestamp(NOON, tz=backyard.ZONE))
+    table = backyard.weather()[:NOON].assign(precipitation_mm=0.0)
+    table.loc[table.index[::-30], "precipitation_mm"] = 1.5
+    backyard.save(table)
+    page = cli("forecast station.csv -m builtin --format html").stdout
+    assert re.search(r">Rain recorded · [\d.]+ mm expected in all<", page)
+
+
 def test_a_replay_does_not_say_now_or_tonight(show):
     titles = re.findall("<h2>(.*?)</h2>", show("html", "--at=2023-10-19T12:00"))
     assert titles[:3] == ["At 12:00", "The night into Fri 20 Oct", "Thu 19 Oct"]

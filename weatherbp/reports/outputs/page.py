@@ -117,9 +117,13 @@ def _day(view: ForecastView, row: int, day: pd.Series) -> Card:
         chances.append(_chance(view, words(FROST), day[f"{FROST}_probability"], view.has_frozen(row)))
     wet = day.get(f"{WET}_probability", np.nan)
     if not np.isnan(wet):
-        rain = _chance(view, words(WET), wet, view.outlook.already_wet(view.settings.rain_at_least)[row])
-        amount = f" · {words.amount(RAIN, day[RAIN])}" if rain.notable and RAIN in day else ""
-        chances.append(rain._replace(text=rain.text + amount))
+        has_rained = view.outlook.already_wet(view.settings.rain_at_least)[row]
+        rain = _chance(view, words(WET), wet, has_rained)
+        if rain.notable and RAIN in day:
+            amount = words.amount(RAIN, day[RAIN])
+            # The total includes what is still to fall, and must not be taken for what was recorded.
+            rain = rain._replace(text=f"{rain.text} · {words('in_all', amount=amount) if has_rained else amount}")
+        chances.append(rain)
     if view.has_heavy_rain and day[f"{HEAVY_RAIN}_probability"] >= NEGLIGIBLE:
         name = f"≥ {words.amount(RAIN, view.settings.heavy_rain_at_least)}:"
         has_poured = view.outlook.already_wet(view.settings.heavy_rain_at_least)[row]

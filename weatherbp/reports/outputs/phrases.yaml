@@ -115,6 +115,7 @@ en:
   night_low: low
   starts: "From about {start}"
   seen: recorded
+  in_all: "{amount} expected in all"
   wind: Wind
   weather: Weather
   events: Events (chance · likeliest start)
@@ -239,6 +240,7 @@ vi:
   night_low: thấp nhất
   starts: "Từ khoảng {start}"
   seen: đã ghi nhận
+  in_all: "dự kiến cả ngày {amount}"
   wind: Gió
   weather: Thời tiết
   events: Sự kiện (xác suất · giờ bắt đầu dễ xảy ra nhất)
