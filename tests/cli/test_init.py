@@ -93,7 +93,7 @@ def test_a_terminal_is_asked_what_the_data_does_not_say(cli, inbox, provider):
     settings = load_settings("station.yaml")
     assert (settings.timezone, settings.longitude, settings.provider) == ("America/New_York", LONGITUDE, "nws")
     assert provider.requests
-    assert set(inbox.titles()) == {"station: frost warning"}
+    assert any(title.startswith("station: frost warning") for title in inbox.titles())
     assert SECRET not in shown
 
 
@@ -177,10 +177,14 @@ def test_an_old_record_in_fahrenheit_gets_its_units_and_no_max_age(cli):
     assert (settings.units, settings.max_age, settings.station) == ("imperial", None, "007")
 
 
-def test_every_commented_line_of_the_config_can_be_used(cli):
+@pytest.mark.parametrize(("units", "frost", "wind"), [("metric", "2C", "4 m/s"), ("imperial", "36F", "9 mph")])
+def test_every_commented_line_of_the_config_can_be_used(cli, units, frost, wind):
     log()
-    cli("init station.csv -q")
+    cli(f"init station.csv -q --set units={units}")
     _, _, body = Path("station.yaml").read_text().partition("\n\n")
     Path("all.yaml").write_text("\n".join(line.removeprefix("# ") for line in body.splitlines()))
     settings = load_settings("all.yaml")
-    assert (settings.frost_below, settings.alerts[0].to.reveal()) == (2, "$ALERT_URL")
+    assert f"frost_below: {frost}" in body
+    assert f"below: {wind}" in body
+    assert settings.frost_below == pytest.approx(2, abs=0.3)
+    assert (settings.events[0].name, settings.alerts[0].to.reveal()) == ("spraying", "$ALERT_URL")

@@ -29,6 +29,15 @@ HEADING = """\
 # Written by weatherbp init. Paths are relative to this file, so the commands work from any directory.
 # To use a line that starts with #, remove the #. weatherbp's configs/default.yaml lists every setting.
 """
+
+
+def _spraying(wind: str, rain: str, temperature: str) -> list[dict[str, Any]]:
+    """An example of `events`: three hours in a row, by day, that stay below these."""
+    limits = {"wind": wind, "rain": rain, "temperature": temperature}
+    when = [{"variable": variable, "below": limit} for variable, limit in limits.items()]
+    return [{"name": "spraying", "start": "06:00", "end": "18:00", "lasting": "3h", "when": when}]
+
+
 # The config's paragraphs. Each setting has its comment, and an example that is shown where it has no value.
 LAYOUT: list[dict[str, tuple[str, Any]]] = [
     {
@@ -51,8 +60,10 @@ LAYOUT: list[dict[str, tuple[str, Any]]] = [
         "archive": ("every forecast, once, for weatherbp verify to score", None),
     },
     {"outputs": ("the files that each forecast writes", None)},
+    {"events": ("your own, which alerts can name; see docs/forecasts.md", _spraying("4 m/s", "0.2 mm", "28C"))},
     {"alerts": ("see docs/alerts.md", [{"event": "frost", "chance": 0.3, "to": "$ALERT_URL"}])},
 ]
+IMPERIAL_EXAMPLES = {"frost_below": "36F", "events": _spraying("9 mph", "0.01 in", "82F")}
 ARCHIVE = "archive.csv"
 PUBLIC = "public"
 BULLETIN = "bulletin.txt"
@@ -188,10 +199,12 @@ def _from_home(name: str, home: Path) -> str:
 
 def _commented(values: dict[str, Any]) -> str:
     paragraphs = [HEADING]
+    examples = IMPERIAL_EXAMPLES if values["units"] == "imperial" else {}
     for paragraph in LAYOUT:
         lines = []
         for key, (comment, example) in paragraph.items():
-            first, *rest = _lines(key, values[key]) if key in values else [f"# {line}" for line in _lines(key, example)]
+            unset = [f"# {line}" for line in _lines(key, examples.get(key, example))]
+            first, *rest = _lines(key, values[key]) if key in values else unset
             lines += [f"{first + ' ':{_COMMENT_COLUMN}}# {comment}", *rest]
         paragraphs.append("\n".join(lines) + "\n")
     others = [key for key in values if not any(key in paragraph for paragraph in LAYOUT)]
