@@ -1,10 +1,12 @@
 """Sharing work among cores."""
 
 import ctypes
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from operator import call
+from pathlib import Path
 from typing import Any, TypeAlias
 
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]  # It is called as `map` is.
@@ -15,6 +17,20 @@ _M_MMAP_THRESHOLD = -3
 _M_ARENA_MAX = -8
 _HUGE_PAGE_BYTES = 4 << 20  # NumPy asks for huge pages from this size on, so such arrays are cheap to map afresh.
 _KEPT_BYTES = 32 << 20  # This is more than one forecast's temporary arrays.
+_CGROUP = Path("/sys/fs/cgroup")
+# The files that hold a container's quota of CPU time and its period, in cgroup v2 and in v1.
+_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
+
+
+def usable_cores() -> int:
+    """How many cores this process may use. joblib counts them alike, but takes 50 ms to import."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for names in _QUOTA_FILES:
+        with suppress(OSError, ValueError):  # Where there is no quota, v2 has "max" and v1 has −1.
+            quota, period = (int(word) for name in names for word in (_CGROUP / name).read_text().split())
+            if quota > 0:
+                return min(cores, math.ceil(quota / period))
+    return cores
 
 
 @contextmanager
@@ -28,7 +44,7 @@ def threads(cores: int | None) -> Iterator[Mapper]:
 
     from threadpoolctl import threadpool_limits
 
-    cores = cores or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
+    cores = cores or usable_cores()
     with threadpool_limits(1):
         if cores == 1:
             yield lambda function, jobs: list(map(function, jobs))

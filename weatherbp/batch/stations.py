@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count
 from msgspec import structs
 from threadpoolctl import threadpool_limits
 
@@ -17,6 +16,7 @@ from weatherbp.batch.notices import Notices
 from weatherbp.batch.workers import Cluster, Processes, Result, Workers, can_fork, run_tasks, without_traceback
 from weatherbp.errors import ConfigError, DataError, NotFoundError, RetryError, WeatherbpError
 from weatherbp.models.model import Model
+from weatherbp.parallel import usable_cores
 from weatherbp.settings import Settings
 from weatherbp.stations import (
     File,
@@ -68,7 +68,7 @@ class Batch:
                 "A provider's runs are stored on this machine, where a Dask cluster cannot read them; "
                 "leave out --scheduler, or set provider to null."
             )
-        self.cores = settings.jobs or cpu_count()
+        self.cores = settings.jobs or usable_cores()
         self.places = read_places(settings.places) if settings.places else {}
         # By name, a function that loads the station's data.
         self.stations = find_stations(settings.data, settings, self._map_files)

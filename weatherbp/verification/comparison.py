@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 from msgspec import structs
 
 from weatherbp import pipeline
 from weatherbp.errors import ConfigError, DataError, WeatherbpError
 from weatherbp.features.spec import FeatureSpec, plan
 from weatherbp.models.fitting import Progress
+from weatherbp.parallel import usable_cores
 from weatherbp.postprocess import ExtendedRecord
 from weatherbp.settings import Settings
 from weatherbp.stations import Record
@@ -223,7 +223,7 @@ def compare(
     )
     fits: dict[str, list[_Fit]] = {label: [] for label in entries}
     failures: dict[str, str] = {}
-    for done, fit in enumerate(trials.in_processes(tasks, min(settings.jobs or cpu_count(), len(jobs)))):
+    for done, fit in enumerate(trials.in_processes(tasks, min(settings.jobs or usable_cores(), len(jobs)))):
         label = jobs[done][0]
         if isinstance(fit, str):
             failures.setdefault(label, fit)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 from msgspec import structs
 
 from weatherbp import pipeline
@@ -17,7 +16,7 @@ from weatherbp.models.fitting import Progress
 from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.model import Model
-from weatherbp.parallel import threads
+from weatherbp.parallel import threads, usable_cores
 from weatherbp.products.windows import require_local_days
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
@@ -54,7 +53,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         require_local_days(record, settings, "the setting events")
     spec = plan(record.table, record.origin.step_seconds, settings)
     all_folds = folds.split(record, spec, settings)
-    cores = settings.jobs or cpu_count()
+    cores = settings.jobs or usable_cores()
     rows = folds.scored_rows(all_folds, record, spec)
     epochs = count(1)
 

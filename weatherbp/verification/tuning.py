@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 
 from weatherbp import pipeline
 from weatherbp.config import override, to_plain
@@ -25,6 +24,7 @@ from weatherbp.features.cases import issue_rows
 from weatherbp.features.spec import FeatureSpec, plan
 from weatherbp.models.fitting import Progress
 from weatherbp.models.methods import method_named
+from weatherbp.parallel import usable_cores
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record
@@ -197,7 +197,7 @@ class _Scorer:
         tasks = (partial(_try, one, self.record, fold, self.spec) for one, fold in product(new.values(), self.folds))
         keys = iter(new)
         outcomes = []
-        for outcome in trials.in_processes(tasks, self.settings.jobs or cpu_count()):
+        for outcome in trials.in_processes(tasks, self.settings.jobs or usable_cores()):
             self.on_fit()
             outcomes.append(outcome)
             if len(outcomes) == len(self.folds):
