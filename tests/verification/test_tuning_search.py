@@ -154,6 +154,14 @@ def test_aiming_at_one_target_and_lead_ranks_by_that_alone(cli, station):
     assert test.held_out_mae_temperature_c["persistence"] == pytest.approx(by_hand, abs=0.01)
 
 
+def test_the_chance_of_rain_has_a_brier_score(station):
+    wet = np.random.default_rng(0).random(400) < 0.3
+    chaos().assign(precipitation_mm=5.0 * wet).to_csv("station.csv", index=False)
+    trials = tuned(**{"tune.hidden": [1]}).trials().query("stage == 'baseline'").set_index("name")
+    # For days that are wet independently with the chance p, climatology scores p(1 − p), and persistence twice that.
+    assert dict(trials.held_out_brier) == pytest.approx({"climatology": 0.21, "persistence": 0.42}, rel=0.2)
+
+
 def test_every_setting_survives_the_written_config(station):
     awkward = {
         "station": "03772",

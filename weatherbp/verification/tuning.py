@@ -89,7 +89,7 @@ class Score:
         leads = slice(None) if aim.lead is None else [aim.lead]
         found = {name: values[leads] for name, values in pairs.point_scores().items()}
         q2 = found["q2"] if aim.variable is None else found["q2"][:, aim.variable]
-        brier = float(scores.mean(found["brier"].ravel())) if "brier" in found else np.nan
+        brier = float(scores.mean(scores.mean(pairs.wet_step_losses()[:, leads]))) if pairs.wet_chances else np.nan
         return cls(float(scores.mean(q2.ravel())), scores.mean(pairs.main_error(found)), brier)
 
 
