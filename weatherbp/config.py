@@ -98,6 +98,26 @@ def to_plain(settings: Any) -> Any:
     )
 
 
+def to_dotted(settings: Settings) -> dict[str, Any]:
+    """`to_plain`, by dotted key."""
+    return _dotted(to_plain(settings))
+
+
+def non_default(settings: Settings) -> dict[str, Any]:
+    """The part of `to_dotted` that differs from the defaults."""
+    return {key: value for key, value in to_dotted(settings).items() if value != _dotted_defaults()[key]}
+
+
+def nested(dotted: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings by dotted key, gathered into their sections as a config has them."""
+    tree: dict[str, Any] = {}
+    for key, value in dotted.items():
+        section, _, name = key.rpartition(".")
+        branch = tree.setdefault(section, {}) if section else tree
+        branch[name] = value
+    return tree
+
+
 def from_plain(tree: Any) -> Settings:
     """Checked settings from a whole tree of plain values."""
     try:
@@ -159,7 +179,7 @@ def _sections() -> set[str]:
 
 @cache
 def _dotted_defaults() -> dict[str, Any]:
-    return _dotted(to_plain(defaults()))
+    return to_dotted(defaults())
 
 
 def _dotted(tree: Mapping[Any, Any]) -> dict[str, Any]:

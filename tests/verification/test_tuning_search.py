@@ -169,7 +169,7 @@ def test_every_setting_survives_the_written_config(station):
         "read.columns": {"temperature": "Außen: #1"},
         "training.stop_gradient": 1e-7,
         "events": [{"name": "cold", "below": 2, "start": "21:00", "end": "08:00"}],
-        "outputs": [{"path": str(Path("days.csv").absolute()), "daily": True}],
+        "outputs": [{"path": str(Path("days.csv").absolute()), "daily": True}, "-"],
         "model": "builtin",
     }
     settings = load_settings("small.yaml", awkward)

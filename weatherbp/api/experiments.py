@@ -19,7 +19,7 @@ from weatherbp.api.keywords import (
     refuse_unused,
 )
 from weatherbp.api.results import Comparison, CrossValidation, Trials, Verification
-from weatherbp.config import defaults, to_plain
+from weatherbp.config import nested, non_default
 from weatherbp.errors import UsageError
 from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings
@@ -147,10 +147,6 @@ def _entry(entry: object, label: str | None = None) -> "Entry":
 
 def _training_keywords(settings: Settings) -> dict[str, Any]:
     """The keywords that give `train` these settings. Those that are the defaults are left out."""
-    usual = to_plain(defaults())
-    keywords = {}
-    for name, value in to_plain(settings).items():
-        if name in TrainKeywords.__annotations__ and value != usual[name]:
-            is_group = isinstance(value, dict)
-            keywords[name] = {key: one for key, one in value.items() if one != usual[name][key]} if is_group else value
-    return keywords
+    return {
+        name: value for name, value in nested(non_default(settings)).items() if name in TrainKeywords.__annotations__
+    }

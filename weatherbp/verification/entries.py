@@ -91,13 +91,8 @@ def labelled_settings(entries: Sequence[Entry], for_all: Mapping[str, Any]) -> d
 
 def model_changes(settings: Settings) -> dict[str, Any]:
     """The settings that shape its model and are not the defaults, by dotted key."""
-    given = config.changes(None, config.to_plain(settings))
-    default = config.changes(None, config.to_plain(config.defaults()))
-    return {
-        key: value
-        for key, value in given.items()
-        if (key.startswith(MODEL_KEYS) or key in _OF_THE_TASK) and value != default[key]
-    }
+    changed = config.non_default(settings)
+    return {key: value for key, value in changed.items() if key.startswith(MODEL_KEYS) or key in _OF_THE_TASK}
 
 
 def _is_trained_on_one_station(method: str) -> bool:
