@@ -48,6 +48,11 @@ def test_each_station_has_the_providers_forecast_for_its_own_place(cli, provider
     assert len(provider.requests) == asked
 
 
+def test_inspect_shows_each_station_in_its_own_zone(cli, provider):
+    shown = cli("inspect -c all.yaml").stdout
+    assert "America/New_York" in shown and "America/Chicago" in shown
+
+
 def test_fetch_stores_a_run_for_each_place(cli, provider):
     result = cli("fetch -c all.yaml", code=65)
     assert "Stored 2 runs for 2 of 3 stations" in result.stdout and "new failed" in result.stderr

@@ -1,13 +1,9 @@
 """`fetch` for every station that has a place."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
-from msgspec import structs
-
 from weatherbp.batch.stations import Batch
-from weatherbp.config import override
 from weatherbp.errors import DataError
 from weatherbp.guidance.fetching import Fetched, require_provider
 from weatherbp.stations import station_key
@@ -18,15 +14,13 @@ from weatherbp.workflows.run import Run
 def fetch_all(run: Run, *, past: bool) -> None:
     """One station at a time, since a provider's limits are for the whole machine."""
     require_provider(run.settings)
-    settings = structs.replace(run.settings, scheduler=None, guidance=None, nearby=[])
-    batch = Batch(replace(run, settings=settings), settings, strict=True)
+    batch = Batch.of_data_alone(run)
     added = []
 
     def make_task(station: str) -> Callable[[], Fetched]:
         if station_key(station) not in batch.places:
-            raise DataError(f"{settings.places} has no row for it; add one.")
-        own = override(settings, batch.overrides(station))
-        return partial(fetch_runs, own, batch.stations[station]() if past else None, past=past)
+            raise DataError(f"{run.settings.places} has no row for it; add one.")
+        return partial(fetch_runs, batch.settings_of(station), batch.stations[station]() if past else None, past=past)
 
     def note(station: str, fetched: Fetched) -> None:
         batch.notify(station, fetched.notices)

@@ -12,23 +12,23 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from weatherbp.batch.ranking import batch_name, write_ranking
+from weatherbp.batch.ranking import BatchReport
 from weatherbp.batch.stations import Batch, StationInputs
 from weatherbp.batch.workers import VERSION
-from weatherbp.config import PATHS, override, to_plain
+from weatherbp.config import PATHS, to_plain
 from weatherbp.errors import DataError
 from weatherbp.files import locked, write_text
 from weatherbp.models.model import Model
 from weatherbp.postprocess import ExtendedRecord
-from weatherbp.reports import export, ranking, scorecard
-from weatherbp.reports.scorecard import PAGE
+from weatherbp.reports import export, scorecard
+from weatherbp.reports.language import Phrases
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, input_paths, load_file
 from weatherbp.verification import holdout
 from weatherbp.verification.crossval import crossval
 from weatherbp.workflows import overwrite
 from weatherbp.workflows.modelling import save_unless_worse
-from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name, mark_trained
+from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, mark_trained
 
 RECEIPT = ".receipt"
 # These settings change neither a model nor its scores. Files count by their contents and not by their names.
@@ -40,7 +40,7 @@ class _StationResult:
     fingerprint: str
     report: export.Files
     model: Model | None  # None for `crossval`
-    notices: tuple[str, ...]
+    notices: list[str]
 
 
 @dataclass(frozen=True)
@@ -88,35 +88,28 @@ def crossval_all(run: Run) -> None:
 
 def _fit_all(run: Run, command: str, models: ModelFolder | None = None, until: str | None = None) -> None:
     batch = Batch(run, run.settings, strict=True)
-    title = batch_name(run.settings.data)
-    folder = run.report_folder(command, f"{title}-all")
+    report = BatchReport(batch, command)
     files = {
-        station: _StationFiles(folder / "stations" / file_name(station), models.path(station) if models else None)
-        for station in batch.stations
+        station: _StationFiles(folder, models.path(station) if models else None)
+        for station, folder in report.stations.items()
     }
-    overwrite.check_report(run, folder)
-    reports = [each.folder / name for each in files.values() for name in scorecard.NAMES]
-    overwrite.check(run, overwrite.REPORT, [folder / ranking.TABLE, *reports])
-    overwrite.check_figures(run, [each.folder for each in files.values()])
     # What lies at a model's path is checked when it is written, so that it fails only its own station.
     overwrite.check_names(run, overwrite.MODEL, [each.model for each in files.values() if each.model])
     model_lock = locked(models.folder / "models") if models else nullcontext()
-    with model_lock, locked(folder / PAGE):
+    with model_lock, locked(report.page):
         skipped = _fit_stations(batch, command, files, until)
-        if len(batch.failures) == len(files):
-            batch.raise_failures()  # an earlier ranking is worth more than an empty one
-        if models:
+        if models and len(batch.failures) < len(files):
             mark_trained(models.folder)
-        lines = write_ranking(batch, title, folder, {station: each.folder for station, each in files.items()})
+        ranking = report.write_ranking()
     if skipped:
         run.console.notify(
             f"{skipped:,} of {len(files):,} stations were already done with this data and these settings."
         )
-    run.console.result("\n".join(lines))
+    run.console.result(ranking)
     if models:
-        run.console.notify(f"The models are in {models.folder}, and their report is {folder / PAGE}")
+        run.console.notify(f"The models are in {models.folder}, and their report is {report.page}")
     else:
-        run.console.notify(f"The report is {folder / PAGE}")
+        run.console.notify(f"The report is {report.page}")
     batch.raise_failures()
 
 
@@ -128,7 +121,7 @@ def _fit_stations(batch: Batch, command: str, files: dict[str, _StationFiles], u
     skipped = []
 
     def make_task(station: str) -> Callable[[], _StationResult | None]:
-        station_settings = override(settings, batch.overrides(station))
+        station_settings = batch.settings_of(station)
         earlier = files[station].earlier_fingerprint()
         return partial(_fit_station, batch.inputs(station), station_settings, command, until, shared_facts, earlier)
 
@@ -158,7 +151,7 @@ def _fit_station(
     else:
         model = None
         evaluation = crossval(record, settings)
-    notices = tuple(dict.fromkeys([*record.notices, *evaluation.notices]))
+    notices = Phrases(settings.language).notices([*record.notices, *evaluation.notices])
     return _StationResult(fingerprint, scorecard.report_files(evaluation, record, settings), model, notices)
 
 

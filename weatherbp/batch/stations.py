@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from msgspec import structs
 from threadpoolctl import threadpool_limits
@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from weatherbp import pipeline
 from weatherbp.batch.notices import Notices
 from weatherbp.batch.workers import Cluster, Processes, Result, Workers, can_fork, run_tasks, without_traceback
+from weatherbp.config import override
 from weatherbp.errors import ConfigError, DataError, NotFoundError, RetryError, WeatherbpError
 from weatherbp.models.model import Model
 from weatherbp.parallel import usable_cores
@@ -24,10 +25,8 @@ from weatherbp.stations import (
     StationSource,
     find_stations,
     load_file,
-    read_record,
     station_key,
     stem,
-    zone_notices,
 )
 from weatherbp.stations.places import read_places
 from weatherbp.text import first_few, printable
@@ -79,6 +78,12 @@ class Batch:
         self.processes = min(self.cores, len(self.stations))
         self.threads = 1 if settings.scheduler else self.cores // self.processes
 
+    @classmethod
+    def of_data_alone(cls, run: Run) -> Self:
+        """A batch on this machine that reads neither guidance nor neighbours."""
+        settings = structs.replace(run.settings, scheduler=None, guidance=None, nearby=[])
+        return cls(replace(run, settings=settings), settings, strict=True)
+
     def inputs(self, station: str) -> StationInputs:
         guidance = None
         if self.guidance:
@@ -100,6 +105,9 @@ class Batch:
             self.notify(station, [f"The provider is not used, since {self.run.settings.places} has no row for it."])
             place = {"provider": None}
         return {"station": station, "jobs": self.threads, "scheduler": None, **place}
+
+    def settings_of(self, station: str) -> Settings:
+        return override(self.run.settings, self.overrides(station))
 
     def execute(
         self,
@@ -211,21 +219,3 @@ def _map(function: Callable[[Any], Result], items: list[Any]) -> list[Result]:
 
 def _already_loaded(content: Result) -> Result:
     return content
-
-
-def inspect_all(run: Run) -> None:
-    """Describe each station's record."""
-    from weatherbp.reports.records import details
-
-    settings = structs.replace(run.settings, scheduler=None, guidance=None, nearby=[])
-    batch = Batch(replace(run, settings=settings), settings, strict=False)
-
-    def make_task(station: str) -> Callable[[], Record]:
-        return partial(read_record, batch.stations[station](), settings)
-
-    def show(station: str, record: Record) -> None:
-        batch.notify(station, [*record.notices, *zone_notices(record, settings)])
-        run.console.result("\n".join([*details(record, settings.units, settings.language), ""]))
-
-    batch.execute("Reading", make_task, show, quick=True)
-    batch.raise_failures()

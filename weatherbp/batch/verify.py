@@ -8,14 +8,14 @@ from typing import Any
 
 from msgspec import structs
 
-from weatherbp.batch.ranking import batch_name, write_ranking
+from weatherbp.batch.ranking import BatchReport
 from weatherbp.batch.stations import Batch, StationInputs
 from weatherbp.config import BUILTIN, defaults, override
 from weatherbp.errors import DataError
 from weatherbp.files import locked
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
-from weatherbp.reports import ranking, scorecard
+from weatherbp.reports import scorecard
 from weatherbp.reports.export import Files
 from weatherbp.reports.language import Phrases
 from weatherbp.stations import input_paths, station_key, stem
@@ -23,7 +23,6 @@ from weatherbp.stations.columns import own_names
 from weatherbp.text import printable
 from weatherbp.verification.standing import Standing
 from weatherbp.verification.verify import Forecasts, evaluate, read_forecasts
-from weatherbp.workflows import overwrite
 from weatherbp.workflows.run import DEFAULT_MODEL_FOLDER, ModelFolder, Run, file_name
 from weatherbp.workflows.verify import Request, keep_standings, standing_of
 
@@ -31,7 +30,7 @@ from weatherbp.workflows.verify import Request, keep_standings, standing_of
 @dataclass(frozen=True)
 class _StationResult:
     report: Files
-    notices: tuple[str, ...]
+    notices: list[str]
     alarms: list[str]
     standing: Standing | None
 
@@ -62,13 +61,7 @@ class _Source:
 
 def verify_all(run: Run, request: Request) -> None:
     batch = Batch(run, structs.replace(run.settings, nearby=[]), strict=False)
-    title = batch_name(run.settings.data)
-    folder = run.report_folder("verify", f"{title}-all")
-    reports = {station: folder / "stations" / file_name(station) for station in batch.stations}
-    overwrite.check_report(run, folder, request.files())
-    station_files = [report / name for report in reports.values() for name in scorecard.NAMES]
-    overwrite.check(run, overwrite.REPORT, [folder / ranking.TABLE, *station_files], request.files())
-    overwrite.check_figures(run, list(reports.values()))
+    report = BatchReport(batch, "verify", request.files())
     models = None if run.settings.model == BUILTIN else ModelFolder(run.model_path(DEFAULT_MODEL_FOLDER))
     subject, *rivals = (_Source(source, batch) for source in (request.forecasts, *request.against))
     if subject.shared and not subject.shared.stations and len(batch.stations) > 1:
@@ -93,22 +86,20 @@ def verify_all(run: Run, request: Request) -> None:
         return partial(_verify_station, batch.inputs(station), forecasts, against, model, changes, request.daily)
 
     def write(station: str, result: _StationResult) -> None:
-        scorecard.write_report(reports[station], result.report)
+        scorecard.write_report(report.stations[station], result.report)
         batch.notify(station, result.notices)
         for alarm in result.alarms:
             run.console.alarm(f"{printable(station)}: {alarm}")
         if result.standing:
             standings[station] = result.standing
 
-    with locked(folder / scorecard.PAGE):
+    with locked(report.page):
         batch.execute("Verifying", make_task, write)
-        if len(batch.failures) == len(reports):
-            batch.raise_failures()  # an earlier ranking is worth more than an empty one
-        lines = write_ranking(batch, title, folder, reports)
+        ranking = report.write_ranking()
     if standings:
         keep_standings(run, request, standings)
-    run.console.result("\n".join(lines))
-    run.console.notify(f"The report is {folder / scorecard.PAGE}")
+    run.console.result(ranking)
+    run.console.notify(f"The report is {report.page}")
     batch.raise_failures()
 
 
@@ -125,7 +116,7 @@ def _verify_station(
     evaluation, record = evaluate(
         forecasts, inputs.data, settings, model, guidance=inputs.guidance, against=against, daily=daily
     )
-    notices = tuple(map(Phrases(settings.language).translated, dict.fromkeys([*record.notices, *evaluation.notices])))
+    notices = Phrases(settings.language).notices([*record.notices, *evaluation.notices])
     report = scorecard.report_files(evaluation, record, settings)
     return _StationResult(
         report, notices, scorecard.alarms(evaluation, settings.language), standing_of(evaluation, record)

@@ -155,7 +155,7 @@ def inspect(run: Run, native: bool, output: str | None) -> None:
     if run.all_stations and (output or native):
         raise UsageError("--output and --native are for one station; name it with --station.")
     if run.all_stations:
-        from weatherbp.batch.stations import inspect_all
+        from weatherbp.batch.inspect import inspect_all
 
         inspect_all(run)
     else:

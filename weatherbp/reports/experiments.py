@@ -9,7 +9,7 @@ import pandas as pd
 from weatherbp.reports import export, fill_template
 from weatherbp.reports.charts import Figure, Font
 from weatherbp.reports.language import Phrases
-from weatherbp.reports.records import describe
+from weatherbp.reports.records import describe_with_notices
 from weatherbp.reports.scorecard import PAGE
 from weatherbp.reports.scorecard.section import Section
 from weatherbp.reports.scorecard.tables import ScoredVariable
@@ -58,8 +58,7 @@ class Report:
         return export.by_file_name(figures)
 
     def files(self) -> export.Files:
-        notices = map(self.words.translated, self.record.notices)
-        data = dict.fromkeys([*describe(self.record, self.words.language), *notices])
+        data = describe_with_notices(self.record, self.words.language)
         page = fill_template("experiment.html", report=self, words=self.words, data=data)
         tables = {name: table for part in self.parts for name, table in part.tables.items()}
         files: dict[str, str | bytes] = {name: _csv(frame) for name, frame in self.frames.items()}

@@ -6,6 +6,7 @@ say is in English, and `notices.yaml` translates it.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -66,6 +67,10 @@ class Phrases:
                 fields = {name: self.translated(text) for name, text in found.groupdict().items()}
                 return str(notices[self.language][key].format(**fields))
         return english
+
+    def notices(self, english: Iterable[str]) -> list[str]:
+        """Each of them `translated`, once."""
+        return list(dict.fromkeys(map(self.translated, english)))
 
     def number(self, value: float, spec: str = "z.2f") -> str:
         """`value` in a format of Python's, or a dash if it is not finite. The format "," suits a count."""

@@ -26,6 +26,10 @@ def describe(record: Record, language: Language = "en") -> list[str]:
     return [*lines, words("masked", counts="; ".join(masked))] if masked else lines
 
 
+def describe_with_notices(record: Record, language: Language) -> list[str]:
+    return list(dict.fromkeys([*describe(record, language), *Phrases(language).notices(record.notices)]))
+
+
 def details(record: Record, units: Units, language: Language = "en") -> list[str]:
     """All that `inspect` shows: the facts of the record, then a line for each variable."""
     words = Phrases(language, "records")

@@ -21,8 +21,7 @@ def compare(run: Run, entries: Mapping[str, Settings], configs: Sequence[str], l
     record = next(iter(records.values()))
     folder = run.report_folder("compare", record.name)
     inputs: list[str | Path] = [*configs, *(path for one in entries.values() for path in pipeline.input_files(one))]
-    overwrite.check(run, overwrite.REPORT, [folder / name for name in NAMES], inputs)
-    overwrite.check_report(run, folder, inputs)
+    overwrite.check_report(run, folder, inputs, more_names=NAMES)
     describe_record(run, record)
     with run.console.progress(f"Comparing {len(entries)} entries") as progress:
         found = comparison.compare(entries, records, lead, progress)

@@ -23,7 +23,7 @@ def inspect(run: Run, output: str | None, *, native: bool) -> None:
             run.console.write([text.encode("utf-8", "replace")])
         return
     record = read_record(settings.data, settings)
-    run.console.notify(*map(Phrases(settings.language).translated, [*record.notices, *zone_notices(record, settings)]))
+    run.console.notify(*Phrases(settings.language).notices([*record.notices, *zone_notices(record, settings)]))
     if output:
         write_text(output, observations_csv(record.table))
     run.console.result("\n".join(details(record, settings.units, settings.language)))

@@ -112,11 +112,14 @@ def check_names(run: Run, kind: Kind, paths: Sequence[str | Path], also_read: It
                 raise UsageError(f"{path} would be an input of the next run, as part of {source}; write it elsewhere.")
 
 
-def check_report(run: Run, folder: Path, also_read: Sequence[str | Path] = ()) -> None:
-    """Check a report's files, and that its folder can be written, which would otherwise show only after the work."""
+def check_report(run: Run, folder: Path, also_read: Sequence[str | Path] = (), more_names: Sequence[str] = ()) -> None:
+    """Check a report's files, and that its folder can be written, which would otherwise show only after the work.
+
+    `more_names` are the files that it has beyond those of every report.
+    """
     from weatherbp.reports.scorecard import NAMES  # imported here because `forecast` has no use for reports
 
-    check(run, REPORT, [folder / name for name in NAMES], also_read)
+    check(run, REPORT, [folder / name for name in dict.fromkeys([*more_names, *NAMES])], also_read)
     check_figures(run, [folder], also_read)
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):

@@ -23,8 +23,7 @@ def tune(run: Run, output: str) -> None:
     overwrite.check(run, overwrite.TUNED_CONFIG, [output], [run.model_path()])
     record = pipeline.gather(settings.data, settings)
     folder = run.report_folder("tune", record.name)
-    overwrite.check(run, overwrite.REPORT, [folder / TRIALS], [output])
-    overwrite.check_report(run, folder, [output])
+    overwrite.check_report(run, folder, [output], more_names=[TRIALS])
     describe_record(run, record)
     # The file is opened first, so that a path that cannot be written is known before the search.
     with replacing(output) as file, run.console.progress("Tuning") as progress:
