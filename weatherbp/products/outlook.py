@@ -26,6 +26,10 @@ OVERSHOOT_SPAN = pd.Timedelta(days=7)
 RESOLUTION_STEPS = 168  # So many readings take nearly every value in their range, which shows the sensor's resolution.
 COARSEST_RESOLUTION = 1.0  # In any variable's metric unit. Wider gaps only mean that there are few readings.
 
+# A start counts for the steps within so many hours too. Scenarios are too few to tell the likeliest hour alone, and a
+# window's first step, which gathers all that began before it, would often win with a small share of them.
+START_KERNEL_HOURS = 4
+
 
 class Outlook:
     """The days that some forecasts touch. Results have a row for each, by issue time and then by date.
@@ -114,9 +118,9 @@ class Outlook:
         width = max(int(starts.max()), 0) + 1
         counts = np.bincount(rows * width + starts[starts != thresholds.NEVER], minlength=len(starts) * width)
         counts = counts.reshape(-1, width)
-        # Each step gets half of its neighbours' scenarios, since 200 are too few to tell the likeliest hour alone.
-        padded = np.pad(counts, ((0, 0), (1, 1)))
-        smoothed = np.where(counts > 0, counts + (padded[:, :-2] + padded[:, 2:]) / 2, 0)
+        reach = max(pd.Timedelta(hours=START_KERNEL_HOURS) / self.forecast.step, 2)
+        apart = np.abs(np.arange(width)[:, None] - np.arange(width))
+        smoothed = np.where(counts > 0, counts @ np.maximum(1 - apart / reach, 0), 0)
         times = self.record.table.index[0] + pd.to_timedelta((windows.first + smoothed.argmax(1)) * self.forecast.step)
         return times.where(counts.any(1) & (self.chance(event) > 0))
 
