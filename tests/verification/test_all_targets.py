@@ -27,8 +27,12 @@ def evaluation():
     return crossval(record_of(FARM), small(horizon="48h", crossval__folds=2))
 
 
+def circular_scores(forecast, observed):
+    return scores.of_sums(scores.circular_sums(forecast, observed))
+
+
 def test_directions_by_hand():
-    found = scores.circular_scores(np.array([10.0, 340, 90]), np.array([350.0, 10, np.nan]))
+    found = circular_scores(np.array([10.0, 340, 90]), np.array([350.0, 10, np.nan]))
     assert (found["n"], found["mae"], found["bias"]) == pytest.approx((2, 25, -5))
     cosines = np.cos(np.deg2rad([20, 30, 10]))  # the two errors, and each observation's angle from their mean, north
     assert found["q2"] == pytest.approx(1 - (2 - cosines[0] - cosines[1]) / (2 - 2 * cosines[2]))
@@ -37,8 +41,8 @@ def test_directions_by_hand():
 @given(st.floats(0, 360))
 def test_direction_scores_do_not_depend_on_where_north_is(offset):
     forecast, observed = np.random.default_rng(0).uniform(0, 360, (2, 50))
-    turned = scores.circular_scores((forecast + offset) % 360, (observed + offset) % 360)
-    assert turned == pytest.approx(scores.circular_scores(forecast, observed))
+    turned = circular_scores((forecast + offset) % 360, (observed + offset) % 360)
+    assert turned == pytest.approx(circular_scores(forecast, observed))
 
 
 def test_calms_are_left_out_and_errors_go_the_shorter_way(evaluation):

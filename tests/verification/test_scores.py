@@ -8,30 +8,38 @@ from weatherbp.verification import bootstrap, scores
 OBSERVED, FORECAST = np.array([1.0, 2.0, 3.0, 6.0]), np.array([2.0, 2.0, 1.0, 5.0])
 
 
+def point_scores(forecast, observed, groups=None):
+    return scores.of_sums(scores.point_sums(forecast, observed, groups=groups))
+
+
+def q2(forecast, observed, groups=None):
+    return point_scores(forecast, observed, groups)["q2"]
+
+
 def test_point_scores_match_a_hand_calculation():
     # The errors are 1, 0, −2 and −1. The observations' mean is 3, and their squares about it sum to 4 + 1 + 0 + 9.
-    found = scores.point_scores(FORECAST, OBSERVED)
+    found = point_scores(FORECAST, OBSERVED)
     assert found == pytest.approx({"n": 4, "mae": 1, "rmse": (6 / 4) ** 0.5, "bias": -0.5, "q2": 1 - 6 / 14})
 
 
 def test_a_missing_pair_counts_for_nothing_not_even_the_mean():
-    found = scores.point_scores(np.r_[FORECAST, np.nan, 9], np.r_[OBSERVED, 100, np.nan])
-    assert found == pytest.approx(scores.point_scores(FORECAST, OBSERVED))
+    found = point_scores(np.r_[FORECAST, np.nan, 9], np.r_[OBSERVED, 100, np.nan])
+    assert found == pytest.approx(point_scores(FORECAST, OBSERVED))
 
 
 def test_q2_is_one_for_the_truth_and_zero_for_its_mean():
-    assert scores.q2(OBSERVED, OBSERVED) == 1
-    assert scores.q2(np.full(4, 3.0), OBSERVED) == pytest.approx(0)
+    assert q2(OBSERVED, OBSERVED) == 1
+    assert q2(np.full(4, 3.0), OBSERVED) == pytest.approx(0)
 
 
 def test_q2_of_pressure_keeps_its_precision_in_float32():
     forecast, observed = ((1000 + np.tile(part, 5000) / 8).astype(np.float32) for part in (FORECAST, OBSERVED))
-    assert scores.q2(forecast, observed, groups=np.ones((1, 20000), bool)) == pytest.approx([1 - 6 / 14], abs=1e-5)
+    assert q2(forecast, observed, groups=np.ones((1, 20000), bool)) == pytest.approx([1 - 6 / 14], abs=1e-5)
 
 
 def test_what_has_no_score_is_nan():
-    assert np.isnan(scores.q2(FORECAST, np.full(4, 1013.2)))
-    found = scores.point_scores(FORECAST, np.full(4, np.nan))
+    assert np.isnan(q2(FORECAST, np.full(4, 1013.2)))
+    found = point_scores(FORECAST, np.full(4, np.nan))
     assert found.pop("n") == 0
     assert np.isnan(list(found.values())).all()
 
@@ -52,9 +60,9 @@ def test_groups_score_as_their_cases_would_alone(seed):
     forecast, observed = rng.normal(size=(2, 40, 3, 2))
     observed[rng.random(observed.shape) < 0.2] = np.nan
     groups = rng.random((3, 40)) < 0.5
-    together = scores.point_scores(forecast, observed, groups=groups)
+    together = point_scores(forecast, observed, groups=groups)
     for index, cases in enumerate(groups):
-        for name, alone in scores.point_scores(forecast[cases], observed[cases]).items():
+        for name, alone in point_scores(forecast[cases], observed[cases]).items():
             np.testing.assert_allclose(together[name][index], alone, rtol=1e-6)
 
 

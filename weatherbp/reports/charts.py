@@ -134,12 +134,12 @@ class Axis(NamedTuple):
         return cls(low, high, [(at, label) for at, label in rounded.ticks if low <= at <= high])
 
     @classmethod
-    def stepped(cls, low: float, high: float, steps: Sequence[float], suffix: str = "", most_steps: int = 5) -> Self:
+    def stepped(cls, low: float, high: float, steps: Sequence[float], most_steps: int = 5) -> Self:
         """An axis from `low` to `high`, with ticks at the first of `steps` that needs few enough of them."""
         least_step = (high - low) / most_steps
         step = next((step for step in steps if step >= least_step), np.ceil(least_step))
         positions = np.arange(np.ceil(low / step) * step, high + 1e-9, step)
-        return cls(low, max(high, low + 1e-9), [(at, f"{at:g}{suffix}") for at in positions])
+        return cls(low, max(high, low + 1e-9), [(at, f"{at:g}") for at in positions])
 
     def fraction(self, values: Any) -> Any:
         """0 at `low` and 1 at `high`. Values far off the axis are brought nearer, to keep coordinates short."""

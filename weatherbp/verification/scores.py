@@ -10,21 +10,8 @@ import numpy as np
 Scores = dict[str, np.ndarray]
 
 
-def point_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
-    """`n`, `mae`, `rmse`, `bias` (forecast minus observed) and `q2`, which is NaN if the observations do not vary."""
-    return of_sums(point_sums(forecast, observed, groups=groups))
-
-
-def circular_scores(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
-    """`point_scores` of directions in degrees. Errors go the shorter way round, and a positive bias is clockwise.
-
-    `q2` is 1 − Σ(1 − cos(y − ŷ)) / Σ(1 − cos(y − ȳ)), where ȳ is the mean direction of the scored observations.
-    """
-    return of_sums(circular_sums(forecast, observed, groups=groups))
-
-
 def point_sums(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
-    """The sums that `point_scores` follow from. Those of several sets of cases add up to those of them all."""
+    """The sums that `of_sums` takes. Those of several sets of cases add up to those of them all."""
     error = np.subtract(forecast, observed, dtype=np.result_type(forecast, observed, np.float32))
     missing = np.isnan(error)
     error[missing] = 0
@@ -41,7 +28,7 @@ def point_sums(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray
 
 
 def circular_sums(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> Scores:
-    """The sums that `circular_scores` follow from."""
+    """`point_sums` of directions in degrees. Errors go the shorter way round, and a positive bias is clockwise."""
     error = turn(forecast - observed)
     angle = np.deg2rad(observed)
     terms = {"sine": np.sin(angle), "cosine": np.cos(angle), "versine": 1 - np.cos(np.deg2rad(error))}
@@ -50,7 +37,11 @@ def circular_sums(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndar
 
 
 def of_sums(sums: Scores) -> Scores:
-    """The scores from `point_sums`, or from `circular_sums` wherever there is a `sine` that is not NaN."""
+    """`n`, `mae`, `rmse`, `bias` (forecast minus observed) and `q2`, which is NaN if the observations do not vary.
+
+    `q2` is 1 − Σ(y − ŷ)² / Σ(y − ȳ)², where ȳ is the mean of the scored observations. Where `sine` is not NaN, the sums
+    are of directions, and it is 1 − Σ(1 − cos(y − ŷ)) / Σ(1 − cos(y − ȳ)) about their mean direction.
+    """
     n = sums["n"]
     mean_part = ratio(sums["observed"] ** 2, n)
     variation = sums["observed_squared"] - mean_part
@@ -72,15 +63,6 @@ def of_sums(sums: Scores) -> Scores:
 def turn(degrees: np.ndarray) -> np.ndarray:
     """A difference of directions, from −180 to 180."""
     return degrees - 360 * np.round(degrees / 360)
-
-
-def mae(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> np.ndarray:
-    return mean(np.abs(forecast - observed), groups)
-
-
-def q2(forecast: np.ndarray, observed: np.ndarray, *, groups: np.ndarray | None = None) -> np.ndarray:
-    """1 − Σ(y − ŷ)² / Σ(y − ȳ)², where ȳ is the mean of the scored observations."""
-    return point_scores(forecast, observed, groups=groups)["q2"]
 
 
 def brier_loss(probability: np.ndarray, outcome: np.ndarray) -> np.ndarray:

@@ -66,11 +66,6 @@ class ScoredVariable:
         return main_score(self.column)
 
     @property
-    def error_title(self) -> str:
-        """The title, with the score's name where that is not the usual MAE."""
-        return self.title if self.score == "mae" else f"{self.title}, {self.score.upper()}"
-
-    @property
     def error_label(self) -> str:
         """Such as `MAE (°C)`."""
         return self.with_unit(self.score.upper())
