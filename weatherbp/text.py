@@ -44,7 +44,7 @@ def inert(name: str) -> str:
     return re.sub(r"^(?=[=+\-@])", "'", " ".join(name.split()))
 
 
-def together(names: list[str]) -> str:
+def files_named(names: list[str]) -> str:
     """What a message calls some files."""
     others = len(set(names)) - 1
     if not others:

@@ -18,6 +18,7 @@ from weatherbp.errors import UsageError
 from weatherbp.models import storage
 from weatherbp.models.model import Model
 from weatherbp.products.issuing import check_request, issue
+from weatherbp.variables import HOUR
 
 
 @with_python_advice
@@ -45,7 +46,7 @@ def scores(model: Model | str | Path) -> pd.DataFrame:
 
     model = as_model(model)
     spec = model.forecaster.spec
-    levels = {"variable": scored_targets(model), "lead_hours": spec.leads * spec.step_seconds / 3600}
+    levels = {"variable": scored_targets(model), "lead_hours": spec.leads * spec.step_seconds / HOUR}
     table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
     for name in ("mae", "rmse", "bias", "q2"):
         table[name] = model.skill[name].T.ravel() if model.skill else np.nan

@@ -38,7 +38,7 @@ from weatherbp.stations.record import Record
 from weatherbp.stations.selection import same_station
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import NONE, as_written, parse_times
-from weatherbp.text import together
+from weatherbp.text import files_named
 from weatherbp.variables import DAY, DEWPOINT, HOUR, HUMIDITY, RAIN, TEMPERATURE, UNITS, humidity
 
 LONGEST_RUN_DAYS = 50  # Extended-range forecasts reach 46.
@@ -64,7 +64,7 @@ def read_guidance(
     source holds no runs at all.
     """
     saved = saved_tables(source, settings)
-    name = together([one.table.name for one in saved])
+    name = files_named([one.table.name for one in saved])
     reader = _RunReader(
         record, settings, bool(live_horizon), dict(like.units) if like else {}, like.pressure if like else None
     )

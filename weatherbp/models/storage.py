@@ -21,7 +21,7 @@ from weatherbp.models.model import Model
 FORMAT = "weatherbp model"
 DEFAULT_MODEL = "model.npz"
 BUILTIN_PATH = Path(__file__).with_name("builtin.npz")
-MAX_BYTES = 1_000_000_000  # Once unpacked. A default model has about a thousandth of that.
+MAX_BYTES = 1_000_000_000  # Once unpacked. A default model has a few megabytes.
 _NPY_PREFIX = 10  # In version 1.0 of NumPy's format, so many bytes come before a header that ends with a line feed.
 # What zipfile, NumPy, msgspec and a migration raise for a file that is not what it should be.
 _DAMAGE = (

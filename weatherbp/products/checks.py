@@ -11,7 +11,8 @@ from weatherbp.postprocess import ExtendedRecord
 from weatherbp.products.caveats import Caveat
 from weatherbp.products.windows import observed
 from weatherbp.settings import Duration, Settings, Units
-from weatherbp.stations import Record, recognise, settings_by_role, station_key
+from weatherbp.stations import Record, recognise, same_station, settings_by_role
+from weatherbp.stations.record import MIN_DAILY_DAYS, MIN_DAYS
 from weatherbp.variables import RAIN, TEMPERATURE, UNITS, VARIABLES
 
 DAY = pd.Timedelta(days=1)
@@ -41,7 +42,7 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
         return
     trained = model.origin
     present = record.origin
-    if trained.station and present.station and station_key(trained.station) != station_key(present.station):
+    if trained.station and present.station and not same_station(trained.station, present.station):
         raise _foreign(
             record, f"gives station {present.station}, and the model was trained on station {trained.station}"
         )
@@ -60,7 +61,7 @@ def require_own(model: Model, record: Record, settings: Settings) -> None:
         _require_own_degrees(model, record)
 
 
-def require_local_days(record: Record, settings: Settings) -> None:
+def refuse_utc_days(record: Record, settings: Settings) -> None:
     """Raise if days were made from finer readings in UTC, since they are then not the station's days."""
     if record.origin.summarised and record.origin.timezone == "UTC" and not settings.timezone:
         raise ConfigError(
@@ -78,7 +79,7 @@ def require_readings(model: Model, record: Record, silent: list[str], *, live: b
         if model.origin is None and not record.table.columns.isin(wanted).any():
             raise DataError(
                 f"{source(record)} has no {labels}, and the built-in model forecasts nothing else. "
-                "Run 'weatherbp train' first, which needs two weeks of hourly data or three months of daily."
+                f"Run 'weatherbp train' first, which needs {MIN_DAYS} days of hourly data or {MIN_DAILY_DAYS} of daily."
             )
         raise DataError(f"{source(record)} has no usable {labels} to forecast from; see why with 'weatherbp inspect'.")
     days = len(record.table) * record.step / DAY

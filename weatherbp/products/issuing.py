@@ -87,7 +87,7 @@ def issue(
     record = record.head(rows[-1] + 1)
     model = model.for_station(record.origin.step_seconds, settings.latitude)
     checks.require_own(model, record, settings)
-    checks.require_local_days(record, settings)
+    checks.refuse_utc_days(record, settings)
     age = freshness.judge(record, model, settings.max_age) if live else freshness.Age()
     leads = _leads(model, record, settings)
     if len(rows) * leads > MAX_ROWS:

@@ -13,6 +13,7 @@ from weatherbp.features.calendar import harmonics, standard_seconds
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.model import Model
 from weatherbp.models.storage import load_model
+from weatherbp.pipeline import SELF_CHECK_DAYS
 from weatherbp.products.checks import source
 from weatherbp.products.windows import observed
 from weatherbp.stations import Record
@@ -34,7 +35,7 @@ class Rule(NamedTuple):
 
 
 # Four weeks even out the weather and show a small misfit. One week shows a large one sooner.
-RULES = (Rule(28, 2.0, 1.0, 1.2), Rule(7, 3.0, 1.5, 1.5))
+RULES = (Rule(SELF_CHECK_DAYS, 2.0, 1.0, 1.2), Rule(7, 3.0, 1.5, 1.5))
 OVER_EXPECTED_TO_REFUSE = 3.5  # A false alarm costs more where the built-in model cannot take over.
 MOST_LEADS = 72  # The built-in model goes no further.
 LEAST_SHARE = 1 / 3  # of a window's errors must be known for a verdict

@@ -7,7 +7,6 @@ next report can remove what it does not write again, and leave the user's own fi
 import os
 import re
 import textwrap
-import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +19,7 @@ from weatherbp.reports.language import Phrases
 from weatherbp.reports.painters import picture
 from weatherbp.reports.tables import Table
 from weatherbp.settings import Settings
+from weatherbp.stations.names import fold
 from weatherbp.text import ABSENT, csv_lines, inert
 
 FIGURES = "figures"
@@ -114,9 +114,7 @@ def by_file_name(items: Mapping[str, T]) -> dict[str, T]:
     """The items under distinct names of small ASCII letters, digits, - and _, which any system and LaTeX accept."""
     named: dict[str, T] = {}
     for key, item in items.items():
-        # Unicode has no decomposition for the Vietnamese đ.
-        letters = unicodedata.normalize("NFKD", key.lower().replace("đ", "d")).encode("ascii", "ignore").decode()
-        stem = "-".join(re.findall(r"\w+", letters.lower()))[:_LONGEST_NAME] or "unnamed"
+        stem = "-".join(re.findall(r"\w+", fold(key).lower()))[:_LONGEST_NAME] or "unnamed"
         name = stem
         copies = 1
         while name in named:

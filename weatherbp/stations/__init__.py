@@ -17,7 +17,14 @@ from weatherbp.stations.names import recognise
 from weatherbp.stations.reading import read_merged, read_record, to_record
 from weatherbp.stations.recent import read_recent
 from weatherbp.stations.record import Neighbour, Origin, Record, too_little_data, zone_notices
-from weatherbp.stations.selection import StationSource, find_stations, input_paths, split_stations, station_key
+from weatherbp.stations.selection import (
+    StationSource,
+    find_stations,
+    input_paths,
+    same_station,
+    split_stations,
+    station_key,
+)
 from weatherbp.stations.sources import File, NoTableError, load_file, stem, would_list
 from weatherbp.stations.zones import iso, parse_time
 
@@ -37,6 +44,7 @@ __all__ = [
     "read_recent",
     "read_record",
     "recognise",
+    "same_station",
     "settings_by_role",
     "split_stations",
     "station_key",

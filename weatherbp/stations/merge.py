@@ -13,7 +13,7 @@ from weatherbp.stations.columns import Column, no_weather
 from weatherbp.stations.observations import Observations
 from weatherbp.stations.record import Origin
 from weatherbp.stations.units import Series
-from weatherbp.text import n_rows, together
+from weatherbp.text import files_named, n_rows
 from weatherbp.variables import (
     DAY,
     DEWPOINT,
@@ -51,7 +51,7 @@ _Values = dict[str, np.ndarray]
 
 def merge(parts: list[Observations], settings: Settings, like: Origin | None) -> Observations:
     """Join observations end to end and side by side."""
-    name = together([part.name for part in parts])
+    name = files_named([part.name for part in parts])
     notices = [notice for part in parts for notice in part.notices]
     zone, all_seconds = _on_one_clock(parts)
     stacked = _stack(parts, _pressure_kind(parts, settings, like, notices), notices)

@@ -18,7 +18,7 @@ from weatherbp.stations.record import Origin, Record
 from weatherbp.stations.selection import input_paths, one_station
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import AmbiguousDatesError
-from weatherbp.text import together
+from weatherbp.text import files_named
 from weatherbp.variables import DAY, HUMIDITY, PRESSURE, TEMPERATURE, with_derived
 
 
@@ -119,7 +119,7 @@ def _read_with_own(
     needed = [header for header in columns.own_names(settings) if like is None or header in settings.targets]
     if not needed:
         return _read_each(tables, settings, like, notices)
-    name = together([table.name for table in tables])
+    name = files_named([table.name for table in tables])
     choices = columns.numeric_names(tables)
     parts = []
     with suppress(NoTableError):

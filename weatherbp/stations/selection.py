@@ -20,7 +20,7 @@ from weatherbp.stations import columns, readers, sources
 from weatherbp.stations.readers import RawTable
 from weatherbp.stations.sources import File, NoTableError, stem
 from weatherbp.stations.times import as_written, has_date
-from weatherbp.text import first_few, together
+from weatherbp.text import files_named, first_few
 
 _UNNAMED = "station"  # What a DataFrame's station is called if it names none.
 
@@ -148,7 +148,7 @@ def one_station(
     key = next(iter(ids)) if len(ids) == 1 and not asked else station_key(asked or usual or "")
     if key not in ids:
         problem = f"has no station {asked!r}" if asked else f"holds {len(ids)} stations"
-        place = together([table.name for table in tables])
+        place = files_named([table.name for table in tables])
         choices = first_few(sorted(ids.values()), 100) + (", or all" if len(ids) > 1 else "")
         raise DataError(f"{place} {problem}; choose with --station from {choices}.")
     own = []

@@ -11,7 +11,7 @@ from weatherbp.features.cases import Cases
 from weatherbp.features.history import values_at
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models.forecast import bounded
-from weatherbp.models.methods import METHODS, Split, method_named
+from weatherbp.models.methods import METHODS, Method, Split, method_named
 from weatherbp.models.methods.references import CLIMATOLOGY_PENALTY
 from weatherbp.nn.ridge import ridge
 from weatherbp.settings import Settings
@@ -39,15 +39,16 @@ def applicable(spec: FeatureSpec, *, sees_scored_period: bool = False) -> list[s
     return names
 
 
+def fit(name: str, cases: Cases, settings: Settings) -> Method:
+    """A reference that has learnt from all the cases, with none held out."""
+    everything = Split(np.arange(len(cases)), np.arange(0), (settings.seed,))
+    return method_named(name).fitter(cases, settings)(everything)
+
+
 def medians(names: Iterable[str], fitted: Cases, scored: Cases, settings: Settings) -> dict[str, np.ndarray]:
     """Each method's medians (case, lead, variable) for the `scored` cases, having learnt from `fitted` alone."""
     spec = scored.spec
-    everything = Split(np.arange(len(fitted)), np.arange(0), (settings.seed,))
-    found = {}
-    for name in names:
-        method = method_named(name).fitter(fitted, settings)(everything)
-        found[name] = bounded(method.predict(scored, spec.leads), spec.variables)
-    return found
+    return {name: bounded(fit(name, fitted, settings).predict(scored, spec.leads), spec.variables) for name in names}
 
 
 def of_all_targets(

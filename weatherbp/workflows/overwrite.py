@@ -22,7 +22,7 @@ from weatherbp.errors import DataError, UsageError, WriteError
 from weatherbp.files import identity, writing
 from weatherbp.models.model import Model
 from weatherbp.models.storage import BUILTIN_PATH, DEFAULT_MODEL, FORMAT, load_model
-from weatherbp.stations import Origin, Record, station_key, would_list
+from weatherbp.stations import Origin, Record, same_station, would_list
 from weatherbp.workflows.run import Run, existing_files
 
 # ruff: noqa: PTH112, PTH113
@@ -235,7 +235,7 @@ def _readable_model(path: str | Path) -> Model | None:
 
 
 def _other_id(old: Origin, new: Origin) -> bool:
-    return bool(old.station and new.station and station_key(old.station) != station_key(new.station))
+    return bool(old.station and new.station and not same_station(old.station, new.station))
 
 
 def _has_same_readings(old: Model, record: Record) -> bool:

@@ -20,7 +20,7 @@ from weatherbp.models.fitting import Progress
 from weatherbp.models.methods import method_named
 from weatherbp.models.storage import DEFAULT_MODEL
 from weatherbp.settings import Settings
-from weatherbp.stations import input_paths, station_key
+from weatherbp.stations import input_paths, same_station, station_key
 
 # ruff: noqa: PTH110, PTH112, PTH113
 
@@ -84,7 +84,7 @@ class Run:
     def has_other_data(self) -> bool:
         """Whether the command line has put other data or another station in place of the config's."""
         configured = self.config_settings
-        if configured.station and station_key(configured.station) != station_key(self.settings.station or ""):
+        if configured.station and not same_station(configured.station, self.settings.station or ""):
             return True
         if not configured.data or configured.data == self.settings.data:
             return False

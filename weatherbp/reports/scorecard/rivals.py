@@ -4,7 +4,7 @@ from weatherbp.reports import rivals
 from weatherbp.reports.language import Phrases
 from weatherbp.reports.scorecard.tables import ScoredVariable
 from weatherbp.reports.tables import Column, Table
-from weatherbp.text import ABSENT, with_symbol
+from weatherbp.text import ABSENT, capitalised, with_symbol
 from weatherbp.variables import MAXIMUM, MINIMUM
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.pairs import GUIDANCE, OURS
@@ -49,7 +49,7 @@ def _row(found: HeadToHead, variable: ScoredVariable | None, words: Phrases) -> 
     certainty = rivals.certainty(found)
     bounds = words("from_to", first=words.percent(found.low, "+"), last=words.percent(found.high, "+"))
     return [
-        variable.title if variable else _chance_label(found, words).capitalize(),
+        variable.title if variable else capitalised(_chance_label(found, words)),
         words.term("scores", found.score),
         words.number(found.days, ","),
         _error(found.ours, variable, words),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.errors import DataError
-from weatherbp.stations import station_key
+from weatherbp.stations import same_station
 from weatherbp.text import first_few
 
 
@@ -58,7 +58,7 @@ class Forecasts:
         stations = self.stations
         if not stations or (len(stations) == 1 and not has_id):
             return self._of_issues(np.ones(len(self.issues), bool))
-        wanted = [station for station in stations if station_key(station) == station_key(name)]
+        wanted = [station for station in stations if same_station(station, name)]
         if not wanted:
             raise DataError(
                 f"{self.name} has no forecasts for {name}; give --station one of {first_few(stations, 10)}."

@@ -12,7 +12,7 @@ from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import FeatureSpec, plan
 from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
-from weatherbp.models.methods import Method, Split, method_named
+from weatherbp.models.methods import Method, method_named
 from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings
 from weatherbp.splits import subsample
@@ -56,8 +56,7 @@ class FittedReferences:
             methods = {}
             for name in names:
                 cases = Cases.at(seen, subsample(rows, REGRESSION_CASES), spec) if _uses_inputs(name) else every_case
-                everything = Split(np.arange(len(cases)), np.arange(0), (settings.seed,))
-                methods[name] = method_named(name).fitter(cases, settings)(everything)
+                methods[name] = references.fit(name, cases, settings)
             return cls(spec, methods, rows, known, settings.rain_at_least)
 
         before = table.iloc[: first_row + 1]
