@@ -145,6 +145,19 @@ def test_dry_rows_may_be_blank_or_a_dash(dry, every):
     same(found, np.where(np.arange(80) == 8, nan, fallen))
 
 
+def test_an_observers_dashes_are_dry_beside_the_zeros_of_traces():
+    cells = ["-", "-", 1.5, "0.0", "-", 3, "-", "-"] * 10
+    cells[8] = "x"
+    record = read(weather(80, every="1D").assign(rain_mm=cells))
+    same(record.table.precipitation_mm, np.where(np.arange(80) == 8, nan, [0, 0, 1.5, 0, 0, 3, 0, 0] * 10))
+    assert record.masked["precipitation_mm"] == {"missing marker": 1}
+
+
+def test_the_dashes_of_an_outage_are_missing():
+    found = native(weather(80, every="1D").assign(rain_mm=[0, 0, 1.5, 0, 3] * 6 + ["-"] * 50)).precipitation_mm
+    same(found, [0, 0, 1.5, 0, 3] * 6 + [nan] * 50)
+
+
 def test_blanks_beside_zeros_are_missing():
     fallen = np.resize([0, nan, 1.5, nan], 80)
     same(native(weather(80).assign(rain_mm=fallen)).precipitation_mm, fallen)

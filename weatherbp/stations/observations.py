@@ -1,5 +1,6 @@
 """A raw table to observations: metric values at known times."""
 
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -166,16 +167,24 @@ def _with_dry_rows(table: RawTable, series: Series, found: list[Series], times: 
     cells = table.cells[series.column.index]
     if isinstance(cells, np.ndarray):
         blank = np.isnan(cells)
+        dashed = np.zeros_like(blank)
     else:
         # An empty cell has the code -1, which picks the last item.
-        blank = np.array([*(not str(cell).strip(" -–—.") for cell in cells.categories), True])[cells.codes]
+        texts = [*(str(cell).strip() for cell in cells.categories), ""]
+        blank = np.array([not text.strip(" -–—.") for text in texts])[cells.codes]
+        dashed = blank & np.array([bool(text) for text in texts])[cells.codes]
     blank &= times.wall != NONE
     if len(found) > 1:
         blank &= np.logical_or.reduce([~np.isnan(other.values) for other in found])
-    has_zeros = np.count_nonzero(series.values == 0) > series.counts["trace"]
-    if has_zeros or not blank.any():
+    if np.count_nonzero(series.values == 0) > series.counts["trace"]:
+        blank &= dashed
+        if not rain.zeros_are_traces(times.wall, series.values, blank):
+            return series
+    if not blank.any():
         return series
-    return replace(series, values=rain.with_dry_blanks(times.wall, series.values, blank, series.column.kind))
+    values = rain.with_dry_blanks(times.wall, series.values, blank, series.column.kind)
+    dry_dashes = Counter({"missing marker": int(np.count_nonzero(dashed & blank & (values == 0)))})
+    return replace(series, values=values, counts=series.counts - dry_dashes)
 
 
 def _read_times(table: RawTable, reading: Reading, date_order: str | None) -> Times:

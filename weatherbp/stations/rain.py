@@ -30,8 +30,22 @@ def kind(values: np.ndarray, named: str | None) -> str:
     )
 
 
+def zeros_are_traces(seconds: np.ndarray, values: np.ndarray, dashed: np.ndarray) -> bool:
+    """Whether this is an observer's table of days, with a dash for no rain and 0.0 for too little to measure.
+
+    Dashes then outnumber the zeros, and so do their spells. The dashes of an outage come in a few long spells.
+    """
+
+    def spells(rows: np.ndarray) -> int:
+        return int(np.count_nonzero(rows[1:] & ~rows[:-1]))
+
+    zero = values == 0
+    is_daily = len(np.unique(seconds[dashed | zero] % DAY)) == 1
+    return bool(is_daily and dashed.sum() > zero.sum() and spells(dashed) > spells(zero))
+
+
 def with_dry_blanks(seconds: np.ndarray, values: np.ndarray, blank: np.ndarray, named: str | None) -> np.ndarray:
-    """A column that never reads zero, with zeros for its `blank` rows if they are common enough to be the dry ones."""
+    """A column with zeros for its `blank` rows if they are common enough to be the dry ones."""
     seen = ~np.isnan(values)
     changes = np.diff(values[seen])
     never_resets = kind(values, named) == "total" and ((changes >= 0).all() or (changes <= 0).all())
