@@ -75,7 +75,7 @@ def test_the_table_fits_and_agrees_with_the_files(cli):
     result = cli(f"compare farm.csv {entries} {QUICK} --set 'targets=[temperature, rain]' --lead 1d --report r")
     assert max(map(len, result.stdout.splitlines())) <= 80
     assert "Temperature (°C), 1 day ahead" in result.stdout
-    assert "every entry forecasts rain by the same kind" in result.stdout
+    assert "wind direction" not in result.stdout
     assert "built-in model, which" not in result.stdout
 
     table = pd.read_csv("r/comparison.csv")

@@ -221,7 +221,7 @@ def _member_fitter(
     fit_climatology = Climatology.fitter(cases, settings)
     fit_rain = fit_direction = None
     if RAIN in spec.other_targets:
-        fit_rain = rain.RainNetwork.fitter(cases, rain.rain_targets(cases, settings.rain_at_least))
+        fit_rain = rain.RainNetwork.fitter(cases, settings)
     if direction and WIND_DIRECTION in spec.other_targets:
         fit_direction = DirectionNetwork.fitter(cases, settings)
     epochs = count(1)

@@ -50,6 +50,10 @@ class Forecaster(Struct, frozen=True):
     def logs(self) -> list[Log]:
         return [member.log for member in self.members if member.log]
 
+    @property
+    def rain_logs(self) -> list[Log]:
+        return [network.log for network in self.rain if network.log]
+
     def with_shape(self, **changes: Any) -> "Forecaster":
         """A copy with some fields of its `ErrorShape` replaced."""
         shape = structs.replace(self.spread.shape, **changes)
@@ -71,18 +75,22 @@ class Forecaster(Struct, frozen=True):
         """The ensemble's median (case, lead, variable), not yet bounded."""
         return self._median(cases, self._correction(cases))
 
+    def expected_rain(self, cases: Cases) -> np.ndarray | None:
+        """The `rain` of its `outputs`, for a method that is not joint."""
+        own = [expected_targets(network.links(cases)) for network in self.rain]
+        return self._blended("rain", own, cases.pretrained_rain)
+
     def outputs(self, cases: Cases) -> Outputs:
         """All that it predicts at the knots, with the pretrained model's share."""
         if self.method.capabilities.joint:
             outputs = self.members[0].outputs(cases)
             return outputs._replace(width=outputs.width * self.spread.factor)
-        chances = [expected_targets(network.links(cases)) for network in self.rain]
         components = [network.components(cases) for network in self.direction]
         direction = np.mean(components, axis=0) if components else cases.pretrained_direction
         return Outputs(
             correction=self._correction(cases),
             width=self.spread.width(cases),
-            rain=self._blended("rain", chances, cases.pretrained_rain),
+            rain=self.expected_rain(cases),
             direction=direction if WIND_DIRECTION in self.spec.other_targets else None,
         )
 

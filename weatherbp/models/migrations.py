@@ -92,11 +92,12 @@ def migrate(model: Tree, version: int) -> Tree:
 
 
 def _from_format_2(model: Tree) -> Tree:
-    """Rain had no seasons of its own, and a pooled network's blocks had no gates."""
+    """Rain had no seasons of its own and no choice of method, and a pooled network's blocks had no gates."""
     forecasters = [model["forecaster"], model["forecaster"]["pretrained"], *model["other_steps"]]
     for forecaster in filter(None, forecasters):
         for rain in forecaster["rain"]:
             rain["seasons"] = None
+            rain["method"] = None
         for member in forecaster["members"]:
             if member["name"] == "pooled":
                 member["parameters"]["numbers"]["gates"] = 0.0

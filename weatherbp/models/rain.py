@@ -1,22 +1,27 @@
-"""Rain, whose distribution has a mass at zero: a small network learns its chances and its expected amount."""
+"""Rain, whose distribution has a mass at zero: a network learns its chances and its expected amount."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, structs
 
+from weatherbp.config import defaults
 from weatherbp.features.calendar import YEAR, waves
 from weatherbp.features.cases import Cases
 from weatherbp.features.history import values_at
 from weatherbp.features.spec import FeatureSpec, interpolate
 from weatherbp.models.forecast import RainShape
-from weatherbp.models.methods import Split
+from weatherbp.models.methods import Method, Split, method_named
+from weatherbp.models.methods.departures import DepartureMethod
 from weatherbp.models.spread import knot_kernel, shrinkage, small_network
 from weatherbp.nn.activations import sigmoid
 from weatherbp.nn.losses import Loss
 from weatherbp.nn.regressor import Problem, Regressor, fit_regressor
 from weatherbp.nn.ridge import blocks
+from weatherbp.nn.trainer import Log
+from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.variables import HOUR, RAIN
 
@@ -29,6 +34,7 @@ LOG_AMOUNT = 2  # the logarithm of a step's expected amount
 LEAST_COVERAGE = 0.8  # With less of a window observed, a dry total may only mean that the rain was missed.
 MOST_RELATIVE_AMOUNT = 100  # In mean amounts. A cloudburst counts as no more, so that it cannot decide the fit.
 MOST_AMOUNT = 50  # In mm. No history can lead one to expect more of a step, so more is a network far from its data.
+LEAST_OF_USUAL = 0.1  # Least squares can overshoot zero, so rain and dry weather keep this share of their usual value.
 SMOOTHING_KNOTS = 3  # The shrinkage is smoothed over about this many knots of an hourly model.
 SHAPE_PRIOR_CASES = 100  # The wet cases that the usual shape of the amounts counts for.
 DRY_KERNEL_HOURS = 6  # A dry hour is the likelier to turn wet in a scenario, the more it rained within about this time.
@@ -56,53 +62,105 @@ class RainOutputs(NamedTuple):
 
 
 class RainNetwork(Struct, frozen=True):
-    """Its outputs (knot, output) are the station's `usual` ones, plus a share `shrinkage` of the regressor's.
+    """Its outputs (knot, output) are the station's `usual` ones, plus a share `shrinkage` of what it has learnt.
 
     The usual ones are the record's `base` values, plus annual harmonics with the weights `seasons` (term, output). The
-    seasons stand apart from the regressor since they hold at any lead, whereas its skill fades within days.
+    seasons stand apart since they hold at any lead, whereas what is learnt fades within days.
+
+    It has one of two learners. The `regressor` is rain's own small network, which learns the outputs themselves. The
+    `method` is the configured one. It learns Pearson residuals, which are the targets' departures from their usual
+    values in standard deviations, so that it serves the dry season and the wet alike.
     """
 
     base: np.ndarray
     seasons: np.ndarray | None
-    regressor: Regressor
+    regressor: Regressor | None
+    method: Method | None
     shrinkage: np.ndarray
 
     @classmethod
-    def fitter(cls, cases: Cases, targets: np.ndarray) -> Callable[[Split], "RainNetwork"]:
-        """`targets` are those of `rain_targets`."""
-        knots = cases.spec.knots
-        weights = np.diff(knots, prepend=0) * knots**-LEAD_WEIGHT
-        architecture, training = small_network()
-        epochs = int(np.clip(LEAST_UPDATES * training.batch / len(cases), training.epochs, MOST_EPOCHS))
-        training = structs.replace(training, rate=RATE, weight_decay=WEIGHT_DECAY, epochs=epochs)
-        prior = np.full((len(knots), 3), shrinkage(cases.days, PRIOR_DAYS), np.float32)
-
+    def fitter(cls, cases: Cases, settings: Settings) -> Callable[[Split], "RainNetwork"]:
+        targets = rain_targets(cases, settings.rain_at_least)
+        prior = np.full(targets.shape[1:], shrinkage(cases.days, PRIOR_DAYS), np.float32)
         terms = _annual_terms(cases, cases.spec.annual_harmonics)
+        chosen = chosen_method(settings)
+        fit_method = chosen.rain_fitter(cases, settings) if chosen else None
 
         def fit(split: Split) -> RainNetwork:
             base = base_outputs(targets[split.fitted])
             seasons = None
-            left = targets
             if terms.size:
                 sample = subsample(split.fitted, SEASON_CASES)
                 seasons = _fit_seasons(terms[sample], targets[sample], base, cases.days)
-                left = _without_seasons(targets, base, terms @ seasons)
-            problem = Problem(cases.inputs, left, weights, loss=rain_loss(base))
-            regressor = fit_regressor(problem, split.fitted, architecture, training, np.random.default_rng(split.seed))
-            return cls(base, seasons, regressor, prior)
+            seasonal = cls(base, seasons, None, None, prior)
+            if cases.spec.variables:  # Their network reports the progress.
+                split = replace(split, on_epoch=None)
+            if fit_method:
+                residuals = _pearson_residuals(targets, expected_targets(seasonal.usual(cases)))
+                return structs.replace(seasonal, method=fit_method(split, residuals))
+            left = targets if seasons is None else _without_seasons(targets, base, terms @ seasons)
+            return structs.replace(seasonal, regressor=_fit_own_network(cases, left, base, split))
 
         return fit
 
+    @property
+    def log(self) -> Log | None:
+        """How training went. Rain's own network has a curve of held-out loss only where no other variable has one."""
+        if self.method:
+            return self.method.log
+        log = self.regressor.log if self.regressor else None
+        return log if log and log.held_out_error else None
+
     def links(self, cases: Cases) -> np.ndarray:
         """The outputs, as (case, knot, output)."""
-        return self.usual(cases) + self.shrinkage * self.regressor.predict(cases.inputs)
+        usual = self.usual(cases)
+        if self.regressor:
+            return usual + self.shrinkage * self.regressor.predict(cases.inputs)
+        assert isinstance(self.method, DepartureMethod)
+        mean = expected_targets(usual.astype(cases.inputs.dtype))
+        expected = np.maximum(mean + np.sqrt(variance(mean)) * self.method.departures(cases), LEAST_OF_USUAL * mean)
+        chances = np.s_[..., :LOG_AMOUNT]
+        expected[chances] = np.minimum(expected[chances], 1 - LEAST_OF_USUAL * (1 - mean[chances]))
+        return usual + self.shrinkage * (_to_links(expected) - usual)
 
     def usual(self, cases: Cases) -> np.ndarray:
         """The outputs that the time of year alone gives, as (case, knot, output)."""
-        base = self.base.reshape(self.regressor.shape)
+        base = self.base.reshape(len(cases.spec.knots), -1)
         if self.seasons is None:
             return np.broadcast_to(base, (len(cases), *base.shape))
         return base + (_annual_terms(cases, len(self.seasons) // 2) @ self.seasons)[:, None]
+
+
+def chosen_method(settings: Settings) -> type[DepartureMethod] | None:
+    """The method that is to learn rain, or None for rain's own network.
+
+    That serves the default perceptron, whose settings were not tuned for rain, and the methods that cannot learn it.
+    """
+    default = defaults()
+    architecture = structs.replace(settings.network, members=default.network.members)
+    if (settings.method, architecture, settings.training) == (default.method, default.network, default.training):
+        return None
+    method = method_named(settings.method)
+    return method if issubclass(method, DepartureMethod) else None
+
+
+def _fit_own_network(cases: Cases, targets: np.ndarray, base: np.ndarray, split: Split) -> Regressor:
+    knots = cases.spec.knots
+    weights = np.diff(knots, prepend=0) * knots**-LEAD_WEIGHT
+    architecture, training = small_network()
+    epochs = int(np.clip(LEAST_UPDATES * training.batch / len(cases), training.epochs, MOST_EPOCHS))
+    training = structs.replace(training, rate=RATE, weight_decay=WEIGHT_DECAY, epochs=epochs)
+    problem = Problem(cases.inputs, targets, weights, loss=rain_loss(base))
+    held_out = None if cases.spec.variables else split.held_out
+    rng = np.random.default_rng(split.seed)
+    return fit_regressor(problem, split.fitted, architecture, training, rng, held_out=held_out)
+
+
+def _pearson_residuals(targets: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """The targets' departures from their `mean`, in Bernoulli and Poisson standard deviations."""
+    limited = targets.copy()
+    limited[..., LOG_AMOUNT] = np.minimum(targets[..., LOG_AMOUNT], MOST_RELATIVE_AMOUNT * mean[..., LOG_AMOUNT])
+    return (limited - mean) / np.sqrt(variance(mean) + 1e-9)
 
 
 def _annual_terms(cases: Cases, order: int) -> np.ndarray:

@@ -131,7 +131,8 @@ class Spread(Record, frozen=True):
 class RainNetwork(Record, frozen=True):
     base: ndarray
     seasons: ndarray | None
-    regressor: Regressor
+    regressor: Regressor | None
+    method: Method | None
     shrinkage: ndarray
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from weatherbp.models.rain import chosen_method
 from weatherbp.reports.charts import Axis, Chart, Font, Style, Text
 from weatherbp.reports.experiments import Part, Report, error_text
 from weatherbp.reports.language import Phrases
@@ -19,6 +20,7 @@ from weatherbp.reports.scorecard.tables import FEW_LEADS, ROUND_HOURS, ScoredVar
 from weatherbp.reports.tables import Column, Table
 from weatherbp.stations import iso
 from weatherbp.text import ABSENT
+from weatherbp.variables import RAIN, WIND_DIRECTION
 from weatherbp.verification import scores
 from weatherbp.verification.comparison import Comparison
 from weatherbp.verification.entries import as_pairs, model_changes
@@ -157,8 +159,14 @@ class _Writer:
             for label, result in self.entries.items():
                 if sources := [words.term("knows", name) for name in result.outside]:
                     yield words("outside_note", entry=label, sources=words.listed(sources))
-        if fixed := [one.variable.label for one in self.rankings if not (one.variable.has_band or one.is_chance)]:
-            yield words("fixed_networks", variables=words.listed(fixed))
+        columns = {one.variable.column for one in self.rankings}
+        own = [
+            label for label, result in self.entries.items() if result.settings and not chosen_method(result.settings)
+        ]
+        if RAIN in columns and own:
+            yield words("own_rain_network", entries=words.listed(own))
+        if WIND_DIRECTION in columns:
+            yield words("fixed_direction")
         yield from map(words.translated, comparison.notices)
 
     def verdict(self, ranking: _Ranking) -> str:

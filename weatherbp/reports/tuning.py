@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from weatherbp.models.rain import chosen_method
 from weatherbp.reports.charts import Axis, Chart, Style, Text
 from weatherbp.reports.experiments import Part, Report, error_text
 from weatherbp.reports.language import Phrases
@@ -14,6 +15,7 @@ from weatherbp.reports.scorecard.tables import brier_scores, scored_variables, v
 from weatherbp.reports.tables import Column, Table
 from weatherbp.stations import Record
 from weatherbp.text import ABSENT
+from weatherbp.variables import RAIN, WIND_DIRECTION
 from weatherbp.verification import scores
 from weatherbp.verification.entries import as_pairs, as_written
 from weatherbp.verification.tuning import GIVEN, HIDDEN, WINNER, Candidate, Score, Tuning
@@ -66,7 +68,11 @@ class _Writer:
                 variable=self.main.label + in_unit,
             ),
         ]
-        return lines if self.main.has_band else [*lines, words("fixed_networks")]
+        if self.main.column == WIND_DIRECTION:
+            lines.append(words("fixed_direction"))
+        elif self.main.column == RAIN and not chosen_method(self.tuning.given_settings):
+            lines.append(words("own_rain_network"))
+        return lines
 
     def candidate_table(self, title: str, named: Named, notes: Sequence[str] = ()) -> Table:
         words = self.words

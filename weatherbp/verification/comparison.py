@@ -310,7 +310,8 @@ def _fit(settings: Settings, record: Record, fold: folds.Fold, rows: np.ndarray,
         return str(error)
     training_time = time.process_time() - started
     model = trained.model
-    remarks = (*trained.held_out.notices, *(log.trouble for log in model.forecaster.logs if log.trouble))
+    logs = [*model.forecaster.logs, *model.forecaster.rain_logs]
+    remarks = (*trained.held_out.notices, *(log.trouble for log in logs if log.trouble))
     del trained  # It holds the training cases, which are large.
     started = time.process_time()
     pairs = trials.model_pairs(model, record, fold, rows, scored, BAND)

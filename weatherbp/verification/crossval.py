@@ -1,7 +1,7 @@
 """Cross-validation: each fold is forecast by a model, and by references, that were fitted without it."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from weatherbp import pipeline
 from weatherbp.features.cases import Cases
 from weatherbp.features.spec import FeatureSpec, plan
 from weatherbp.models.fitting import Progress
-from weatherbp.models.forecast import bounded
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.model import Model
 from weatherbp.parallel import threads, usable_cores
@@ -23,6 +22,7 @@ from weatherbp.splits import subsample
 from weatherbp.stations import Record, zone_notices
 from weatherbp.verification import bootstrap, events, folds, references
 from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.importance import importance, permutation_errors
 from weatherbp.verification.pairs import MatchedPairs
 from weatherbp.verification.totals import Totals
 
@@ -87,10 +87,11 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
         settings.crossval.scheme,
         (*_notices(results, spec, settings), *zone_notices(record, settings)),
         logs=[log for result in results for log in result.forecaster.logs],
+        rain_logs=[log for result in results for log in result.forecaster.rain_logs],
         skill=skill,
         skill_by_lead=skill_by_lead,
         known_totals=totals,
-        importance=_importance(permuted) if permuted else {},
+        importance=importance(permuted) if permuted else {},
         events=events.join([result.events for result in results]),
         forecaster=results[0].forecaster,
     )
@@ -108,15 +109,11 @@ def _score(fold: folds.Fold, fitted: _Fitted, rows: np.ndarray, record: Record, 
     pairs = MatchedPairs.of(forecast, record.table, others, settings.quantiles, np.full(len(rows), fold.number))
 
     positions = np.arange(len(rows))
-    permutation_errors = None
-    if spec.variables and forecaster.method.capabilities.corrects_baseline:
-        sample = scored[subsample(positions, IMPORTANCE_ISSUES // settings.crossval.folds)]
-        permutation_errors = _permutation_errors(
-            forecaster, sample, np.random.default_rng([settings.seed, fold.number])
-        )
+    sample = scored[subsample(positions, IMPORTANCE_ISSUES // settings.crossval.folds)]
+    losses = permutation_errors(forecaster, sample, np.random.default_rng([settings.seed, fold.number]))
     event_issues = max(EVENT_ISSUES // settings.crossval.folds, len(fold.scored) // spec.period)
     event_pairs = events.match(forecast[subsample(positions, event_issues)], record, visible, settings)
-    return _FoldResult(pairs, forecaster, permutation_errors, event_pairs, notices)
+    return _FoldResult(pairs, forecaster, losses, event_pairs, notices)
 
 
 def _notices(results: list[_FoldResult], spec: FeatureSpec, settings: Settings) -> tuple[str, ...]:
@@ -130,34 +127,3 @@ def _notices(results: list[_FoldResult], spec: FeatureSpec, settings: Settings) 
             "their climatology is the last 30 days' mean and the usual daily cycle."
         )
     return tuple(notices)
-
-
-def _permutation_errors(forecaster: Forecaster, cases: Cases, rng: np.random.Generator) -> pd.DataFrame:
-    """By group of inputs and variable, the summed absolute error with the group `shuffled`, and with all `intact`.
-
-    Only the first day counts. Inputs say little about later leads, which would dilute the differences.
-    """
-    spec = cases.spec
-    if forecaster.pretrained:
-        cases = forecaster.pretrained.annotate(cases)
-    observed = cases.outcomes(spec.leads[: spec.period])
-    permuted = cases.inputs[rng.permutation(len(cases))]
-    # One call forecasts the cases as they are and then with each group shuffled, which is far quicker than many.
-    names = list(dict.fromkeys(cases.groups))
-    inputs = [cases.inputs, *(np.where(np.array(cases.groups) == name, permuted, cases.inputs) for name in names)]
-    repeated = replace(cases[np.tile(np.arange(len(cases)), len(inputs))], inputs=np.concatenate(inputs))
-    median = bounded(forecaster.median(repeated)[:, : spec.period], spec.variables)
-    errors = np.abs(median.reshape(len(inputs), *observed.shape) - observed)
-    intact, *shuffled = np.nansum(errors, axis=(1, 2), dtype=float)
-    columns = {"shuffled": np.concatenate(shuffled), "intact": np.tile(intact, len(names))}
-    return pd.DataFrame(columns, pd.MultiIndex.from_product([names, spec.variables]))
-
-
-def _importance(permutation_errors: list[pd.DataFrame]) -> dict[str, dict[str, float]]:
-    """Permutation importance by variable and then by group, largest first: the share by which the MAE rose."""
-    sums = pd.concat(permutation_errors).groupby(level=[0, 1]).sum()
-    rises = (sums.shuffled / sums.intact - 1).dropna().sort_values(ascending=False)
-    importance: dict[str, dict[str, float]] = {}
-    for (group, variable), rise in rises.items():
-        importance.setdefault(variable, {})[group] = float(rise)
-    return importance

@@ -23,9 +23,9 @@ __all__ = ["BASELINES", "Evaluation", "error_by"]
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Matched pairs with their scores. What follows `logs` is slow to find, and only some commands fill it in.
+    """Matched pairs with their scores. What follows `rain_logs` is slow to find, and only some commands fill it in.
 
-    - `logs` are those of each network that was trained.
+    - `logs` are those of each network that was trained, and `rain_logs` those of the networks for rain.
     - `skill` is against each reference, as (variable,), over all leads.
     - `skill_by_lead` is against climatology, as (lead, variable).
     - `importance` is by variable, and then by group of inputs.
@@ -41,6 +41,7 @@ class Evaluation:
     scheme: str | None = None
     notices: tuple[str, ...] = ()
     logs: list[Log] = field(default_factory=list)
+    rain_logs: list[Log] = field(default_factory=list)
     skill: dict[str, Interval] = field(default_factory=dict)
     skill_by_lead: Interval | None = None
     importance: dict[str, dict[str, float]] = field(default_factory=dict)

@@ -71,7 +71,13 @@ def train_and_score(record: Record, settings: Settings, progress: Progress | Non
     if settings.features.annual_harmonics and spec.variables and not spec.annual_harmonics:
         notices += ("With under a year of data, climatology is the last 30 days' mean and the usual daily cycle.",)
     evaluation = Evaluation(
-        "train", pairs, notices=notices, logs=forecaster.logs, events=event_pairs, forecaster=forecaster
+        "train",
+        pairs,
+        notices=notices,
+        logs=forecaster.logs,
+        rain_logs=forecaster.rain_logs,
+        events=event_pairs,
+        forecaster=forecaster,
     )
 
     skill = {name: evaluation.pooled(name) for name in ("mae", "rmse", "bias", "q2")}

@@ -28,7 +28,7 @@ from weatherbp.parallel import usable_cores
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record
-from weatherbp.variables import VARIABLES, columns_named
+from weatherbp.variables import VARIABLES, WIND_DIRECTION, columns_named
 from weatherbp.verification import events, scores, trials
 from weatherbp.verification.entries import MODEL_KEYS, as_written
 from weatherbp.verification.evaluation import BASELINES
@@ -41,6 +41,7 @@ PATIENCE = 2  # So many sizes in a row without a gain end the growth, since one 
 # The most cases of each fold that are scored. More would add little but time.
 SCORED_CASES = 2000
 TRAINING_CASES = 1000
+TRAINING_STEPS = 24_000  # A short horizon gets more cases, since a few storms decide the RMSE of a sample of days.
 EVENT_CASES = 1000
 MOST_COMBINATIONS = 1000  # That is hours of work on a small computer.
 HIDDEN = "network.hidden"
@@ -237,7 +238,7 @@ def tune(record: Record, settings: Settings, progress: Progress | None = None) -
     spec = plan(record.table, record.origin.step_seconds, settings)
     aim = _aim(settings, spec)
     aimed_at = spec.targets if aim.variable is None else [spec.targets[aim.variable]]
-    if not set(aimed_at) & set(spec.variables):  # The networks for rain and direction have fixed settings.
+    if aimed_at == [WIND_DIRECTION]:  # Its network has fixed settings.
         sizes = []
     sweep_values = _sweep_values(settings) if sizes and not grid and settings.method in BACKPROPAGATED else {}
     rows = issue_rows(record.table, spec)
@@ -419,5 +420,6 @@ def _try(settings: Settings, record: Record, fold: Fold, spec: FeatureSpec) -> _
 
 def _fitted_and_held_out(pairs: Callable[..., Any], record: Record, fold: Fold, spec: FeatureSpec) -> tuple[Any, Any]:
     """What `trials.model_pairs` or `baseline_pairs` gives for cases that were fitted on, and for the fold's own."""
-    training = pairs(fold.visible(record), fold, subsample(fold.fitted, TRAINING_CASES), spec)
+    fitted = subsample(fold.fitted, max(TRAINING_CASES, TRAINING_STEPS // spec.horizon))
+    training = pairs(fold.visible(record), fold, fitted, spec)
     return training, pairs(record, fold, subsample(fold.scored, SCORED_CASES), spec)

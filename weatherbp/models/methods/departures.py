@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import structs
 
 from weatherbp.features.calendar import YEAR
 from weatherbp.features.cases import Cases
@@ -48,14 +49,17 @@ def _relaxed(gap: np.ndarray, share: float, spec: FeatureSpec) -> np.ndarray:
 
 @dataclass(frozen=True)
 class DepartureMethod(Method):
-    """A forecast is the baseline, its relaxation to climatology, and the departure that a subclass has `learnt`."""
+    """A forecast is the baseline, its relaxation to climatology, and the departure that a subclass has `learnt`.
+
+    Rain has a second instance, `for_rain`, of which only the departures are used.
+    """
 
     learnt: Parameters
     relaxation: Relaxation | None = None
 
     @classmethod
     @abstractmethod
-    def learner(cls, cases: Cases, settings: Settings) -> Learner:
+    def learner(cls, cases: Cases, settings: Settings, *, for_rain: bool = False) -> Learner:
         """Do the work that all splits share, and give the function that learns the departures of one."""
 
     @abstractmethod
@@ -65,7 +69,7 @@ class DepartureMethod(Method):
     @classmethod
     def fitter(cls, cases: Cases, settings: Settings) -> Callable[[Split], "DepartureMethod"]:
         spec = cases.spec
-        if not spec.variables:  # Rain and direction have networks of their own.
+        if not spec.variables:  # Rain and direction are fitted apart.
             return lambda split: cls(Parameters())
         learn = cls.learner(cases, settings)
         fit_climatology = Climatology.fitter(cases, settings) if spec.anomalies and spec.annual_harmonics else None
@@ -92,6 +96,25 @@ class DepartureMethod(Method):
             return cls(learn(split, left), relaxation)
 
         return fit
+
+    @classmethod
+    def rain_fitter(cls, cases: Cases, settings: Settings) -> Callable[[Split, np.ndarray], "DepartureMethod"]:
+        """The function that learns the mean of rain's departures (case, knot, output) on one split.
+
+        The loss is the squared error, since any other leads towards the median, which is a dry day.
+        """
+        squared = structs.replace(settings, training=structs.replace(settings.training, loss="squared"))
+        learn = cls.learner(cases, squared, for_rain=True)
+
+        def fit(split: Split, departures: np.ndarray) -> DepartureMethod:
+            learnt = learn(split, departures)
+            return cls(structs.replace(learnt, numbers=learnt.numbers | {"for_rain": 1.0}))
+
+        return fit
+
+    @property
+    def for_rain(self) -> bool:
+        return "for_rain" in self.learnt.numbers
 
     def predict(self, cases: Cases, leads: np.ndarray) -> np.ndarray:
         return cases.baseline(leads) + interpolate(self.correction(cases), cases.spec.knots, leads)

@@ -36,16 +36,16 @@ class Hopfield(DepartureMethod):
     capabilities = Capabilities(size="hopfield.patterns")
 
     @classmethod
-    def learner(cls, cases: Cases, settings: Settings) -> Learner:
+    def learner(cls, cases: Cases, settings: Settings, *, for_rain: bool = False) -> Learner:
         options = settings.hopfield
-        features, weights = situations(cases)
+        features, weights = situations(cases, for_rain=for_rain)
 
         def learn(split: Split, departures: np.ndarray) -> Parameters:
             rng = np.random.default_rng(split.seed)
             arrays = measure(features[split.fitted], weights)
             arrays["radii"] = np.array([HOUR_RADIUS, SEASON_RADIUS], np.float32)
             cues = _cues(cases, features, arrays)[split.fitted]
-            usual, outcomes = tamed(departures[split.fitted], centred=cases.spec.anomalies)
+            usual, outcomes = tamed(departures[split.fitted], centred=cases.spec.anomalies, for_rain=for_rain)
             most = options.patterns
             if options.form == "discrete":
                 most = max(min(most, int(CAPACITY * options.neurons), len(cues) // LEAST_CASES), 1)
@@ -62,7 +62,7 @@ class Hopfield(DepartureMethod):
 
     def departures(self, cases: Cases) -> np.ndarray:
         arrays = self.learnt.arrays
-        cues = _cues(cases, situations(cases)[0], arrays)
+        cues = _cues(cases, situations(cases, for_rain=self.for_rain)[0], arrays)
         if "codes" in arrays:
             discrete = DiscreteMemory(arrays["codes"].astype(np.float32))
             recalled = arrays["outcomes"][discrete.nearest(discrete.complete(_code(cues, arrays)))].astype(cues.dtype)

@@ -30,7 +30,7 @@ class NeuralNetwork(DepartureMethod):
     capabilities = Capabilities(corrects_baseline=True, pretrainable=True, hidden_layers=True)
 
     @classmethod
-    def learner(cls, cases: Cases, settings: Settings) -> Learner:
+    def learner(cls, cases: Cases, settings: Settings, *, for_rain: bool = False) -> Learner:
         spec = cases.spec
         weights = lead_weights(spec, settings.training.lead_weight)
         calendar = skip_inputs(cases)
@@ -38,7 +38,7 @@ class NeuralNetwork(DepartureMethod):
         def learn(split: Split, left: np.ndarray) -> Parameters:
             rng = np.random.default_rng(split.seed)
             regressors: dict[str, Regressor] = {}
-            for name, (inputs, variables) in _parts(cases).items():
+            for name, (inputs, variables) in _parts(cases, for_rain=for_rain).items():
                 problem = Problem(
                     cases.inputs[:, inputs], left[..., variables], weights, ridge_penalties(spec), calendar, cases.bases
                 )
@@ -58,13 +58,12 @@ class NeuralNetwork(DepartureMethod):
         return learn
 
     def departures(self, cases: Cases) -> np.ndarray:
-        spec = cases.spec
         calendar = skip_inputs(cases)
-        regressors = self.learnt.regressors
-        departures = np.empty((len(cases), len(spec.knots), len(spec.variables)), cases.inputs.dtype)
-        for name, (inputs, variables) in _parts(cases).items():
-            departures[..., variables] = regressors[name].predict(cases.inputs[:, inputs], calendar, cases.bases)
-        return departures
+        parts = [
+            self.learnt.regressors[name].predict(cases.inputs[:, inputs], calendar, cases.bases)
+            for name, (inputs, _) in _parts(cases, for_rain=self.for_rain).items()
+        ]
+        return np.concatenate(parts, axis=2)
 
 
 class LinearRegression(NeuralNetwork):
@@ -85,8 +84,10 @@ def ridge_penalties(spec: FeatureSpec) -> np.ndarray:
     return PENALTY * (spec.knots * step / HOUR) ** PENALTY_GROWTH * HOUR / min(step, DAY)
 
 
-def _parts(cases: Cases) -> dict[str, tuple[slice, slice]]:
+def _parts(cases: Cases, *, for_rain: bool) -> dict[str, tuple[slice, slice]]:
     """The inputs and the variables of each regressor that has any variables."""
+    if for_rain:
+        return {"rain": (slice(None), slice(None))}
     spec = cases.spec
     parts = {}
     if spec.primary:

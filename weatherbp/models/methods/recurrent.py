@@ -27,7 +27,7 @@ class Recurrent(DepartureMethod):
     capabilities = Capabilities(size="recurrent.neurons")
 
     @classmethod
-    def learner(cls, cases: Cases, settings: Settings) -> Learner:
+    def learner(cls, cases: Cases, settings: Settings, *, for_rain: bool = False) -> Learner:
         if settings.training.evidence:
             raise ConfigError("The evidence is computed only for the method network; set training.evidence to false.")
         spec = cases.spec

@@ -11,7 +11,7 @@ from weatherbp.features.cases import Cases
 from weatherbp.features.history import History, trailing_mean, values_at
 from weatherbp.features.inputs import wind_inputs
 from weatherbp.nn.scaling import CONSTANT, Scaling, squashed
-from weatherbp.variables import HUMIDITY, PRIMARY, TRANSFORMS, WIND_DIRECTION, WIND_SPEED
+from weatherbp.variables import HUMIDITY, PRIMARY, RAIN, TRANSFORMS, WIND_DIRECTION, WIND_SPEED
 
 # What each standardised feature counts for in a distance, beside a main variable's departure from its level. Changes
 # and wind are noisier than that. Each model stores its own copy of the weights.
@@ -19,6 +19,7 @@ CHANGE_WEIGHT = 0.7
 WIND_WEIGHT = 0.7
 OTHER_WEIGHT = 0.5  # Of any other variable, as a share of a main one's.
 
+RAIN_DAYS = (3, 7)  # About the length of a wet spell, and of a spell with the break that follows it.
 OUTLIER_LIMIT = 2  # In standard deviations. A mean of values within it lies nearer to the median that is forecast.
 SOFT_LIMIT = 4  # In standard deviations, so that one wild reading cannot decide a forecast. Stored models rely on it.
 
@@ -44,11 +45,12 @@ def series_positions(history: History) -> list[int]:
     return [history.names.index(name) for name in history.spec.series]
 
 
-def situations(cases: Cases) -> tuple[np.ndarray, np.ndarray]:
+def situations(cases: Cases, *, for_rain: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Features (case, feature) with NaN for what is unknown, and each one's weight.
 
     They are each series' departure from its level and its recent changes, all without the daily cycle, then humidity
-    itself, the wind, and the last day's mean of each other covariate.
+    itself, the wind, and the last day's mean of each other covariate. Those `for_rain` end with its latest step and
+    its means over the RAIN_DAYS.
     """
     spec = cases.spec
     history = cases.history
@@ -69,6 +71,10 @@ def situations(cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         (covariates.wind[rows], WIND_WEIGHT),
         (trailing_mean(covariates.others, spec.period)[rows], OTHER_WEIGHT),
     ]
+    if for_rain and RAIN in spec.covariates:
+        rain = TRANSFORMS[spec.covariates[RAIN]](history.table[[RAIN]].to_numpy())
+        parts.append((rain[rows], 1))
+        parts += [(trailing_mean(rain, days * spec.period)[rows], OTHER_WEIGHT) for days in RAIN_DAYS]
     weights = np.concatenate([np.broadcast_to(weight, values.shape[1]) for values, weight in parts])
     return np.hstack([values for values, _ in parts]).astype(cases.inputs.dtype), weights
 
@@ -89,12 +95,15 @@ def scaled(features: np.ndarray, arrays: dict[str, np.ndarray]) -> np.ndarray:
     return squashed(standardised, SOFT_LIMIT) * arrays.get("weights", 1)
 
 
-def tamed(departures: np.ndarray, *, centred: bool) -> tuple[np.ndarray, np.ndarray]:
+def tamed(departures: np.ndarray, *, centred: bool, for_rain: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """What departures (case, knot, variable) usually are, and the rest (case, output) within the OUTLIER_LIMIT.
 
-    Departures from a baseline are `centred` on zero already, and their mean is only noise.
+    Departures from a baseline are `centred` on zero already, and their mean is only noise. Those `for_rain` stay
+    whole, since its mean is forecast, and much of that falls on the wettest days.
     """
     flat = departures.reshape(len(departures), -1)
+    if for_rain:
+        return np.zeros(flat.shape[1], flat.dtype), flat
     scaling = Scaling.standard(flat)
     usual = np.zeros_like(scaling.centre) if centred else scaling.centre
     limit = OUTLIER_LIMIT * scaling.size

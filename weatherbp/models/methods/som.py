@@ -33,15 +33,15 @@ class SelfOrganisingMap(DepartureMethod):
     capabilities = Capabilities(size="som.neurons")
 
     @classmethod
-    def learner(cls, cases: Cases, settings: Settings) -> Learner:
-        features, weights = situations(cases)
+    def learner(cls, cases: Cases, settings: Settings, *, for_rain: bool = False) -> Learner:
+        features, weights = situations(cases, for_rain=for_rain)
         terms = _terms(cases)
 
         def learn(split: Split, departures: np.ndarray) -> Parameters:
             arrays = measure(features[split.fitted], weights)
             patterns = scaled(features[split.fitted], arrays)
             neurons = organise(patterns, settings.som, np.random.default_rng(split.seed))
-            usual, outcomes = tamed(departures[split.fitted], centred=cases.spec.anomalies)
+            usual, outcomes = tamed(departures[split.fitted], centred=cases.spec.anomalies, for_rain=for_rain)
             prior = PRIOR_DAYS * cases.spec.period
             composites = _composites(winners(patterns, neurons), len(neurons), terms[split.fitted], outcomes, prior)
             composites[:, 0] += usual
@@ -62,7 +62,7 @@ class SelfOrganisingMap(DepartureMethod):
     def types(self, cases: Cases) -> np.ndarray:
         """The number of each case's type."""
         arrays = self.learnt.arrays
-        return winners(scaled(situations(cases)[0], arrays), arrays["map"])
+        return winners(scaled(situations(cases, for_rain=self.for_rain)[0], arrays), arrays["map"])
 
     def departures(self, cases: Cases) -> np.ndarray:
         composites = self.learnt.arrays["composites"][self.types(cases)]

@@ -226,6 +226,7 @@ en:
   cycles_not_shuffled: >-
     The hour and the season count for little here, since the forecast starts from the usual daily and yearly cycles,
     which are not shuffled.
+  inputs_shifted: This method reads the record in order, so the shuffle moves a group's readings by up to {days} days.
   importance_for: "For {label}"
   importance_axis: Rise in error
   learning_title: Learning curves
@@ -233,6 +234,7 @@ en:
     The networks' mean loss, and its range, on the patterns that they learnt from and on ones held out. A held-out
     curve that turns upwards means overfitting: use fewer epochs, a smaller network or more data.
   loss_title: Loss, by epoch
+  rain_loss_title: Loss for rain, by epoch
   loss_axis: Loss
   epoch_axis: Epoch
   training: training
@@ -466,9 +468,11 @@ vi:
     tin sẽ bù cho nhau.
   cycles_not_shuffled: >-
     Giờ và mùa ít quan trọng ở đây, vì dự báo xuất phát từ biến trình ngày và biến trình năm, vốn không bị hoán vị.
+  inputs_shifted: Phương pháp này đọc chuỗi theo thứ tự, nên phép hoán vị dịch số liệu của một nhóm đi tối đa {days} ngày.
   importance_for: "Đối với {label}"
   importance_axis: Mức tăng sai số
   learning_title: Đường cong học
+  rain_loss_title: Hàm mất mát của mạng dự báo mưa
   learning_caption: >-
     Giá trị trung bình và khoảng biến thiên của hàm mất mát của các mạng, trên tập huấn luyện và tập kiểm định. Đường
     của tập kiểm định đi lên là dấu hiệu quá khớp: hãy giảm số vòng lặp, dùng mạng nhỏ hơn hoặc thêm số liệu.

@@ -8,7 +8,8 @@ en:
   of_all: "Q² is over all variables, and {score} is that of {variable}. s is the seconds to train one fold."
   of_one: "Q² and {score} are those of {variable}. s is the seconds to train one fold."
   in_unit: " in {unit}"
-  fixed_networks: The networks for rain and direction have a fixed size, so only tune.search can change them.
+  fixed_direction: The network for wind direction has a fixed size, so only tune.search can change it.
+  own_rain_network: With the settings as given, and in any trial that repeats them, rain is forecast by a small perceptron with settings of its own.
   settings:
     network.hidden: Hidden neurons
     recurrent.neurons: Recurrent neurons
@@ -57,7 +58,8 @@ vi:
   of_all: "Q² tính trên mọi yếu tố, còn {score} là của {variable}. s là số giây huấn luyện một phần."
   of_one: "Q² và {score} là của {variable}. s là số giây huấn luyện một phần."
   in_unit: " ({unit})"
-  fixed_networks: Mạng cho mưa và hướng gió có kích thước cố định, nên chỉ tune.search mới thay đổi được chúng.
+  fixed_direction: Mạng cho hướng gió có kích thước cố định, nên chỉ tune.search mới thay đổi được nó.
+  own_rain_network: Với thiết lập ban đầu, và ở mọi lần thử trùng với thiết lập đó, mưa được dự báo bằng một mạng perceptron nhỏ có thiết lập riêng.
   settings:
     network.hidden: Số nơ-ron ẩn
     recurrent.neurons: Số nơ-ron hồi quy

@@ -186,6 +186,7 @@ def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) ->
         ],
         "drift": [asdict(drift) | {"drifted": drift.drifted} for drift in evaluation.drift],
         "training": to_plain(evaluation.logs),
+        "rain_training": to_plain(evaluation.rain_logs),
     }
     return json.dumps(_rounded(summary) | {"settings": to_plain(settings)}, indent=2, ensure_ascii=False) + "\n"
 

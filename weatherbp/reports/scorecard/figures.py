@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from weatherbp.models.methods import method_named
 from weatherbp.nn.trainer import Log
 from weatherbp.reports.charts import Axis, Chart, Font, Style, Text
 from weatherbp.reports.language import Phrases
@@ -36,6 +37,7 @@ from weatherbp.text import capitalised
 from weatherbp.variables import RAIN
 from weatherbp.verification import scores
 from weatherbp.verification.evaluation import BASELINES, Evaluation, error_by
+from weatherbp.verification.importance import SHIFT_DAYS
 from weatherbp.verification.pairs import OURS, MatchedPairs
 
 Variables = list[ScoredVariable]
@@ -57,7 +59,7 @@ def sections(evaluation: Evaluation, record: Record, variables: Variables, setti
         *_error_by_time(pairs, variables, words),
         _importance(evaluation, variables, settings, words),
         *weather_type_sections(evaluation.forecaster, record, settings),
-        *learning_curves(evaluation.logs, words),
+        *learning_curves(evaluation.logs, evaluation.rain_logs, words),
     ]
     worded = []
     for section in found:
@@ -290,27 +292,41 @@ def _importance(evaluation: Evaluation, variables: Variables, settings: Settings
             row_bar(chart, row, rise, OUR_LINE.colour)
         charts[f"importance-{variable.column}"] = chart
     caption = words("importance_caption")
-    if settings.features.anomalies:
+    if not method_named(settings.method).capabilities.corrects_baseline:
+        caption += f" {words('inputs_shifted', days=SHIFT_DAYS)}"
+    elif settings.features.anomalies:
         caption += f" {words('cycles_not_shuffled')}"
     return Section(words("importance_title"), caption, charts)
 
 
-def learning_curves(logs: Sequence[Log], words: Phrases) -> Iterator[Section]:
-    if not any(len(log.training_error) > 1 for log in logs):
-        return
-    # Each array is (network, epoch), and NaN after a network has stopped.
-    training = pd.DataFrame([log.training_error for log in logs])
-    held_out = pd.DataFrame([log.held_out_error for log in logs]).reindex(columns=training.columns)
-    curves = [training.to_numpy(float), held_out.to_numpy(float)]
+def learning_curves(logs: Sequence[Log], rain_logs: Sequence[Log], words: Phrases) -> Iterator[Section]:
     legend = [(words("training"), Style("blue", 2)), (words("held_out"), Style("amber", 2, dashes=(5, 4)))]
+    kinds = [("learning-curves", "loss_title", logs), (f"learning-curves-{RAIN}", "rain_loss_title", rain_logs)]
+    charts = {
+        name: _loss_chart(words(title), own, [style for _, style in legend], words)
+        for name, title, own in kinds
+        if any(len(log.training_error) > 1 for log in own)
+    }
+    if charts:
+        yield Section(
+            words("learning_title"), words("learning_caption"), charts, legend, wide=True, print_size=LANDSCAPE
+        )
+
+
+def _loss_chart(title: str, logs: Sequence[Log], styles: list[Style], words: Phrases) -> Chart:
+    # Each array is (network, epoch), and NaN after a network has stopped.
+    training = pd.DataFrame([pd.Series(log.training_error) for log in logs])
+    held_out = pd.DataFrame([pd.Series(log.held_out_error, dtype=float) for log in logs]).reindex(
+        columns=training.columns
+    )
+    curves = [training.to_numpy(float), held_out.to_numpy(float)]
     epochs = np.arange(training.shape[1])
     # An untrained network's loss can dwarf the rest, so in a long run it does not set the scale.
     first_in_scale = 1 if len(epochs) > 20 else 0
     x = Axis.stepped(0, epochs[-1], (1, 2, 5, 10, 20, 50, 100, 200, 500))
     y = Axis.tight([losses[:, first_in_scale:] for losses in curves])
-    chart = Chart(words("loss_title"), x, y, x_label=words("epoch_axis"), y_label=words("loss_axis"))
-    for losses, (_, style) in zip(curves, legend, strict=True):
+    chart = Chart(title, x, y, x_label=words("epoch_axis"), y_label=words("loss_axis"))
+    for losses, style in zip(curves, styles, strict=True):
         chart.area(epochs, np.fmin.reduce(losses), np.fmax.reduce(losses), style.colour)
         chart.line(epochs, scores.mean(losses), style)
-    charts = {"learning-curves": chart}
-    yield Section(words("learning_title"), words("learning_caption"), charts, legend, wide=True, print_size=LANDSCAPE)
+    return chart

@@ -21,7 +21,10 @@ def model_figures(model: Model, units: Units, language: Language) -> dict[str, F
     spec = model.forecaster.spec
     leads = Leads(spec.leads * spec.step_seconds / 3600, spec.period > 1, words)
     variables = scored_variables(scored_targets(model), units, language)
-    sections = [*_errors(model, variables, leads), *learning_curves(model.forecaster.logs, words)]
+    sections = [
+        *_errors(model, variables, leads),
+        *learning_curves(model.forecaster.logs, model.forecaster.rain_logs, words),
+    ]
     worded = [one._replace(charts={name: words.chart(chart) for name, chart in one.charts.items()}) for one in sections]
     return by_file_name({name: figure for section in worded for name, figure in section.figures().items()})
 

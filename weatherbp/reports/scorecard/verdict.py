@@ -169,13 +169,13 @@ def _against_expected_mae(evaluation: Evaluation, words: Phrases) -> list[str]:
 
 def training_remarks(evaluation: Evaluation, settings: Settings, words: Phrases) -> list[str]:
     """Which rule stopped each network, and what the first network's log has to add."""
-    logs = evaluation.logs
+    logs = evaluation.logs or evaluation.rain_logs
     training = settings.training
     if not logs:
         return [] if evaluation.command == "verify" else [words("the_method", method=settings.method)]
     unusual = [_translated_remark(remark, words) for remark in logs[0].remarks()]
     if not (training.stop_error or training.stop_gradient or training.patience):
-        return [words("ran_to_limit", epochs=training.epochs), *unusual]
+        return [words("ran_to_limit", epochs=len(logs[0].training_error) - 1), *unusual]
     parts = []
     for rule, count in Counter(log.stopped_by for log in logs).most_common():
         epochs = sorted({len(log.training_error) - 1 for log in logs if log.stopped_by == rule})

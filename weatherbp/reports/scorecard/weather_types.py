@@ -33,12 +33,15 @@ ARROW_SIZES = (9, 22)  # In pixels, for a calm and for the strongest mean wind.
 
 def weather_type_sections(forecaster: Forecaster | None, record: Record, settings: Settings) -> Iterator[Section]:
     """The first member's map, with means over the cases of `record`. Any other method has no such sections."""
-    if not (forecaster and forecaster.spec.variables and isinstance(forecaster.members[0], SelfOrganisingMap)):
+    if not forecaster:
         return
     spec = forecaster.spec
+    som = forecaster.rain[0].method if forecaster.rain and not spec.variables else forecaster.members[0]
+    if not (isinstance(som, SelfOrganisingMap) and som.learnt.arrays):
+        return
     words = Phrases(settings.language, "weather_types")
     cases = Cases.at(record.table, subsample(issue_rows(record.table, spec), MOST_CASES), spec)
-    planes = _Planes(forecaster.members[0], cases, words)
+    planes = _Planes(som, cases, words)
     variables = scored_variables(spec.variables, settings.units, settings.language)
     yield Section(
         words("types_title"), words("types_caption"), _marks(planes, variables), by_variable=False, print_size=SQUARE
