@@ -24,7 +24,7 @@ def scores(record: Record) -> dict[str, float]:
     earlier = record.until(index[-1] - pd.Timedelta(days=365))
     rows = np.arange(len(earlier.table), len(index), max(EVERY // record.step, 1))
     forecast = pipeline.forecast(pipeline.train(earlier, settings).model, record, rows[record.reported[rows]])
-    days = daily_frame(forecast, record, settings, settings.rain_at_least).query("lead_days == 1")
+    days = daily_frame(forecast, record, settings).query("lead_days == 1")
     windows, found = Windows.on(days["date"].to_numpy().astype("M8[D]"), record), {}
     for column in (MINIMUM, MAXIMUM):
         source = column if column in forecast.variables else TEMPERATURE

@@ -53,6 +53,12 @@ def test_inspect_shows_each_station_in_its_own_zone(cli, provider):
     assert "America/New_York" in shown and "America/Chicago" in shown
 
 
+def test_the_archive_has_the_threshold_that_a_providers_rain_was_forecast_for(cli, provider):
+    cli("forecast -c all.yaml --set rain_at_least=1 --set archive=archive.csv")
+    headers = [name for name in read("archive.csv") if name.startswith("rain_")]
+    assert headers == [f'{name}_probability {{"at_least_mm": 1.0}}' for name in ("rain_step", "rain_24h", "rain")]
+
+
 def test_fetch_stores_a_run_for_each_place(cli, provider):
     result = cli("fetch -c all.yaml", code=65)
     assert "Stored 2 runs for 2 of 3 stations" in result.stdout and "new failed" in result.stderr

@@ -27,7 +27,7 @@ def settings_with(keys, **changes):
 
 def daily(forecast, record, keys=None, **changes):
     settings = settings_with(keys, **changes) if keys else load_settings(overrides=changes)
-    return daily_frame(forecast, record, settings, 0.2).set_index("date")
+    return daily_frame(forecast, record, settings).set_index("date")
 
 
 def outcomes(record, keys):

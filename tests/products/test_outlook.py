@@ -17,7 +17,7 @@ from weatherbp.stations import read_record
 
 
 def daily(forecast, record, **changes):
-    return days.daily_frame(forecast, record, load_settings(overrides=changes), 0.2).set_index("date")
+    return days.daily_frame(forecast, record, load_settings(overrides=changes)).set_index("date")
 
 
 def clock_times(window, record):

@@ -127,12 +127,13 @@ def _cells(values: np.ndarray, spec: str) -> list[str]:
 def _probabilities(issued: Issued) -> Iterator[tuple[Probability, np.ndarray]]:
     """Each probability of one forecast, by lead."""
     forecast = issued.forecast
-    wet_from = issued.model.wet_from
+    # Where the model learnt another threshold than that of the settings, `issue` has left only the chance of a wet step.
+    wet_from = issued.model.wet_from if forecast.rain is None else issued.settings.rain_at_least
     for name, values in ((STEP_RAIN, forecast.rain_step_chance), (RAIN_24H, forecast.rain)):
         if values is not None:
             yield Probability(name, wet_from), values
     if has_local_days(issued.record, issued.settings):
-        days = probabilities.of_days(forecast, issued.record, issued.settings, wet_from)
+        days = probabilities.of_days(forecast, issued.record, issued.settings)
         for probability, values in days.values:
             yield probability, _by_lead(values, days.dates, forecast)
 

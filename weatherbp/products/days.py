@@ -30,13 +30,12 @@ from weatherbp.variables import (
 Columns = dict[str, Any]
 
 
-def daily_frame(forecast: Forecast, record: Record, settings: Settings, wet_from: float) -> pd.DataFrame:
-    """`wet_from` is the amount in mm whose chance the model learnt."""
-    parts = [day_rows(outlook, settings, wet_from) for outlook in outlooks(forecast, record)]
+def daily_frame(forecast: Forecast, record: Record, settings: Settings) -> pd.DataFrame:
+    parts = [day_rows(outlook, settings) for outlook in outlooks(forecast, record)]
     return pd.concat(parts, ignore_index=True)
 
 
-def day_rows(outlook: Outlook, settings: Settings, wet_from: float) -> pd.DataFrame:
+def day_rows(outlook: Outlook, settings: Settings) -> pd.DataFrame:
     """The index is the row in `outlook`. `complete` is false where hours that have passed have too few readings."""
     forecast = outlook.forecast
     levels = sorted(set(settings.quantiles))
@@ -51,7 +50,7 @@ def day_rows(outlook: Outlook, settings: Settings, wet_from: float) -> pd.DataFr
             columns |= {name: steps[name].to_numpy() for name in _with_quantiles(column, levels)}
     summaries = {} if outlook.daily else {one: _summary(outlook, one, levels) for one in summarised(forecast)}
     columns |= summaries.pop(TEMPERATURE, {})
-    columns |= {f"{name}_probability": values for name, values in outlook.chances(settings, wet_from).items()}
+    columns |= {f"{name}_probability": values for name, values in outlook.chances(settings).items()}
     if forecast.rain_amount is not None:
         columns[RAIN] = outlook.rain_amount()
     if forecast.rain_amount is not None and forecast.rain is not None:

@@ -140,11 +140,11 @@ class Outlook:
         amounts, _ = self._rain_so_far
         return thresholds.is_wet(amounts, threshold)
 
-    def chances(self, settings: Settings, wet_from: float) -> dict[str, np.ndarray]:
+    def chances(self, settings: Settings) -> dict[str, np.ndarray]:
         """The probabilities of frost, rain and the user's events by name, as far as the forecast can give them."""
         chances = {event.name: self.chance(event) for event in thresholds.events(self.forecast, settings)}
         if self.forecast.rain is not None:
-            chances[thresholds.WET] = self.rain(wet_from)
+            chances[thresholds.WET] = self.rain(settings.rain_at_least)
             has_own = any(event.name == thresholds.HEAVY_RAIN for event in settings.events)
             if self.forecast.rain_amount is not None and not has_own:
                 chances[thresholds.HEAVY_RAIN] = self.heavy_rain(settings.heavy_rain_at_least)

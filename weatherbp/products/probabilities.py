@@ -71,17 +71,17 @@ class DayProbabilities(NamedTuple):
     values: list[tuple[Probability, np.ndarray]]
 
 
-def of_days(forecast: Forecast, record: Record, settings: Settings, wet_from: float) -> DayProbabilities:
+def of_days(forecast: Forecast, record: Record, settings: Settings) -> DayProbabilities:
     """The probabilities of frost, rain and the user's events. `forecast` and `record` are on the local clock."""
     definitions: dict[str, Event | float] = {
-        thresholds.WET: wet_from,
+        thresholds.WET: settings.rain_at_least,
         thresholds.HEAVY_RAIN: settings.heavy_rain_at_least,
     }
     definitions |= {event.name: event for event in thresholds.events(forecast, settings)}
     batches = []
     for outlook in outlooks(forecast, record):
         days = [np.searchsorted(forecast.rows, outlook.issue_rows), outlook.dates, outlook.days_ahead]
-        batches.append(pd.DataFrame(outlook.chances(settings, wet_from), days))
+        batches.append(pd.DataFrame(outlook.chances(settings), days))
     table = pd.concat(batches)
     case, dates, days_ahead = (table.index.get_level_values(level).to_numpy() for level in range(3))
     values = [(Probability(name, definitions[name]), table[name].to_numpy()) for name in table]

@@ -70,7 +70,7 @@ def status(issued: Issued) -> Status | ConfigError:
             f"Alerts need the zone of {view.station}, which the data does not state; "
             "set timezone to a name such as Europe/Berlin."
         )
-    chances = view.outlook.chances(settings, settings.rain_at_least)
+    chances = view.outlook.chances(settings)
     risks: dict[str, list[WordedRisk] | None] = dict.fromkeys(alert.event for alert in settings.alerts)
     for event in risks:
         name = alerts.event_name(event, issued)

@@ -104,7 +104,7 @@ def match(
         return []
     fitted = local_record(fitted, settings)
     forecast, record = on_local_clock(forecast, record, settings)
-    days = probabilities.of_days(forecast, record, settings, settings.rain_at_least)
+    days = probabilities.of_days(forecast, record, settings)
     day_folds = None if folds is None else folds[days.case]
     return [pair(one, values, days.dates, days.days_ahead, record, fitted, day_folds) for one, values in days.values]
 

@@ -129,7 +129,7 @@ def conditions(issued: Issued, steps: Columns) -> pd.Categorical:
 
 def by_day(issued: Issued) -> pd.DataFrame:
     """A row for each issue time and local day, in metric units."""
-    return daily_frame(issued.forecast, issued.record, issued.settings, issued.settings.rain_at_least)
+    return daily_frame(issued.forecast, issued.record, issued.settings)
 
 
 def require_days(issued: Issued, days: pd.DataFrame) -> None:

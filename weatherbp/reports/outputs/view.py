@@ -87,7 +87,7 @@ class ForecastView:
         """
         if self.settings.events:
             require_local_days(self.record, self.settings, "the setting events")
-        days = day_rows(self.outlook, self.settings, self.settings.rain_at_least)
+        days = day_rows(self.outlook, self.settings)
         days["date"] = [date.fromisoformat(day) for day in days["date"]]
         if not self.has_days:
             return days[:0]
