@@ -62,6 +62,11 @@ def n_rows(count: SupportsInt) -> str:
     return "1 row" if count == 1 else f"{int(count):,} rows"
 
 
+def as_paragraphs(paragraphs: Iterable[list[str]]) -> str:
+    """Groups of lines as text, with a blank line between those that are not empty."""
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
+
+
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)

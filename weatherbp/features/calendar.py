@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.features.spec import FeatureSpec, standard_offset
-from weatherbp.variables import DAY
+from weatherbp.variables import DAY, YEAR_DAYS
 
-YEAR = 365.2425 * DAY  # the mean Gregorian year, in seconds
+YEAR = YEAR_DAYS * DAY  # seconds
 
 
 def standard_seconds(times: pd.DatetimeIndex, spec: FeatureSpec) -> np.ndarray:

@@ -8,9 +8,8 @@ import pandas as pd
 
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.guidance.runs import Runs, RunValues, step_numbers
-from weatherbp.variables import DAY, HOUR, RAIN, WIND_DIRECTION
+from weatherbp.variables import DAY, HOUR, RAIN, WIND_DIRECTION, YEAR_DAYS
 
-YEAR_DAYS = 365.2425
 AHEAD = 3  # The steps past a valid time over which a run's slope is taken.
 
 

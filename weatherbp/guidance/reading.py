@@ -39,10 +39,9 @@ from weatherbp.stations.selection import same_station
 from weatherbp.stations.sources import NoTableError
 from weatherbp.stations.times import NONE, as_written, parse_times
 from weatherbp.text import files_named
-from weatherbp.variables import DAY, DEWPOINT, HOUR, HUMIDITY, RAIN, TEMPERATURE, UNITS, humidity
+from weatherbp.variables import DAY, DEWPOINT, HUMIDITY, RAIN, TEMPERATURE, UNITS, humidity
 
 LONGEST_RUN_DAYS = 50  # Extended-range forecasts reach 46.
-_LARGEST_OFFSET = 14 * HOUR  # No clock is further ahead of UTC.
 _REPEATED_ROWS = 12  # Two days' columns that agree in this many last rows are taken for one run.
 _RISES_OF_A_TOTAL = 6  # Amounts seldom rise this often without ever falling.
 _PACKING_ERROR = 0.05  # mm. A model's running total may dip by a rounding of its file's numbers.
@@ -159,7 +158,7 @@ class _RunReader:
         with suppress(OSError):
             written = int(Path(table.name).stat().st_mtime)
             if self.record.origin.step_seconds >= DAY or self.record.origin.timezone is None:
-                written += _LARGEST_OFFSET
+                written += zones.MAX_OFFSET
             if valid.min() - DAY <= written < valid.max():
                 return written
         last = last_time(self.record)

@@ -99,7 +99,7 @@ def _design(outlook: Outlook, span: int, threshold: float) -> np.ndarray:
 
     skill = np.exp(-(outlook.leads + found.age) * window.hours / SKILL_HOURS) * ~np.isnan(found.value)
     log_days = np.log(hours / 24)
-    raining = window.observed(RAIN)[outlook.origins, None] >= threshold - 1e-6
+    raining = is_wet(window.observed(RAIN)[outlook.origins, None], threshold)
     inputs = [
         np.ones(1),
         log_days - np.log(threshold / USUAL_THRESHOLD),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from weatherbp.settings import Settings
-from weatherbp.variables import CLOUD, DAY, HUMIDITY, TEMPERATURE, WIND_SPEED
+from weatherbp.variables import CLOUD, DAY, HUMIDITY, TEMPERATURE, WIND_SPEED, YEAR_DAYS
 
 CONDITION = "condition"
 WET_CHANCE = 0.5  # The weather is wet when that is at least as likely as not.
@@ -68,7 +68,7 @@ def daylight(times: pd.DatetimeIndex, settings: Settings, *, local_clock: bool) 
         return np.select([light & local_clock, dark & local_clock], [1, 0], np.nan)
     # The orbit is taken as a circle, which moves sunrise and sunset by up to a quarter of an hour.
     days = times.as_unit("s").asi8 / DAY
-    declination = -TILT * np.cos(2 * np.pi * (days + 10) / 365.2425)  # The solstice is ten days before New Year.
+    declination = -TILT * np.cos(2 * np.pi * (days + 10) / YEAR_DAYS)  # The solstice is ten days before New Year.
     hour_angle = 2 * np.pi * (days % 1 - 0.5) + np.radians(settings.longitude)
     latitude = np.radians(settings.latitude)
     height = np.sin(latitude) * np.sin(declination) + np.cos(latitude) * np.cos(declination) * np.cos(hour_angle)

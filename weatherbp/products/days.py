@@ -1,5 +1,6 @@
 """The table by day: a row for each issue time and whole local day, in metric units."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -47,7 +48,7 @@ def day_rows(outlook: Outlook, settings: Settings) -> pd.DataFrame:
     if outlook.daily:
         steps = forecast.frame(levels)
         for column in sorted(forecast.variables, key=lambda column: column not in (MINIMUM, MAXIMUM)):
-            columns |= {name: steps[name].to_numpy() for name in _with_quantiles(column, levels)}
+            columns |= {name: steps[name].to_numpy() for name in with_quantiles(column, levels)}
     summaries = {} if outlook.daily else {one: _summary(outlook, one, levels) for one in summarised(forecast)}
     columns |= summaries.pop(TEMPERATURE, {})
     columns |= {f"{name}_probability": values for name, values in outlook.chances(settings).items()}
@@ -87,7 +88,7 @@ def _summary(outlook: Outlook, column: str, levels: list[float]) -> Columns:
             scenarios[name] = outlook.extremes(column, outlook.days, lowest=lowest)
     summary: Columns = {}
     for name, values in scenarios.items():
-        summary |= zip(_with_quantiles(name, levels), np.quantile(values, [0.5, *levels], axis=1), strict=True)
+        summary |= zip(with_quantiles(name, levels), np.quantile(values, [0.5, *levels], axis=1), strict=True)
     return summary
 
 
@@ -112,5 +113,6 @@ def _sky(outlook: Outlook, columns: Columns) -> Columns:
     return sky
 
 
-def _with_quantiles(column: str, levels: list[float]) -> list[str]:
+def with_quantiles(column: str, levels: Iterable[float]) -> list[str]:
+    """The names of a column's median and of its quantiles."""
     return [column, *(column + quantile_suffix(level) for level in levels)]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from weatherbp.events import variable_of
 from weatherbp.models.forecast import Forecast
+from weatherbp.models.rain import is_wet
 from weatherbp.products import thresholds
 from weatherbp.products.windows import Windows, is_daily, local_dates, observed
 from weatherbp.settings import Event, Settings
@@ -137,8 +138,7 @@ class Outlook:
 
     def already_wet(self, threshold: float) -> np.ndarray:
         """Whether `threshold` mm had fallen on the day by the issue time."""
-        amounts, _ = self._rain_so_far
-        return thresholds.is_wet(amounts, threshold)
+        return is_wet(self._fallen(), threshold)
 
     def chances(self, settings: Settings) -> dict[str, np.ndarray]:
         """The probabilities of frost, rain and the user's events by name, as far as the forecast can give them."""

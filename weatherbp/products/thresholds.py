@@ -12,6 +12,7 @@ from weatherbp.config import unknown_choice
 from weatherbp.errors import ConfigError
 from weatherbp.events import FEELS_LIKE, Limit, limits, variable_of
 from weatherbp.models.forecast import Forecast
+from weatherbp.models.rain import is_wet
 from weatherbp.products.caveats import Caveat
 from weatherbp.products.comfort import feels_like
 from weatherbp.products.windows import Windows, is_daily, observed
@@ -143,7 +144,7 @@ def outcomes(event: Event | float, dates: np.ndarray, record: Record) -> np.ndar
     """
     if not isinstance(event, Event):
         amounts, enough = Windows.of_rain(dates, record).readings(observed(record, RAIN))
-        return np.where(enough, is_wet(amounts, event), np.nan)
+        return np.where(enough, is_wet(np.nansum(amounts, axis=1), event), np.nan)
     if _needs_finer_steps(event, record.step):
         return np.full(len(dates), np.nan)
     windows = windows_of(event, dates, record)
@@ -156,11 +157,6 @@ def outcomes(event: Event | float, dates: np.ndarray, record: Record) -> np.ndar
         gaps = ~known & (np.arange(known.shape[1]) < lengths[:, None])
         decided &= happened == (spell_starts((met | gaps).T, steps) != NEVER)
     return np.where(decided, happened, np.nan)
-
-
-def is_wet(amounts: np.ndarray, threshold: float) -> np.ndarray:
-    """Whether the rain of each row of steps comes to `threshold` mm."""
-    return np.nansum(amounts, axis=1) >= threshold - _ROUNDING
 
 
 def _observed(record: Record, column: str) -> np.ndarray:

@@ -10,11 +10,10 @@ from weatherbp.errors import ConfigError
 from weatherbp.models.forecast import Forecast
 from weatherbp.settings import Settings
 from weatherbp.stations import Record, zone_notices
-from weatherbp.variables import TEMPERATURE
+from weatherbp.variables import DEGREES_AN_HOUR, TEMPERATURE
 
 WHOLE_DAY = ("00:00", "24:00")
 MOST_MISSING = 1 / 8  # With more of its steps missing (three hours of a day), a window may have lost its extreme.
-DEGREES_AN_HOUR = 15  # of longitude, by which the sun moves
 
 
 def is_daily(step: pd.Timedelta) -> bool:

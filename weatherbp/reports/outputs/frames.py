@@ -10,10 +10,9 @@ import pandas as pd
 
 from weatherbp.errors import ConfigError
 from weatherbp.events import FEELS_LIKE
-from weatherbp.models.forecast import quantile_suffix
 from weatherbp.products.comfort import feels_like
 from weatherbp.products.condition import CONDITION, POURING, SHOWER, SHOWER_CHANCE, WET_CHANCE, condition, daylight
-from weatherbp.products.days import daily_frame
+from weatherbp.products.days import daily_frame, with_quantiles
 from weatherbp.products.issuing import Issued
 from weatherbp.products.windows import has_local_days, is_daily, require_local_days
 from weatherbp.reports.outputs.units import OutputUnits
@@ -109,8 +108,8 @@ def by_step(issued: Issued) -> pd.DataFrame:
             columns[column] = values.ravel()
     if CONDITION not in columns and {STEP_CHANCE, CLOUD, WIND_SPEED} & set(columns):
         columns[CONDITION] = conditions(issued, columns)
-    suffixes = ["", *map(quantile_suffix, sorted(issued.settings.quantiles))]
-    ordered = [column + suffix for column in STEP_COLUMNS for suffix in suffixes if column + suffix in columns]
+    levels = sorted(issued.settings.quantiles)
+    ordered = [name for column in STEP_COLUMNS for name in with_quantiles(column, levels) if name in columns]
     return pd.DataFrame({name: columns[name] for name in (*ordered, *columns)}, copy=False)
 
 

@@ -16,7 +16,7 @@ from weatherbp.reports.stack import merged_order
 from weatherbp.reports.tables import Column, Table
 from weatherbp.reports.terminal_tables import WIDTH, fitted, shortened, wrapped
 from weatherbp.settings import Language
-from weatherbp.text import ABSENT, printable
+from weatherbp.text import ABSENT, as_paragraphs, printable
 
 
 class DayAtRisk(NamedTuple):
@@ -49,7 +49,7 @@ class Network:
             groups = [list(group) for _, group in groupby(columns, lambda column: column.group)]
             paragraphs += [replace(part, subheadings=whole.subheadings).lines() for part in fitted(names, groups)]
         paragraphs.append(_wrapped([*self._table_notes(), *(self.notes() if with_notes else ()), *self.footnotes]))
-        return _joined(paragraphs)
+        return as_paragraphs(paragraphs)
 
     def bulletin(self) -> str:
         paragraphs = [[self.title, self.dateline, *self.alarms()], self._risk_lines(), self.notes()]
@@ -57,7 +57,7 @@ class Network:
             heading = [one.station, "-" * min(len(one.station), WIDTH), one.dateline]
             warnings = one.warnings if one.urgent else []
             paragraphs.append([*heading, *warnings, *(line for lines in one.paragraphs for line in lines)])
-        return _joined([*paragraphs, self.footnotes])
+        return as_paragraphs([*paragraphs, self.footnotes])
 
     def page(self, *, live: bool) -> str:
         """One page that needs no other file."""
@@ -165,7 +165,3 @@ def _listed(stations: list[Summary]) -> str:
 
 def _wrapped(lines: list[str]) -> list[str]:
     return wrapped(lines, indent="    ")
-
-
-def _joined(paragraphs: list[list[str]]) -> str:
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"

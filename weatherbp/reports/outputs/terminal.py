@@ -16,7 +16,7 @@ from weatherbp.reports.outputs.view import ForecastView
 from weatherbp.reports.outputs.wording import NEGLIGIBLE
 from weatherbp.reports.tables import Column, Rows, Table, long_table
 from weatherbp.reports.terminal_tables import fitted
-from weatherbp.text import percent
+from weatherbp.text import as_paragraphs, percent
 from weatherbp.variables import (
     CLOUD,
     DEWPOINT,
@@ -56,8 +56,7 @@ def terminal_page(issued: Issued, daily: bool) -> Iterable[bytes]:
     elif any("MAE" in table.header for table in tables):
         paragraphs.append(SCORES_NOTE)
     paragraphs.append(view.credits)
-    text = "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
-    return [text.encode("utf-8", "replace")]
+    return [as_paragraphs(paragraphs).encode("utf-8", "replace")]
 
 
 def _hindcast_rows(issued: Issued, daily: bool) -> Iterator[Rows]:

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from weatherbp.models.forecast import quantile_suffix
 from weatherbp.products import freshness, thresholds
 from weatherbp.products.caveats import Caveat
-from weatherbp.products.days import day_rows, extreme_variable, summarised
+from weatherbp.products.days import day_rows, extreme_variable, summarised, with_quantiles
 from weatherbp.products.issuing import Issued
 from weatherbp.products.outlook import Outlook
 from weatherbp.products.windows import has_local_days, require_local_days
@@ -73,7 +72,7 @@ class ForecastView:
 
     def with_band(self, column: str) -> list[str]:
         """The names of a variable's median and of its band's two ends, in `steps` or `days`."""
-        return [column, *(column + quantile_suffix(level) for level in self.band)]
+        return with_quantiles(column, self.band)
 
     @cached_property
     def steps(self) -> pd.DataFrame:

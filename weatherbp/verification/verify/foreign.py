@@ -21,6 +21,7 @@ from weatherbp.stations import Record, columns, sources, units
 from weatherbp.stations.names import fold, recognise, role_of, squash
 from weatherbp.stations.readers import RawTable
 from weatherbp.stations.times import NONE, Times
+from weatherbp.stations.zones import MAX_OFFSET
 from weatherbp.text import first_few
 from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, TEMPERATURE, UNITS, VARIABLES
 from weatherbp.verification.verify import cells
@@ -28,7 +29,6 @@ from weatherbp.verification.verify.forecasts import Forecasts, ReadAs, in_order,
 
 NOON = 12 * HOUR  # A forecast with no hour of issue is taken to be from midday, which is at most half a day out.
 _TEMPERATURES = (TEMPERATURE, MINIMUM, MAXIMUM)
-_LARGEST_OFFSET = 14 * HOUR  # Two columns of times that differ by no more may be one time on two clocks.
 
 # These match a header without its accents. The first two match its words, and the others all of it run together.
 _FORECAST_WORDS = re.compile(
@@ -257,7 +257,7 @@ def _valid_and_issued(
         ahead = np.median(valid.wall - issued.wall)
         if ahead < 0:
             valid, issued = issued, valid
-        if abs(ahead) <= _LARGEST_OFFSET:
+        if abs(ahead) <= MAX_OFFSET:  # The two may be one time on two clocks.
             issued = None
     if lead is not None and not (valid and issued):
         given = valid or issued
