@@ -1,6 +1,5 @@
 import logging
 import pickle
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,7 +16,6 @@ from weatherbp import config
 from weatherbp.models.storage import load_model
 from weatherbp.products import alerts
 from weatherbp.products.outlook import Outlook
-from weatherbp.reports.alerts import phrases
 from weatherbp.workflows import destinations
 
 FORECAST = "forecast -c station.yaml -q"
@@ -63,15 +61,6 @@ def test_messages_follow_the_language_and_the_units(cli, at, inbox):
     (message,) = inbox.take()
     assert message["title"] == "Trạm station: cảnh báo băng giá đêm Thứ Sáu (trên 95%)"
     assert "Từ 18:00 Thứ Sáu 20/10 đến 09:00 Thứ Bảy 21/10: Băng giá (nhiệt độ dưới 104,0 °F)" in message["message"]
-
-
-def test_every_language_has_the_same_phrases():
-    def fields(tree):
-        if isinstance(tree, dict):
-            return {key: fields(value) for key, value in tree.items()}
-        return sorted(re.findall(r"{(\w+)}", tree))
-
-    assert fields(phrases()["vi"]) == fields(phrases()["en"])
 
 
 def test_each_night_is_told_once(cli, at, inbox):

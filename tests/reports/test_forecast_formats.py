@@ -5,7 +5,6 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
-from string import Formatter
 from xml.etree import ElementTree
 
 import numpy as np
@@ -20,7 +19,7 @@ from tests.backyard import fit, save, set_clock, weather
 from weatherbp.models.storage import save_model
 from weatherbp.reports.outputs import frames
 from weatherbp.reports.outputs.units import OutputUnits
-from weatherbp.reports.outputs.wording import Words, phrases
+from weatherbp.reports.outputs.wording import Words
 from weatherbp.variables import dewpoint
 
 HOUR = pd.Timedelta(hours=1)
@@ -185,15 +184,6 @@ def test_the_coming_night(cli, table, time, date):
 )
 def test_a_chance_in_words(probability, sentence):
     assert Words("en", OutputUnits("metric")).chance("frost", probability) == f"Frost is {sentence}."
-
-
-def test_every_language_has_the_same_phrases():
-    def shape(value):
-        if isinstance(value, dict):
-            return {key: shape(item) for key, item in value.items()}
-        return len(value) if isinstance(value, list) else {field for _, field, *_ in Formatter().parse(value) if field}
-
-    assert shape(phrases()["vi"]) == shape(phrases()["en"])
 
 
 def test_home_assistant_gets_only_keys_that_it_knows(cli, table):

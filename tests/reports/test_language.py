@@ -11,7 +11,7 @@ from weatherbp import reports
 from weatherbp.reports.charts import Axis, Chart
 from weatherbp.reports.language import Phrases, phrase_file
 
-FILES = sorted(path.name for path in Path(reports.__file__).with_name("phrases").iterdir())
+FILES = sorted(path.stem for path in Path(reports.__file__).with_name("phrases").iterdir())
 
 
 def shape(value):
@@ -24,7 +24,7 @@ def shape(value):
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_language_has_the_same_phrases(name):
-    phrases = phrase_file(f"phrases/{name}")
+    phrases = phrase_file(name)
     assert shape(phrases["vi"]) == shape(phrases["en"])
 
 
@@ -47,7 +47,7 @@ def test_each_translated_notice_is_one_that_the_code_writes():
                 written.add(node.value)
     # The remark on merged rows may end in a hint.
     written |= {text.removesuffix("{}") for text in written if isinstance(text, str)}
-    notices = phrase_file("phrases/notices.yaml")["en"]
+    notices = phrase_file("notices")["en"]
     assert [key for key, text in notices.items() if re.sub(r"{\w+}", "{}", text) not in written] == []
 
 

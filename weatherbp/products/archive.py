@@ -127,7 +127,7 @@ def _cells(values: np.ndarray, spec: str) -> list[str]:
 def _probabilities(issued: Issued) -> Iterator[tuple[Probability, np.ndarray]]:
     """Each probability of one forecast, by lead."""
     forecast = issued.forecast
-    # Where the model learnt another threshold than that of the settings, `issue` has left only the chance of a wet step.
+    # Where the model learnt another threshold than that of the settings, only its chance of a wet step is left.
     wet_from = issued.model.wet_from if forecast.rain is None else issued.settings.rain_at_least
     for name, values in ((STEP_RAIN, forecast.rain_step_chance), (RAIN_24H, forecast.rain)):
         if values is not None:

@@ -10,7 +10,7 @@ from weatherbp.variables import VARIABLES
 
 @dataclass(frozen=True)
 class Caveat:
-    """`kind` is both its code for programs and the key of its sentence in `reports/outputs/phrases.yaml`.
+    """`kind` is both its code for programs and the key of its sentence in `reports/phrases/forecast.yaml`.
 
     - `subject` is the column or the name that it is about, if any.
     - `notice` says it on standard error, with the remedy.

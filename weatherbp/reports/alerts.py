@@ -1,20 +1,17 @@
 """What alerts say of a station, in the settings' language and units."""
 
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from weatherbp.config import parse_yaml
 from weatherbp.errors import ConfigError
 from weatherbp.products import alerts, freshness, thresholds
 from weatherbp.products.alerts import Risk
 from weatherbp.products.freshness import LastReading
 from weatherbp.products.issuing import Issued
+from weatherbp.reports.language import Phrasebook
 from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.reports.outputs.view import ForecastView
 from weatherbp.reports.outputs.wording import Words
@@ -55,12 +52,6 @@ class Status:
     footer: str = ""
 
 
-@cache
-def phrases() -> dict[str, dict[str, Any]]:
-    path = Path(__file__).with_name("alert_phrases.yaml")
-    return dict(parse_yaml(path.read_bytes(), path.name))
-
-
 def status(issued: Issued) -> Status | ConfigError:
     """The error is for a station whose clock is unknown. It is returned, so that it holds up no output."""
     view = ForecastView(issued)
@@ -89,31 +80,31 @@ def risk_message(
 
     A phone may show only the title, and news of two nights can come in one evening. So the title names its window.
     """
-    own = phrases()[settings.language]
-    title = own["titles"][_title_key(change, risk, _is_own(event, settings))].format(
+    own = Phrasebook(settings.language, "alerts")
+    title = own.phrases["titles"][_title_key(change, risk, _is_own(event, settings))].format(
         station=printable(status.reading.station),
         name=_name(event, settings),
         when=risk.when,
         share=Words(settings.language, OutputUnits(settings.units)).share(risk.chance),
     )
-    body = "\n".join([risk.text, own["least"].format(share=percent(least)), status.footer])
+    body = "\n".join([risk.text, own("least", share=percent(least)), status.footer])
     return Message(title, body, urgent=change != "passed")
 
 
 def station_message(kind: str, reading: LastReading, settings: Settings, event: str = "") -> Message:
     """That a station is `silent`, `failing` or has `resumed`, or that its forecast is `lacking` an event."""
-    own = phrases()[settings.language]
+    own = Phrasebook(settings.language, "alerts")
     words = Words(settings.language, OutputUnits(settings.units))
     fields = {
         "station": printable(reading.station),
         "name": _name(event, settings),
         "moment": words.moment(pd.Timestamp(reading.time), pd.Timedelta(seconds=reading.step_seconds)),
     }
-    return Message(own["titles"][kind].format(**fields), own[kind].format(**fields), urgent=kind != "resumed")
+    return Message(own.phrases["titles"][kind].format(**fields), own(kind, **fields), urgent=kind != "resumed")
 
 
 def _is_own(event: str, settings: Settings) -> bool:
-    return event not in phrases()[settings.language]["names"]
+    return event not in Phrasebook(settings.language, "alerts").phrases["names"]
 
 
 def _title_key(change: alerts.Change, risk: WordedRisk, is_own: bool) -> str:
@@ -126,24 +117,24 @@ def _title_key(change: alerts.Change, risk: WordedRisk, is_own: bool) -> str:
 def _worded(view: ForecastView, event: str, risk: Risk) -> WordedRisk:
     when = view.words.weekday(risk.start)
     if risk.event and risk.event.passes_midnight:
-        when = phrases()[view.settings.language]["night"].format(weekday=when)
+        when = Phrasebook(view.settings.language, "alerts")("night", weekday=when)
     text = _text(view, event, risk)
     return WordedRisk(risk.start.timestamp(), risk.end.timestamp(), risk.chance, risk.happened, when, text)
 
 
 def _name(event: str, settings: Settings) -> str:
-    return str(phrases()[settings.language]["names"].get(event, event.replace("_", " ")))
+    return str(Phrasebook(settings.language, "alerts").phrases["names"].get(event, event.replace("_", " ")))
 
 
 def _text(view: ForecastView, event: str, risk: Risk) -> str:
     """When, what and how likely, with the threshold."""
     words = view.words
-    own = phrases()[view.settings.language]
+    own = Phrasebook(view.settings.language, "alerts")
     if risk.event:
         threshold = words.event(structs.replace(risk.event, start="00:00", end="24:00"))  # The hours are said apart.
     else:
-        threshold = own["rain_from"].format(amount=words.amount(RAIN, risk.rain_from))
-    subject = own["defined"].format(name=_name(event, view.settings), threshold=threshold)
+        threshold = own("rain_from", amount=words.amount(RAIN, risk.rain_from))
+    subject = own("defined", name=_name(event, view.settings), threshold=threshold)
     day = view.outlook.dates[risk.row].item()
     start = words.start(view.outlook.start(risk.event)[risk.row], day, view.record.step) if risk.event else ""
     if not risk.happened:
@@ -159,12 +150,12 @@ def _text(view: ForecastView, event: str, risk: Risk) -> str:
     return f"{_when(words, own, risk)}: {' '.join(sentences)}"
 
 
-def _when(words: Words, own: dict[str, Any], risk: Risk) -> str:
+def _when(words: Words, own: Phrasebook, risk: Risk) -> str:
     """A message may be read the next day, so it names dates and never says tonight."""
     day = words.day(risk.start)
     event = risk.event
     if event is None or event.all_day:
         return day
     if event.passes_midnight:
-        return str(own["window"].format(first_day=day, start=event.start, last_day=words.day(risk.end), end=event.end))
-    return str(own["hours"].format(day=day, start=event.start, end=event.end))
+        return own("window", first_day=day, start=event.start, last_day=words.day(risk.end), end=event.end)
+    return own("hours", day=day, start=event.start, end=event.end)

@@ -1,8 +1,8 @@
 """Text in the language that the `language` setting names.
 
-Phrases are data. A YAML file has a section for each language, and every section has the same keys and {fields}. Each
-report has such a file in `phrases/`, beside `common.yaml`, which serves them all. What the packages before this one
-say is in English, and `notices.yaml` translates it.
+Phrases are data. A YAML file has a section for each language, and every section has the same keys and {fields}. The
+forecast, the alerts and each report have such a file in `phrases/`, and `common.yaml` serves every report. What the
+packages before this one say is in English, and `notices.yaml` translates it.
 """
 
 import re
@@ -24,21 +24,31 @@ if TYPE_CHECKING:
 
 @cache
 def phrase_file(name: str) -> dict[str, dict[str, Any]]:
-    """The phrases, by language, of a file whose path is relative to this package."""
-    return dict(yaml_table(name, Path(__file__).parent))
+    """The phrases, by language, of the file of this name in `phrases/`."""
+    return dict(yaml_table(f"{name}.yaml", Path(__file__).with_name("phrases")))
 
 
-class Phrases:
-    """Calling it fills in a phrase of `phrases/common.yaml`, or of one of the files there that `reports` name."""
+class Phrasebook:
+    """One language's phrases, from the files of some `names`. Calling it fills one in."""
 
-    def __init__(self, language: Language, *reports: str) -> None:
+    def __init__(self, language: Language, *names: str) -> None:
         self.language = language
         self.phrases: dict[str, Any] = {}
-        for report in ("common", *reports):
-            self.phrases |= phrase_file(f"phrases/{report}.yaml")[language]
+        for name in names:
+            self.phrases |= phrase_file(name)[language]
 
     def __call__(self, key: str, /, **fields: object) -> str:
         return str(self.phrases[key].format(**fields))
+
+    def listed(self, items: list[str]) -> str:
+        return self("and", first=", ".join(items[:-1]), last=items[-1]) if len(items) > 1 else items[0]
+
+
+class Phrases(Phrasebook):
+    """The wording of reports: the common phrases, and those of the named `reports`."""
+
+    def __init__(self, language: Language, *reports: str) -> None:
+        super().__init__(language, "common", *reports)
 
     def term(self, group: str, name: str) -> str:
         """What a name in a group such as `methods` is called. One that the group lacks, such as a user's, stays."""
@@ -49,7 +59,7 @@ class Phrases:
         variable = VARIABLES[column]
         if self.language == "en" or column not in VARIABLES:
             return printable(variable.label)
-        return str(phrase_file("outputs/phrases.yaml")[self.language]["labels"].get(variable.name, variable.label))
+        return str(phrase_file("forecast")[self.language]["labels"].get(variable.name, variable.label))
 
     def translated(self, english: str) -> str:
         """A notice or a name from another package, with its fields translated too. Unknown text stays as it is."""
@@ -60,7 +70,7 @@ class Phrases:
                 return self.label(column)
         if re.fullmatch(r"-?\d[\d,]*(\.\d+)?(e[-+]\d+)?%?", english):
             return self._with_separators(english)
-        notices = phrase_file("phrases/notices.yaml")
+        notices = phrase_file("notices")
         for key, template in notices["en"].items():
             found = re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(template)), english)
             if found:
@@ -89,9 +99,6 @@ class Phrases:
 
     def date(self, day: date) -> str:
         return day.strftime(self.phrases["date_format"])
-
-    def listed(self, items: list[str]) -> str:
-        return self("and", first=", ".join(items[:-1]), last=items[-1]) if len(items) > 1 else items[0]
 
     def chart(self, chart: "Chart") -> "Chart":
         """The chart with this language's decimal mark in those of its ticks that are numbers."""

@@ -9,9 +9,8 @@ import msgspec
 
 from weatherbp.products.thresholds import FROST
 from weatherbp.reports import fill_template
-from weatherbp.reports.language import Phrases
+from weatherbp.reports.language import Phrasebook, Phrases
 from weatherbp.reports.outputs.summary import LEAST_RISK, Risk, Summary
-from weatherbp.reports.outputs.wording import phrases
 from weatherbp.reports.stack import merged_order
 from weatherbp.reports.tables import Column, Table
 from weatherbp.reports.terminal_tables import WIDTH, fitted, shortened, wrapped
@@ -84,7 +83,7 @@ class Network:
         for one in self.stations:
             for title, risks in one.risks.items():
                 found.setdefault(title, []).extend((risk, one) for risk in risks)
-        frost = phrases()[self.words.language][FROST]
+        frost = Phrasebook(self.words.language, "forecast")(FROST)
         titles = sorted(found, key=lambda title: title != frost)
         return {title: list(_days_at_risk(found[title])) for title in titles}
 

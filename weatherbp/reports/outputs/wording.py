@@ -2,14 +2,13 @@
 
 from bisect import bisect
 from datetime import date, timedelta
-from typing import Any
 
 import pandas as pd
 
 from weatherbp.events import Limit, limits
 from weatherbp.products.freshness import TIME_UNITS
 from weatherbp.products.windows import is_daily
-from weatherbp.reports.language import phrase_file
+from weatherbp.reports.language import Phrasebook
 from weatherbp.reports.outputs.units import OutputUnits
 from weatherbp.settings import Event, Language
 from weatherbp.text import ABSENT, capitalised, number, percent, printable, with_symbol
@@ -18,23 +17,16 @@ NEGLIGIBLE = 0.05  # Chances are rounded to 5%, so a smaller one has no figure o
 LIKELIHOOD_STEPS = (0.3, 0.6)  # Here "unlikely" gives way to "possible", and that to "likely".
 
 
-def phrases() -> dict[str, dict[str, Any]]:
-    return phrase_file("outputs/phrases.yaml")
-
-
 def rounded_chance(probability: float) -> float:
     return round(probability * 20) / 20
 
 
-class Words:
-    """Calling it fills in a phrase of phrases.yaml. Its methods take values in metric units."""
+class Words(Phrasebook):
+    """The wording of a forecast. Its methods take values in metric units."""
 
     def __init__(self, language: Language, units: OutputUnits) -> None:
-        self.phrases = phrases()[language]
+        super().__init__(language, "forecast")
         self.units = units
-
-    def __call__(self, key: str, /, **fields: object) -> str:
-        return str(self.phrases[key].format(**fields))
 
     def label(self, column: str) -> str:
         """What a column is called in a sentence. One that has no phrase goes by its variable's own label."""
@@ -140,9 +132,6 @@ class Words:
         if event.all_day:
             return text
         return self("overnight" if event.passes_midnight else "window", event=text, start=event.start, end=event.end)
-
-    def listed(self, items: list[str]) -> str:
-        return self("and", first=", ".join(items[:-1]), last=items[-1]) if len(items) > 1 else items[0]
 
     def _limit(self, limit: Limit) -> str:
         unit = self.units.unit(limit.column)

@@ -1,4 +1,4 @@
-# What alerts say, by language, beside the phrases in outputs/phrases.yaml. Every language has the same keys and {fields}.
+# What alerts say, by language, beside the phrases in forecast.yaml. Every language has the same keys and {fields}.
 
 en:
   names: {frost: frost, night_frost: frost, rain: rain, heavy_rain: heavy rain}
