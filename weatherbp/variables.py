@@ -12,7 +12,6 @@ import numpy as np
 HOUR = 3600  # seconds
 DAY = 24 * HOUR
 YEAR_DAYS = 365.2425  # the mean Gregorian year
-DEGREES_AN_HOUR = 15  # of longitude, by which the sun moves
 
 
 @dataclass(frozen=True)

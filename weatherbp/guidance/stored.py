@@ -12,7 +12,7 @@ from weatherbp.guidance.store import Store
 from weatherbp.settings import Settings
 from weatherbp.stations import zones
 from weatherbp.stations.record import Record
-from weatherbp.variables import DAY, DEGREES_AN_HOUR, HOUR, VARIABLES
+from weatherbp.variables import DAY, VARIABLES
 
 LIVE_DAYS = 60  # A live forecast learns from the runs of this many days, so its cost does not grow with the store.
 # Four runs a day stay under this number. Of hourly ones, which differ little, all but the newest are thinned to it.
@@ -72,5 +72,5 @@ def _on_clock(instants: np.ndarray, record: Record, settings: Settings) -> np.nd
     """Daily rows are dated by the station's clock. Where its zone is unknown, the sun's hour stands in."""
     if record.origin.step_seconds < DAY:
         return instants
-    zone = record.origin.timezone or zones.fixed(round((settings.longitude or 0) / DEGREES_AN_HOUR) * HOUR)
+    zone = record.origin.timezone or zones.solar(settings.longitude or 0)
     return zones.to_wall(instants, zone)

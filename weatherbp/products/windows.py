@@ -1,7 +1,6 @@
 """Stretches of the local clock on given dates, as positions in a record's table."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -9,8 +8,8 @@ import pandas as pd
 from weatherbp.errors import ConfigError
 from weatherbp.models.forecast import Forecast
 from weatherbp.settings import Settings
-from weatherbp.stations import Record, zone_notices
-from weatherbp.variables import DEGREES_AN_HOUR, TEMPERATURE
+from weatherbp.stations import Record, zone_notices, zones
+from weatherbp.variables import TEMPERATURE
 
 WHOLE_DAY = ("00:00", "24:00")
 MOST_MISSING = 1 / 8  # With more of its steps missing (three hours of a day), a window may have lost its extreme.
@@ -49,8 +48,7 @@ def local_record(record: Record, settings: Settings) -> Record:
     """`record` in mean solar time, to the nearest hour, where only the longitude tells the station's clock."""
     if settings.longitude is None or settings.timezone or record.origin.timezone != "UTC" or is_daily(record.step):
         return record
-    zone = timezone(timedelta(hours=round(settings.longitude / DEGREES_AN_HOUR)))
-    return replace(record, table=record.table.tz_convert(zone))
+    return replace(record, table=record.table.tz_convert(zones.zone(zones.solar(settings.longitude))))
 
 
 @dataclass(frozen=True)
