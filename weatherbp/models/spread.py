@@ -184,9 +184,14 @@ def _shrunk_factor(found: np.ndarray, prior: np.ndarray | float, days: int) -> n
     return np.maximum(weight * found + (1 - weight) * prior, 1e-3).astype(np.float32)
 
 
+def logistic_quantiles(levels: np.ndarray) -> np.ndarray:
+    """The usual shape of errors: the logistic distribution, scaled to −1 at 10% and 1 at 90%."""
+    return np.log(levels / (1 - levels)) / np.log(UPPER_LEVEL / (1 - UPPER_LEVEL))
+
+
 def _standard_quantiles(errors: np.ndarray, days: int) -> np.ndarray:
     """One variable's quantiles at LEVELS, scaled to −1 at 10%, 0 at the median and 1 at 90%."""
-    logistic = np.log(LEVELS / (1 - LEVELS)) / np.log(UPPER_LEVEL / (1 - UPPER_LEVEL))
+    logistic = logistic_quantiles(LEVELS)
     errors = errors[~np.isnan(errors)]
     if not len(errors):
         return logistic

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import structs
 
 from weatherbp.models.forecast import ErrorShape, Forecast, RainShape
-from weatherbp.nn.losses import UPPER_LEVEL
+from weatherbp.models.spread import logistic_quantiles
 from weatherbp.variables import RAIN, VARIABLES, WIND_GUST, WIND_SPEED
 
 # An added variable's errors are a sum of two parts. Each has a share of the variance, and the hours in which its
@@ -22,7 +22,7 @@ def extended_shape(history: Forecast, forecast: Forecast, wet_from: float) -> Er
     scenarios, reach, _ = shape.ranks.shape
     turn = np.arange(len(forecast.leads)) % max(2 * reach - 2, 1)
     places = np.minimum(turn, 2 * reach - 2 - turn)
-    logistic = np.log(shape.levels / (1 - shape.levels)) / np.log(UPPER_LEVEL / (1 - UPPER_LEVEL))
+    logistic = logistic_quantiles(shape.levels)
 
     def ranks(variable: str) -> np.ndarray:
         if variable in history.variables:

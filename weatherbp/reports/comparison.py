@@ -24,8 +24,7 @@ from weatherbp.variables import RAIN, WIND_DIRECTION
 from weatherbp.verification import scores
 from weatherbp.verification.comparison import Comparison
 from weatherbp.verification.entries import as_pairs, model_changes
-from weatherbp.verification.evaluation import BASELINES
-from weatherbp.verification.pairs import OURS
+from weatherbp.verification.pairs import BASELINES, OURS
 from weatherbp.verification.significance import LEVEL
 
 RANKING = "comparison.csv"

@@ -27,8 +27,8 @@ from weatherbp.stations import Record
 from weatherbp.text import first_few
 from weatherbp.variables import RAIN, VARIABLES
 from weatherbp.verification import bootstrap, folds, scores, significance, trials
-from weatherbp.verification.evaluation import BASELINES, Evaluation
-from weatherbp.verification.pairs import OURS, MatchedPairs, main_score, wet_steps
+from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.pairs import BASELINES, OURS, MatchedPairs, main_score
 
 BAND = (0.1, 0.9)  # Every entry's band is scored at these levels, whatever quantiles it would write.
 ALL_LEADS = "all"
@@ -173,7 +173,7 @@ class Comparison:
         A variable that never changed, such as the rain of a dry spell, has nothing to rank by and is left out.
         """
         pairs = self.pairs
-        starts = bootstrap.block_starts(pairs.rows, len(pairs.lead_hours), pairs.steps_a_day)
+        starts = pairs.block_starts
         own = {label: result.evaluation.pairs for label, result in self.results.items()}
         counts = bootstrap.by_block(~np.isnan(pairs.observed), starts)
         sums = {label: bootstrap.by_block(one.losses(), starts) for label, one in own.items()}
@@ -182,8 +182,7 @@ class Comparison:
                 continue
             yield variable, main_score(variable), counts[..., index], {name: sums[name][..., index] for name in own}
             if variable == RAIN and all(one.wet_chances for one in own.values()):
-                wet = wet_steps(pairs.observed[..., index], pairs.wet_from)
-                briers = {name: bootstrap.by_block((own[name].wet_chances[OURS] - wet) ** 2, starts) for name in own}
+                briers = {name: bootstrap.by_block(one.wet_step_losses(), starts) for name, one in own.items()}
                 yield variable, "brier", counts[..., index], briers
 
 

@@ -20,7 +20,7 @@ from weatherbp.products.windows import require_local_days
 from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record, zone_notices
-from weatherbp.verification import bootstrap, events, folds, references
+from weatherbp.verification import events, folds, references
 from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.importance import importance, permutation_errors
 from weatherbp.verification.pairs import MatchedPairs
@@ -78,7 +78,7 @@ def crossval(record: Record, settings: Settings, progress: Progress | None = Non
 
         results: list[_FoldResult] = list(mapper(score, all_folds[::-1]))[::-1]
     pairs = MatchedPairs.join([result.pairs for result in results], spec.targets)
-    totals = Totals.of(pairs, bootstrap.block_starts(pairs.rows, len(pairs.lead_hours), pairs.steps_a_day))
+    totals = Totals.of(pairs, pairs.block_starts)
     skill, skill_by_lead = totals.skill_intervals(settings.seed)
     permuted = [result.permutation_errors for result in results if result.permutation_errors is not None]
     return Evaluation(

@@ -13,7 +13,7 @@ from weatherbp.models.methods import METHODS, method_named
 from weatherbp.settings import Settings
 from weatherbp.stations.places import with_place
 from weatherbp.text import printable
-from weatherbp.verification.evaluation import BASELINES
+from weatherbp.verification.pairs import BASELINES
 
 DEFAULT = "default"  # The word for the settings that no config has changed.
 MOST_ENTRIES = 20  # Every pair is tested, and with more the adjustment would leave little significant.

@@ -13,12 +13,10 @@ from weatherbp.verification import scores
 from weatherbp.verification.bootstrap import Interval
 from weatherbp.verification.drift import Drift
 from weatherbp.verification.events import AlertScore, EventPairs
-from weatherbp.verification.pairs import BASELINES, OURS, MatchedPairs
+from weatherbp.verification.pairs import OURS, MatchedPairs
 from weatherbp.verification.rivals import HeadToHead, compare
 from weatherbp.verification.scores import Scores
 from weatherbp.verification.totals import Totals, fold_names
-
-__all__ = ["BASELINES", "Evaluation", "error_by"]
 
 
 @dataclass(frozen=True)

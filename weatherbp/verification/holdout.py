@@ -17,8 +17,8 @@ from weatherbp.settings import Settings
 from weatherbp.splits import subsample
 from weatherbp.stations import Record
 from weatherbp.verification import drift, events, references, scores
-from weatherbp.verification.evaluation import BASELINES, Evaluation
-from weatherbp.verification.pairs import MatchedPairs, main_score
+from weatherbp.verification.evaluation import Evaluation
+from weatherbp.verification.pairs import BASELINES, MatchedPairs, main_score
 
 TIE = 1.001  # Climatology as the method differs from climatology as the reference by rounding alone.
 EVENT_ISSUES = 400  # Drawing scenarios is slow, so events are scored on these many issue times. `crossval` takes more.

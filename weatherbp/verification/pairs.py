@@ -11,7 +11,7 @@ from weatherbp.features.history import values_at
 from weatherbp.models.forecast import Forecast
 from weatherbp.models.rain import is_wet
 from weatherbp.variables import RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
-from weatherbp.verification import scores
+from weatherbp.verification import bootstrap, scores
 
 # The names of two methods in reports.
 OURS = "weatherbp"
@@ -124,6 +124,11 @@ class MatchedPairs:
     @property
     def steps_a_day(self) -> float:
         return pd.Timedelta(days=1) / self.step
+
+    @property
+    def block_starts(self) -> np.ndarray:
+        """The first case of each of the bootstrap's blocks."""
+        return bootstrap.block_starts(self.rows, len(self.lead_hours), self.steps_a_day)
 
     @property
     def hourly(self) -> bool:

@@ -16,8 +16,7 @@ from weatherbp.models.methods.references import CLIMATOLOGY_PENALTY
 from weatherbp.nn.ridge import ridge
 from weatherbp.settings import Settings
 from weatherbp.variables import RAIN, WIND_DIRECTION, bearing
-from weatherbp.verification.evaluation import BASELINES
-from weatherbp.verification.pairs import References, readings, select, wet_steps
+from weatherbp.verification.pairs import BASELINES, References, readings, select, wet_steps
 
 # Rain and direction are noisy, so a climatology with all the harmonics would fit chance and be too easy to beat.
 # Two annual harmonics allow for two wet seasons, and one daily harmonic for afternoon showers or a sea breeze.

@@ -17,9 +17,8 @@ from weatherbp.models.model import Model
 from weatherbp.settings import Duration, Settings
 from weatherbp.stations import Record
 from weatherbp.variables import RAIN
-from weatherbp.verification.evaluation import BASELINES
 from weatherbp.verification.folds import Fold
-from weatherbp.verification.pairs import OURS, MatchedPairs, References, outcomes, select
+from weatherbp.verification.pairs import BASELINES, OURS, MatchedPairs, References, outcomes, select
 
 Result = TypeVar("Result")
 

@@ -31,10 +31,9 @@ from weatherbp.stations import Record
 from weatherbp.variables import VARIABLES, WIND_DIRECTION, columns_named
 from weatherbp.verification import events, scores, trials
 from weatherbp.verification.entries import MODEL_KEYS, as_written
-from weatherbp.verification.evaluation import BASELINES
 from weatherbp.verification.events import EventPairs
 from weatherbp.verification.folds import Fold, gap_steps, split
-from weatherbp.verification.pairs import MatchedPairs, main_score
+from weatherbp.verification.pairs import BASELINES, MatchedPairs, main_score
 
 TEST_SHARE = 0.2
 PATIENCE = 2  # So many sizes in a row without a gain end the growth, since one can be chance.

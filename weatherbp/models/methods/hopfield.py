@@ -6,7 +6,7 @@ from weatherbp.features.calendar import YEAR, waves
 from weatherbp.features.cases import Cases
 from weatherbp.models.methods import Capabilities, Parameters, Split
 from weatherbp.models.methods.departures import DepartureMethod, Learner
-from weatherbp.models.methods.situations import measure, scaled, situations, tamed
+from weatherbp.models.methods.situations import measure, scaled, situations, winsorised
 from weatherbp.models.spread import shrinkage
 from weatherbp.nn.hopfield import CAPACITY, ContinuousMemory, DiscreteMemory, signs
 from weatherbp.nn.kohonen import group_means, k_means
@@ -45,7 +45,7 @@ class Hopfield(DepartureMethod):
             arrays = measure(features[split.fitted], weights)
             arrays["radii"] = np.array([HOUR_RADIUS, SEASON_RADIUS], np.float32)
             cues = _cues(cases, features, arrays)[split.fitted]
-            usual, outcomes = tamed(departures[split.fitted], centred=cases.spec.anomalies, for_rain=for_rain)
+            usual, outcomes = winsorised(departures[split.fitted], centred=cases.spec.anomalies, for_rain=for_rain)
             most = options.patterns
             if options.form == "discrete":
                 most = max(min(most, int(CAPACITY * options.neurons), len(cues) // LEAST_CASES), 1)

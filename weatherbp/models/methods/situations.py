@@ -95,7 +95,7 @@ def scaled(features: np.ndarray, arrays: dict[str, np.ndarray]) -> np.ndarray:
     return squashed(standardised, SOFT_LIMIT) * arrays.get("weights", 1)
 
 
-def tamed(departures: np.ndarray, *, centred: bool, for_rain: bool = False) -> tuple[np.ndarray, np.ndarray]:
+def winsorised(departures: np.ndarray, *, centred: bool, for_rain: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """What departures (case, knot, variable) usually are, and the rest (case, output) within the OUTLIER_LIMIT.
 
     Departures from a baseline are `centred` on zero already, and their mean is only noise. Those `for_rain` stay

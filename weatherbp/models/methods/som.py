@@ -12,7 +12,7 @@ from weatherbp.features.cases import Cases
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models.methods import Capabilities, Parameters, Split
 from weatherbp.models.methods.departures import DepartureMethod, Learner
-from weatherbp.models.methods.situations import measure, scaled, situations, tamed
+from weatherbp.models.methods.situations import measure, scaled, situations, winsorised
 from weatherbp.nn.kohonen import grid_shape, neighbourhood, organise, winners
 from weatherbp.nn.ridge import NormalEquations
 from weatherbp.settings import Settings
@@ -41,7 +41,7 @@ class SelfOrganisingMap(DepartureMethod):
             arrays = measure(features[split.fitted], weights)
             patterns = scaled(features[split.fitted], arrays)
             neurons = organise(patterns, settings.som, np.random.default_rng(split.seed))
-            usual, outcomes = tamed(departures[split.fitted], centred=cases.spec.anomalies, for_rain=for_rain)
+            usual, outcomes = winsorised(departures[split.fitted], centred=cases.spec.anomalies, for_rain=for_rain)
             prior = PRIOR_DAYS * cases.spec.period
             composites = _composites(winners(patterns, neurons), len(neurons), terms[split.fitted], outcomes, prior)
             composites[:, 0] += usual

@@ -36,9 +36,9 @@ from weatherbp.stations import Record
 from weatherbp.text import capitalised
 from weatherbp.variables import RAIN
 from weatherbp.verification import scores
-from weatherbp.verification.evaluation import BASELINES, Evaluation, error_by
+from weatherbp.verification.evaluation import Evaluation, error_by
 from weatherbp.verification.importance import SHIFT_DAYS
-from weatherbp.verification.pairs import OURS, MatchedPairs
+from weatherbp.verification.pairs import BASELINES, OURS, MatchedPairs
 
 Variables = list[ScoredVariable]
 

@@ -10,9 +10,8 @@ from weatherbp.reports.scorecard.figures import learning_curves
 from weatherbp.reports.scorecard.section import LANDSCAPE, Section
 from weatherbp.reports.scorecard.tables import ScoredVariable, scorecard_words, scored_variables
 from weatherbp.settings import Language, Units
-from weatherbp.verification.evaluation import BASELINES
 from weatherbp.verification.holdout import scored_targets
-from weatherbp.verification.pairs import OURS
+from weatherbp.verification.pairs import BASELINES, OURS
 
 
 def model_figures(model: Model, units: Units, language: Language) -> dict[str, Figure]:

@@ -13,9 +13,9 @@ from weatherbp.reports.tables import Column, Table
 from weatherbp.settings import Language, Units
 from weatherbp.text import ABSENT, capitalised, with_symbol
 from weatherbp.variables import OWN_UNIT, RAIN, VARIABLES, Unit
-from weatherbp.verification.evaluation import BASELINES, Evaluation
+from weatherbp.verification.evaluation import Evaluation
 from weatherbp.verification.events import AlertScore, EventPairs
-from weatherbp.verification.pairs import GUIDANCE, OURS, MatchedPairs, main_score
+from weatherbp.verification.pairs import BASELINES, GUIDANCE, OURS, MatchedPairs, main_score
 from weatherbp.verification.scores import skill
 
 # A table by lead shows every lead if there are few, and otherwise these round ones with the first and the last.
