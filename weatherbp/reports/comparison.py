@@ -1,8 +1,8 @@
 """What a comparison found, as text and as a report."""
 
-import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, cycle
 from typing import Any
 
@@ -13,12 +13,12 @@ from weatherbp.models.rain import chosen_method
 from weatherbp.reports.charts import Axis, Chart, Font, Style, Text
 from weatherbp.reports.experiments import Part, Report, error_text
 from weatherbp.reports.language import Phrases
-from weatherbp.reports.scorecard import PAIRS, SCORES
-from weatherbp.reports.scorecard.drawing import Leads, method_style, row_bar, row_chart
+from weatherbp.reports.scorecard import PAIRS, SCORES, pairs_frame
+from weatherbp.reports.scorecard.drawing import Bar, Leads, bar_chart, method_style, row_chart
 from weatherbp.reports.scorecard.section import LANDSCAPE, Legend, Section
-from weatherbp.reports.scorecard.tables import FEW_LEADS, ROUND_HOURS, ScoredVariable, scored_variables
+from weatherbp.reports.scorecard.tables import ScoredVariable, scored_variables, shown_leads
 from weatherbp.reports.tables import Column, Table
-from weatherbp.stations import iso
+from weatherbp.reports.terminal_tables import wrapped
 from weatherbp.text import ABSENT
 from weatherbp.variables import RAIN, WIND_DIRECTION
 from weatherbp.verification import scores
@@ -30,7 +30,6 @@ from weatherbp.verification.significance import LEVEL
 RANKING = "comparison.csv"
 DIFFERENCES = "differences.csv"
 NAMES = (RANKING, DIFFERENCES, SCORES, PAIRS)
-TERMINAL_WIDTH = 80
 LONGEST_LABEL = 26  # A ranking then fits the terminal's width.
 LEAST_P = 0.001  # A smaller p-value is given as below this, since the test is only approximate so far out.
 # Colours and dashes repeat after different numbers of entries, so that lines also differ in black and white.
@@ -87,7 +86,7 @@ class _Writer:
         self.comparison = comparison
         self.results = comparison.results
         self.pairs = comparison.pairs
-        self.words = Phrases(settings.language, "scorecard", "experiments", "comparison")
+        self.words = Phrases(settings.language, "scorecard", "comparison")
         self.entries = {label: result for label, result in self.results.items() if label not in BASELINES}
         self.any_builtin = any(result.builtin for result in self.entries.values())
         variables = scored_variables(self.pairs.variables, settings.units, settings.language)
@@ -263,7 +262,7 @@ class _Writer:
 
     def lead_table(self, ranking: _Ranking) -> Table:
         hours = self.pairs.lead_hours
-        shown = np.flatnonzero(np.isin(hours, [hours[0], *ROUND_HOURS, hours[-1]]) | (len(hours) <= FEW_LEADS))
+        shown = shown_leads(hours)
         errors = self.by_lead(ranking, ranking.score)
         headers = [self.words.lead(lead, self.pairs.hourly) for lead in hours[shown]]
         return self.table_of_entries(ranking, headers, lambda label, place: ranking.text(errors[label][shown[place]]))
@@ -310,11 +309,8 @@ class _Writer:
 
     def time_chart(self) -> Chart:
         seconds = {label: result.training_seconds for label, result in self.entries.items()}
-        labels = [(self.short_name(label), f"{self.seconds_text(time)} s") for label, time in seconds.items()]
-        chart = row_chart(self.words("training_time"), labels, Axis.tight([0, *seconds.values()]), "")
-        for place, time in enumerate(seconds.values()):
-            row_bar(chart, place, time, "blue")
-        return chart
+        bars = [Bar(self.short_name(label), f"{self.seconds_text(time)} s", time) for label, time in seconds.items()]
+        return bar_chart(self.words("training_time"), bars, "")
 
     def parts(self) -> Iterator[Part]:
         words = self.words
@@ -348,15 +344,12 @@ def notices(comparison: Comparison) -> list[str]:
 def summary(comparison: Comparison) -> str:
     """Each variable's ranking and then the verdicts, which are what stays on the screen."""
     writer = _Writer(comparison)
-
-    def wrapped(*sentences: str) -> list[str]:
-        return [textwrap.fill(sentence, TERMINAL_WIDTH, subsequent_indent="  ") for sentence in sentences]
-
-    lines = [*wrapped(writer.design()), ""]
+    wrap = partial(wrapped, indent="  ")
+    lines = [*wrap([writer.design()]), ""]
     for ranking in writer.rankings:
         lines += [*writer.ranking_table(ranking, brief=True).lines(), ""]
-    lines += [*wrapped(writer.words("key"), *writer.notices()), ""]
-    return "\n".join([*lines, *wrapped(*map(writer.verdict, writer.rankings))])
+    lines += [*wrap([writer.words("key"), *writer.notices()]), ""]
+    return "\n".join([*lines, *wrap(map(writer.verdict, writer.rankings))])
 
 
 def report(comparison: Comparison) -> Report:
@@ -386,9 +379,5 @@ def _pairs(comparison: Comparison) -> pd.DataFrame:
     """What was observed and what each entry forecast, at the table's lead or else the one nearest to a day."""
     pairs = comparison.pairs
     lead = pairs.tomorrow if comparison.lead is None else comparison.lead
-    columns = {"fold": pairs.folds, "issued": iso(pairs.issued), "lead_hours": pairs.lead_hours[lead]}
-    for index, variable in enumerate(pairs.variables):
-        columns[f"{variable}_observed"] = pairs.observed[:, lead, index]
-        for label, result in comparison.results.items():
-            columns[f"{variable}_{label}"] = result.evaluation.pairs.forecasts[OURS][:, lead, index]
-    return pd.DataFrame(columns)[~np.isnan(pairs.observed[:, lead]).all(axis=1)]
+    forecasts = {label: result.evaluation.pairs.forecasts[OURS] for label, result in comparison.results.items()}
+    return pairs_frame(pairs, lead, forecasts)

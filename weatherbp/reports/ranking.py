@@ -16,7 +16,7 @@ from weatherbp.reports.charts import Axis, Chart, Figure
 from weatherbp.reports.language import Phrases
 from weatherbp.reports.painters import fluid_svg
 from weatherbp.reports.scorecard import PAGE, SUMMARY
-from weatherbp.reports.scorecard.drawing import row_bar, row_chart
+from weatherbp.reports.scorecard.drawing import Bar, bar_chart
 from weatherbp.reports.scorecard.tables import scored_variables
 from weatherbp.reports.tables import Column, Table
 from weatherbp.reports.terminal_tables import fitted, shortened, wrapped
@@ -193,16 +193,14 @@ class Ranking:
     def _figures(self) -> dict[str, Figure]:
         """A bar for each station's skill, on one scale in as many figures as it takes."""
         skills = self._means("skill_climatology")
-        rows = [
-            (shortened(printable(entry.station)), self.words.percent(skill, "+", 1))
+        bars = [
+            Bar(shortened(printable(entry.station)), self.words.percent(skill, "+", 1), skill, _colour(skill))
             for entry, skill in zip(self.entries, skills, strict=True)
         ]
+        x = Axis.tight([0, skills])
         figures = {}
-        for number, first in enumerate(range(0, len(rows), STATIONS_PER_FIGURE), 1):
-            part = slice(first, first + STATIONS_PER_FIGURE)
-            chart = row_chart("", rows[part], Axis.tight([0, skills]), self.words("skill_axis"))
-            for row, skill in enumerate(skills[part]):
-                row_bar(chart, row, skill, _colour(skill))
+        for number, first in enumerate(range(0, len(bars), STATIONS_PER_FIGURE), 1):
+            chart = bar_chart("", bars[first : first + STATIONS_PER_FIGURE], self.words("skill_axis"), x)
             name = "skill-by-station" if number == 1 else f"skill-by-station-{number}"
             figures[name] = export.print_figure(self.words("title", name=printable(self.name)), [chart])
         return figures

@@ -10,6 +10,7 @@ from weatherbp.models.rain import chosen_method
 from weatherbp.reports.charts import Axis, Chart, Style, Text
 from weatherbp.reports.experiments import Part, Report, error_text
 from weatherbp.reports.language import Phrases
+from weatherbp.reports.scorecard.drawing import HELD_OUT_LINE, TRAINING_LINE
 from weatherbp.reports.scorecard.section import Section
 from weatherbp.reports.scorecard.tables import brier_scores, scored_variables, varying_events
 from weatherbp.reports.tables import Column, Table
@@ -21,9 +22,6 @@ from weatherbp.verification.entries import as_pairs, as_written
 from weatherbp.verification.tuning import GIVEN, HIDDEN, WINNER, Candidate, Score, Tuning
 
 TRIALS = "trials.csv"
-# These are the styles of the learning curves.
-TRAINING_LINE = Style("blue", 2)
-HELD_OUT_LINE = Style("amber", 2, dashes=(5, 4))
 MOST_TICKS = 8  # More labels would overlap on a phone's screen.
 
 Named = Sequence[tuple[str, Candidate]]
@@ -35,7 +33,7 @@ class _Writer:
     def __init__(self, tuning: Tuning) -> None:
         settings = tuning.settings
         self.tuning = tuning
-        self.words = Phrases(settings.language, "scorecard", "experiments", "tuning")
+        self.words = Phrases(settings.language, "scorecard", "tuning")
         self.variables = scored_variables(tuning.variables, settings.units, settings.language)
         self.main = self.variables[tuning.aim.variable or 0]
         self.is_of_one = tuning.aim.variable is not None or len(self.variables) == 1  # Q² is then `main`'s alone.

@@ -71,6 +71,7 @@ en:
   span_all: "all {lead}"
   span_none: no lead
   span_unknown: too early to say
+  show_tables: Show the tables
   more_variables: "{count} more variables"
   data: The data
   data_and_training: The data and the training
@@ -311,6 +312,7 @@ vi:
   span_all: "hết {lead}"
   span_none: không có
   span_unknown: chưa rõ
+  show_tables: Xem các bảng
   more_variables: "Thêm {count} yếu tố"
   data: Số liệu
   data_and_training: Số liệu và quá trình huấn luyện

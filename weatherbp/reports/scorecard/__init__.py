@@ -15,7 +15,7 @@ from weatherbp.reports import fill_template
 from weatherbp.reports.charts import Figure
 from weatherbp.reports.export import Files, by_file_name, exported, write_files
 from weatherbp.reports.language import Phrases
-from weatherbp.reports.records import describe
+from weatherbp.reports.records import describe_with_notices
 from weatherbp.reports.scorecard.figures import sections
 from weatherbp.reports.scorecard.rivals import rival_tables, rival_verdict, rival_verdicts
 from weatherbp.reports.scorecard.section import Section
@@ -42,6 +42,7 @@ __all__ = [
     "SCORES",
     "SUMMARY",
     "alarms",
+    "pairs_frame",
     "print_figures",
     "report_files",
     "score_lines",
@@ -97,6 +98,15 @@ def print_figures(evaluation: Evaluation, record: Record, settings: Settings) ->
     return by_file_name(_figures(evaluation, sections(evaluation, record, variables, settings), settings))
 
 
+def pairs_frame(pairs: MatchedPairs, lead: int, forecasts: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """The cases that were scored at one lead, with each variable's observation and its `forecasts` by name."""
+    columns = {"fold": pairs.folds, "issued": iso(pairs.issued), "lead_hours": pairs.lead_hours[lead]}
+    for index, variable in enumerate(pairs.variables):
+        for name, cube in {"observed": pairs.observed, **forecasts}.items():
+            columns[f"{variable}_{name}"] = cube[:, lead, index].astype(float)
+    return pd.DataFrame(columns)[~np.isnan(pairs.observed[:, lead]).all(axis=1)]
+
+
 def write_report(folder: str | Path, files: Files) -> Path:
     """Write what `report_files` gave, and give the path of the page."""
     write_files(folder, files)
@@ -115,10 +125,6 @@ def _tables(
     return score_tables(evaluation, variables, words, brief=brief) | rival_tables(evaluation, variables, words)
 
 
-def _notices(evaluation: Evaluation, settings: Settings) -> list[str]:
-    return list(map(scorecard_words(settings.language, evaluation.subject).translated, evaluation.notices))
-
-
 def _figures(evaluation: Evaluation, drawn: list[Section], settings: Settings) -> dict[str, Figure]:
     """A figure that leaves the page still says that random folds flatter it."""
     if evaluation.scheme == "random":
@@ -129,13 +135,9 @@ def _figures(evaluation: Evaluation, drawn: list[Section], settings: Settings) -
 
 def _pairs_csv(pairs: MatchedPairs) -> str:
     """What was observed and forecast at the verdict's lead, from which its scores can be worked out by hand."""
-    lead = pairs.tomorrow
-    columns = {"fold": pairs.folds, "issued": iso(pairs.issued), "lead_hours": pairs.lead_hours[lead]}
-    for index, variable in enumerate(pairs.variables):
-        columns[f"{inert(variable)}_observed"] = pairs.observed[:, lead, index].astype(float).round(3)
-        columns[f"{inert(variable)}_forecast"] = pairs.forecasts[OURS][:, lead, index].astype(float).round(3)
-    scored = ~np.isnan(pairs.observed[:, lead]).all(axis=1)
-    return pd.DataFrame(columns)[scored].to_csv(index=False, lineterminator="\n")
+    frame = pairs_frame(pairs, pairs.tomorrow, {"forecast": pairs.forecasts[OURS]})
+    rounded = frame.round({name: 3 for name in frame if name != "lead_hours"})
+    return rounded.rename(columns=inert).to_csv(index=False, lineterminator="\n")
 
 
 def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) -> str:
@@ -169,7 +171,7 @@ def _summary_json(evaluation: Evaluation, record: Record, settings: Settings) ->
         "first_issued": pairs.issued[0].isoformat(),
         "last_issued": pairs.issued[-1].isoformat(),
         "verdict": " ".join(sentences),
-        "notices": [*alarms(evaluation, settings.language), *_notices(evaluation, settings)],
+        "notices": [*alarms(evaluation, settings.language), *words.notices(evaluation.notices)],
         "variables": variables,
         "events": {
             event.name: {
@@ -244,10 +246,10 @@ def _page(
         verdicts=judged,
         design=design(evaluation, words),
         alarms=alarms(evaluation, settings.language),
-        notices=[*remarks(evaluation, words), *_notices(evaluation, settings)],
+        notices=[*remarks(evaluation, words), *words.notices(evaluation.notices)],
         sections=drawn,
         tables=tables,
-        data=[*describe(record, settings.language), *map(words.translated, record.notices)],
+        data=describe_with_notices(record, settings.language),
         training=training_remarks(evaluation, settings, words),
         settings=_by_dotted_key(to_plain(settings)),
         defaults=_by_dotted_key(to_plain(defaults())),

@@ -1,6 +1,6 @@
 """The styles and kinds of chart that the report's sections share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from weatherbp.reports.scorecard.section import Legend
 from weatherbp.verification.pairs import GUIDANCE, OURS
 
 OUR_LINE = Style("blue", 2.5)
+TRAINING_LINE = Style("blue", 2)
+HELD_OUT_LINE = Style("amber", 2, dashes=(5, 4))
 IDEAL_LINE = Style("ink", 1, dashes=(2, 4))
 METHOD_STYLES = {
     OURS: OUR_LINE,
@@ -71,6 +73,30 @@ def row_chart(title: str, rows: Sequence[tuple[str, str]], x: Axis, x_label: str
     return chart
 
 
-def row_bar(chart: Chart, row: int, value: float, colour: str) -> None:
-    """A bar from zero in one row of a `row_chart`."""
-    chart.bar((0, value), (-row - 0.22, -row + 0.22), colour)
+class Bar(NamedTuple):
+    """One row of a `bar_chart`. `text` is the value as people read it."""
+
+    name: str
+    text: str
+    value: float
+    colour: str = OUR_LINE.colour
+
+
+def bar_chart(title: str, bars: Sequence[Bar], x_label: str, x: Axis | None = None) -> Chart:
+    """A `row_chart` with a bar from zero in each row. Unless `x` is given, the axis is just long enough."""
+    x = x or Axis.tight([0, *(bar.value for bar in bars)])
+    chart = row_chart(title, [(bar.name, bar.text) for bar in bars], x, x_label)
+    for row, bar in enumerate(bars):
+        chart.bar((0, bar.value), (-row - 0.22, -row + 0.22), bar.colour)
+    return chart
+
+
+def method_bars(
+    title: str, x_label: str, by_method: Mapping[str, float], text: Callable[[float], str], words: Phrases
+) -> Chart:
+    """A bar for each method's score, of which only weatherbp's is in colour."""
+    bars = [
+        Bar(words.term("methods", method), text(score), score, OUR_LINE.colour if method == OURS else "grey")
+        for method, score in by_method.items()
+    ]
+    return bar_chart(title, bars, x_label)

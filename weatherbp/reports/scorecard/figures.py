@@ -3,7 +3,8 @@
 With one lead there is no curve over the leads to draw. The methods are then set side by side.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,16 @@ from weatherbp.reports.charts import Axis, Chart, Font, Style, Text
 from weatherbp.reports.language import Phrases
 from weatherbp.reports.scorecard.cases import case_sections
 from weatherbp.reports.scorecard.drawing import (
+    HELD_OUT_LINE,
     IDEAL_LINE,
     OUR_LINE,
+    TRAINING_LINE,
+    Bar,
     Leads,
+    bar_chart,
+    method_bars,
     method_legend,
     method_style,
-    row_bar,
     row_chart,
 )
 from weatherbp.reports.scorecard.section import LANDSCAPE, SQUARE, Section, legend_of
@@ -109,30 +114,24 @@ def _by_lead(evaluation: Evaluation, variables: Variables, words: Phrases) -> It
 
 def _by_method(evaluation: Evaluation, variables: Variables, words: Phrases) -> Iterator[Section]:
     pairs = evaluation.pairs
-
-    def bars(title: str, x_label: str, values: Mapping[str, float], labels: Mapping[str, str]) -> Chart:
-        rows = [(words.term("methods", method), labels[method]) for method in values]
-        chart = row_chart(title, rows, Axis.tight([0, *values.values()]), x_label)
-        for row, (method, value) in enumerate(values.items()):
-            row_bar(chart, row, value, OUR_LINE.colour if method == OURS else "grey")
-        return chart
-
+    to_three_places = partial(words.number, spec="z.3f")
     error_charts = {}
     q2_charts = {}
     for variable in variables:
         methods = compared_methods(evaluation, [variable])
         errors = {method: variable.errors(evaluation.pooled(variable.score, method)[0]) for method in methods}
-        labels = {method: variable.format(error) for method, error in errors.items()}
-        error_charts[f"error-by-method-{variable.column}"] = bars(variable.name, variable.error_label, errors, labels)
+        error_charts[f"error-by-method-{variable.column}"] = method_bars(
+            variable.name, variable.error_label, errors, variable.format, words
+        )
         if variable.column == RAIN and pairs.wet_chances:
             briers = {name: evaluation.pooled("brier", name)[0, variable.index] for name in pairs.wet_chances}
-            labels = {method: words.number(brier, ".3f") for method, brier in briers.items()}
-            error_charts["brier-by-method"] = bars(words("wet_chance"), words("brier_score"), briers, labels)
+            error_charts["brier-by-method"] = method_bars(
+                words("wet_chance"), words("brier_score"), briers, to_three_places, words
+            )
 
         q2 = {method: evaluation.pooled("q2", method)[0, variable.index] for method in methods}
         if np.isfinite(q2[OURS]):
-            labels = {method: words.number(value, "z.3f") for method, value in q2.items()}
-            q2_charts[f"q2-by-method-{variable.column}"] = bars(variable.name, "Q²", q2, labels)
+            q2_charts[f"q2-by-method-{variable.column}"] = method_bars(variable.name, "Q²", q2, to_three_places, words)
     lead = verdict_lead(pairs, words)
     caption = _error_caption("error_by_method_caption", evaluation, compared_methods(evaluation, variables), words)
     yield Section(words("error_by_method_title", lead=lead), caption, error_charts, by_variable=False)
@@ -285,12 +284,9 @@ def _importance(evaluation: Evaluation, variables: Variables, settings: Settings
         rises = evaluation.importance.get(variable.column)
         if not rises:
             continue
-        labels = [(words.translated(group), words.percent(rise, "+", 1)) for group, rise in rises.items()]
+        bars = [Bar(words.translated(group), words.percent(rise, "+", 1), rise) for group, rise in rises.items()]
         title = words("importance_for", label=variable.label)
-        chart = row_chart(title, labels, Axis.tight([0, *rises.values()]), words("importance_axis"))
-        for row, rise in enumerate(rises.values()):
-            row_bar(chart, row, rise, OUR_LINE.colour)
-        charts[f"importance-{variable.column}"] = chart
+        charts[f"importance-{variable.column}"] = bar_chart(title, bars, words("importance_axis"))
     caption = words("importance_caption")
     if not method_named(settings.method).capabilities.corrects_baseline:
         caption += f" {words('inputs_shifted', days=SHIFT_DAYS)}"
@@ -300,7 +296,7 @@ def _importance(evaluation: Evaluation, variables: Variables, settings: Settings
 
 
 def learning_curves(logs: Sequence[Log], rain_logs: Sequence[Log], words: Phrases) -> Iterator[Section]:
-    legend = [(words("training"), Style("blue", 2)), (words("held_out"), Style("amber", 2, dashes=(5, 4)))]
+    legend = [(words("training"), TRAINING_LINE), (words("held_out"), HELD_OUT_LINE)]
     kinds = [("learning-curves", "loss_title", logs), (f"learning-curves-{RAIN}", "rain_loss_title", rain_logs)]
     charts = {
         name: _loss_chart(words(title), own, [style for _, style in legend], words)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from weatherbp.models.model import Model
 from weatherbp.reports.charts import Axis, Figure
 from weatherbp.reports.export import by_file_name
-from weatherbp.reports.scorecard.drawing import OUR_LINE, Leads, method_legend, row_bar, row_chart
+from weatherbp.reports.scorecard.drawing import Leads, method_bars, method_legend
 from weatherbp.reports.scorecard.figures import learning_curves
 from weatherbp.reports.scorecard.section import LANDSCAPE, Section
 from weatherbp.reports.scorecard.tables import ScoredVariable, scorecard_words, scored_variables
@@ -41,9 +41,7 @@ def _errors(model: Model, variables: list[ScoredVariable], leads: Leads) -> Iter
                 words("error_by_lead_title"), "", charts, method_legend([*errors], words), print_size=LANDSCAPE
             )
         else:
-            rows = [(words.term("methods", method), variable.format(error)) for method, [error] in errors.items()]
-            chart = row_chart(variable.name, rows, Axis.tight([0, *errors.values()]), variable.error_label)
-            for row, (method, [error]) in enumerate(errors.items()):
-                row_bar(chart, row, error, OUR_LINE.colour if method == OURS else "grey")
+            at_lead = {method: error for method, [error] in errors.items()}
+            chart = method_bars(variable.name, variable.error_label, at_lead, variable.format, words)
             title = words("error_by_method_title", lead=words.lead(leads.hours[0], leads.hourly))
             yield Section(title, "", {f"error-by-method-{variable.column}": chart})

@@ -2,12 +2,12 @@
 
 from weatherbp.reports import rivals
 from weatherbp.reports.language import Phrases
-from weatherbp.reports.scorecard.tables import ScoredVariable
+from weatherbp.reports.scorecard.tables import ScoredVariable, rival_heading
 from weatherbp.reports.tables import Column, Table
 from weatherbp.text import ABSENT, capitalised, with_symbol
 from weatherbp.variables import MAXIMUM, MINIMUM
 from weatherbp.verification.evaluation import Evaluation
-from weatherbp.verification.pairs import GUIDANCE, OURS
+from weatherbp.verification.pairs import OURS
 from weatherbp.verification.rivals import HeadToHead
 
 Variables = list[ScoredVariable]
@@ -35,8 +35,13 @@ def rival_tables(evaluation: Evaluation, variables: Variables, words: Phrases) -
     tables = {}
     for rival in evaluation.pairs.rivals:
         rows = [_row(one, _variable(one, variables), words) for one in evaluation.head_to_heads if one.rival == rival]
-        name = words("raw_guidance") if rival == GUIDANCE else words.term("methods", rival)
-        header = [words("variable"), words("score"), words("days"), words.term("methods", OURS), name]
+        header = [
+            words("variable"),
+            words("score"),
+            words("days"),
+            words.term("methods", OURS),
+            rival_heading(rival, words),
+        ]
         header += [words("their_bias"), words("gain"), words("interval"), words("beyond_chance")]
         if rows:
             columns = [Column(title, cells) for title, cells in zip(header, zip(*rows, strict=True), strict=True)]

@@ -129,6 +129,15 @@ def band_name(pairs: MatchedPairs, words: Phrases) -> str:
     return words("band", share=words.percent(pairs.band[1] - pairs.band[0])) if pairs.band else ""
 
 
+def shown_leads(hours: np.ndarray) -> np.ndarray:
+    """The positions of the leads that a table by lead has."""
+    return np.flatnonzero(np.isin(hours, [hours[0], *ROUND_HOURS, hours[-1]]) | (len(hours) <= FEW_LEADS))
+
+
+def rival_heading(rival: str, words: Phrases) -> str:
+    return words("raw_guidance") if rival == GUIDANCE else words.term("methods", rival)
+
+
 def verdict_lead(pairs: MatchedPairs, words: Phrases) -> str:
     """The lead nearest to a day, in words."""
     return words.lead(pairs.lead_hours[pairs.tomorrow], pairs.hourly)
@@ -188,8 +197,7 @@ def _overview(evaluation: Evaluation, variables: list[ScoredVariable], words: Ph
 def _by_lead(evaluation: Evaluation, variable: ScoredVariable) -> Table:
     words = variable.words
     hours = evaluation.pairs.lead_hours
-    shown = np.isin(hours, ROUND_HOURS) | (len(hours) <= FEW_LEADS)
-    shown[[0, -1]] = True
+    shown = shown_leads(hours)
 
     def scores(name: str, method: str) -> np.ndarray:
         return evaluation.pooled(name, method)[shown]
@@ -248,7 +256,7 @@ def _score_columns(
         columns += group(words.term("methods", baseline), baseline, [variable.score, "q2", *brier])
     for rival in evaluation.pairs.rivals:
         if evaluation.pooled("n", rival)[:, variable.index].any():
-            title = words("raw_guidance") if rival == GUIDANCE else words.term("methods", rival)
+            title = rival_heading(rival, words)
             if with_rivals_error:
                 columns += group(title, rival, [variable.score])
             gains = [words.percent(gain, "+") for gain in scores(f"skill_{rival}", OURS)[:, variable.index]]
