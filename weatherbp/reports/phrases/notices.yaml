@@ -8,6 +8,9 @@ en:
   impossible: impossible
   stuck: stuck
   spike: spike
+  missing_marker: missing marker
+  suspect: suspect
+  trace: trace
   whole_period: the whole period
   last_days: "the last {count} days"
   one_row: "1 row"
@@ -81,6 +84,9 @@ vi:
   impossible: ngoài giới hạn vật lý
   stuck: không đổi quá lâu
   spike: đột biến
+  missing_marker: mã thiếu số liệu
+  suspect: đáng ngờ
+  trace: lượng không đáng kể
   whole_period: toàn bộ giai đoạn
   last_days: "{count} ngày gần nhất"
   one_row: "1 dòng"
