@@ -96,21 +96,23 @@ def test_the_example_runs_as_cron_runs_it(tmp_path):
     example = packaged("configs/station.yaml").read_text()
     (folder / "station.yaml").write_text(example + yaml.dump(TINY | {"language": "vi"}))
     table = weather(20, pd.Timestamp.now("UTC").floor("h") - pd.Timedelta(hours=479), "UTC")
-    save(table, folder / "station.csv")
+    save(table[:-1], folder / "station.csv")
     jobs = [
         line.split(None, 5)[5] for line in packaged("configs/crontab").read_text().splitlines() if line[:1].isdigit()
     ]
     bare = {"HOME": str(home), "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin", "LC_ALL": "C"}
     bare |= {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert [job.split()[1] for job in jobs] == ["train", "forecast"]
+    assert [job.split()[1] for job in jobs] == ["train", "forecast", "verify"]
     for job in jobs:
+        if job.split()[1] == "verify":  # It needs a reading that came after the forecast.
+            save(table, folder / "station.csv")
         done = subprocess.run(job, shell=True, cwd=tmp_path, env=bare, stdin=subprocess.DEVNULL, capture_output=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert list(tmp_path.iterdir()) == [home]
     assert len(contents(folder / "public")) == len(yaml.safe_load(example)["outputs"])
     assert "°C" in (folder / "public/bulletin.txt").read_text("utf-8")
     assert (folder / "public/meteogram.png").read_bytes().startswith(b"\x89PNG")
-    assert set(read_rows(folder / "archive.csv").issued) == {table.index[-1]}
+    assert set(read_rows(folder / "archive.csv").issued) == {table.index[-2]}
 
 
 def test_a_month_of_cron(cli, monkeypatch):
