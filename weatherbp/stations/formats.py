@@ -10,7 +10,7 @@ from weatherbp.stations.names import squash, yaml_table
 
 
 class Format(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """What a source's files do not say about themselves. docs/data.md explains each field."""
+    """What a source's files do not say about themselves. docs/extending.md explains each field."""
 
     name: str = "generic"
     like: str = ""

@@ -1,4 +1,4 @@
-# Known sources. The first entry that fits a file is used; docs/data.md explains the keys.
+# Known sources. The first entry that fits a file is used; docs/extending.md explains the keys.
 
 weewx:
   signature: [dateTime, usUnits]
