@@ -15,11 +15,13 @@ from weatherbp.features.cases import Cases, Outputs
 from weatherbp.models import rain
 from weatherbp.models.forecaster import Forecaster
 from weatherbp.models.methods.pooled import OutputLayout, PooledNetwork, all_bases
+from weatherbp.models.spread import shrinkage
 from weatherbp.nn.ridge import NormalEquations
 from weatherbp.parallel import Mapper
 
 # These were tuned at 13 stations, on the year before the one that the benchmarks score.
 PENALTY_DAYS = 10.0  # What the pooled weights count for at the first lead. It grows in proportion to the lead.
+PRIOR_DAYS = 60  # With so many days the step is halved, since a few weeks' errors are mostly one spell's.
 RAIN_PENALTY_FACTOR = 3  # Wet days are fewer than days.
 INTERCEPT_GAIN = 3.0  # The bias's input is this much larger than a feature, so that ridge shrinks it less.
 HUBER_SLOPE = 0.6  # The share of normal errors that are under their mean absolute size. It scales the Newton step.
@@ -53,7 +55,9 @@ def fine_tune(
     features, vector, targets, unit = pretrained.in_batches(evaluate, table, rows, np.float32, mapper)
     design = np.column_stack([features, np.full(len(rows), INTERCEPT_GAIN, np.float32)])
     steps = _newton_targets(vector, targets, layout, method.rain_base)
-    by_knot = PENALTY_DAYS * len(rows) / spec.days_spanned(rows) * spec.knots
+    days = spec.days_spanned(rows)
+    steps *= shrinkage(days, PRIOR_DAYS)
+    by_knot = PENALTY_DAYS * len(rows) / days * spec.knots
     penalties = np.concatenate([np.resize(by_knot, layout.rain.start), RAIN_PENALTY_FACTOR * by_knot.repeat(3)])
 
     def change(part: np.ndarray | slice) -> np.ndarray:

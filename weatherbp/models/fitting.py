@@ -43,8 +43,8 @@ LEAST_FOLDS = 4  # A smaller ensemble still leaves out only a quarter for each m
 
 # The pretrained model's weight in the blend is shrunk towards what a record of that length usually gives it. These
 # were tuned on the benchmark stations' training years, cut to several lengths.
-LEAST_USUAL_SHARE = 0.3  # Its usual weight beside a very long record.
-HALF_SHARE_DAYS = 170  # With so long a record, its usual weight has fallen half-way from 1 to that.
+LEAST_USUAL_SHARE = 0.25  # Its usual weight beside a very long record.
+HALF_SHARE_DAYS = 450  # With so long a record, its usual weight has fallen half-way from 1 to that.
 SHARE_PRIOR_DAYS = 510  # The days of errors that the usual weight counts for.
 ENSEMBLE_DISCOUNT = 0.85  # The errors are single members', and the ensemble's mean leaves it less to add.
 SMOOTHING_KNOTS = 5  # The weight is smoothed over about this many knots.
