@@ -39,11 +39,12 @@ read:               # whatever is left unset here is worked out from the file
 features:
   lags: [1, 2, 3, 6, 9, 12, 18, 24, 48]  # in steps; those beyond 30 days are left out
   windows: [1d, 3d]     # spans of trailing means
-  anomalies: true       # learn departures from climatology; false learns the values themselves
+  anomalies: true       # learn departures from the baseline; false learns the values themselves
   annual_harmonics: 2   # of climatology; a record under about a year gets none
   daily_harmonics: 6
   builtin: true         # fine-tune the built-in model and blend it in, as far as held-out data bears it out
 
+# Rain has a small network of its own while method, network and training are as here; see docs/methods.md.
 network:
   hidden: [128, 96]     # neurons in each hidden layer
   activation: relu      # relu, sigmoid, bipolar, tanh, arctan, gaussian, identity, saturating, step or sign
@@ -118,7 +119,7 @@ heavy_rain_at_least: 10 # mm in a day, or with its unit, as in 0.5in
 events: []              # such as [{name: cold_night, below: 2, start: "21:00", end: "08:00"}]; see docs/forecasts.md
 
 units: metric           # metric or imperial, for output
-language: en            # en or vi, for the bulletin, the meteogram, the page and reports
+language: en            # en or vi, for the bulletin, the meteogram, the page, alerts and reports
 outputs: []             # files that forecast writes, such as [{path: days.csv, daily: true}]
 archive: null           # a file that keeps every issued forecast
 max_age: null           # refuse to forecast from data older than this
