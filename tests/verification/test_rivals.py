@@ -156,3 +156,13 @@ def test_every_station_is_verified_and_ranked(cli):
     cli("verify each stations.csv --station all --report out --set jobs=1", code=65)
     assert pd.read_csv("out/ranking.csv").temperature_c_mae[:2].tolist() == pytest.approx([0.5, 1], abs=1e-4)
     assert "does not say which station" in cli("verify each/A.csv stations.csv --station all", code=65).stderr
+
+
+def test_forecasts_with_no_offset_are_on_the_clock_of_their_stations_place(cli):
+    STATION.assign(station="A").to_csv("stations.csv", index=False)
+    ours = rows(ISSUED[ISSUED > "2021-03-29"], [6, 24], 1).drop(columns="lead_hours")
+    ours.assign(station="A").to_csv("ours.csv", index=False, date_format="%Y-%m-%d %H:%M")
+    Path("places.csv").write_text(f"station,latitude,longitude,timezone\nA,52.5,13.4,{ZONE}\n", "utf-8")
+    zones = "--set places=places.csv --set timezone=America/Chicago"
+    cli(f"verify ours.csv stations.csv --station all --report out --set jobs=1 {zones}")
+    assert pd.read_csv("out/ranking.csv").temperature_c_mae[0] == pytest.approx(1, abs=1e-4)

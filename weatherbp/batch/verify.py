@@ -41,7 +41,9 @@ class _Source:
     def __init__(self, source: str, batch: Batch) -> None:
         settings = batch.run.settings
         self.name = source
-        self.read = partial(read_forecasts, timezone=settings.timezone, own=own_names(settings))
+        # Where zones differ by station, times with no offset are left for each station's record to place.
+        timezone = None if any("timezone" in place for place in batch.places.values()) else settings.timezone
+        self.read = partial(read_forecasts, timezone=timezone, own=own_names(settings))
         self.paths = input_paths(source)
         is_by_name = len(self.paths) > 1 and any(self._files_of(station) for station in batch.stations)
         self.shared = None if is_by_name else self.read(source)
