@@ -15,6 +15,7 @@ from weatherbp.features.spec import FeatureSpec, interpolate
 from weatherbp.models.forecast import RainShape
 from weatherbp.models.methods import Method, Split, method_named
 from weatherbp.models.methods.departures import DepartureMethod
+from weatherbp.models.methods.network import lead_weights
 from weatherbp.models.spread import knot_kernel, shrinkage, small_network
 from weatherbp.nn.activations import sigmoid
 from weatherbp.nn.losses import Loss
@@ -145,8 +146,7 @@ def chosen_method(settings: Settings) -> type[DepartureMethod] | None:
 
 
 def _fit_own_network(cases: Cases, targets: np.ndarray, base: np.ndarray, split: Split) -> Regressor:
-    knots = cases.spec.knots
-    weights = np.diff(knots, prepend=0) * knots**-LEAD_WEIGHT
+    weights = lead_weights(cases.spec, LEAD_WEIGHT)
     architecture, training = small_network()
     epochs = int(np.clip(LEAST_UPDATES * training.batch / len(cases), training.epochs, MOST_EPOCHS))
     training = structs.replace(training, rate=RATE, weight_decay=WEIGHT_DECAY, epochs=epochs)

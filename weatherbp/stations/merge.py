@@ -143,21 +143,21 @@ def _pressure_kind(
 ) -> str | None:
     """The one kind of pressure to use: that asked for, else the model's, else the most complete. None is unstated."""
     pressures = [[series for series in part.series if series.column.role == "pressure"] for part in parts]
-    readings: Counter[str | None] = Counter()
+    hours_by_kind: Counter[str | None] = Counter()
     for part, of_part in zip(parts, pressures, strict=True):
         for series in of_part:
             # Hours are counted and not rows, since in a log of changes two sound sensors differ in rows by chance.
             hours = part.seconds[~np.isnan(series.values)] // HOUR
-            readings[series.column.kind] += int(np.count_nonzero(np.diff(hours, prepend=hours[:1] - 1)))
+            hours_by_kind[series.column.kind] += int(np.count_nonzero(np.diff(hours, prepend=hours[:1] - 1)))
     asked = settings.read.pressure
     preferred: list[str | None] = [asked, None] if asked else []
-    if asked and readings and not readings.keys() & set(preferred):
-        choices = " or ".join(map(str, readings))
+    if asked and hours_by_kind and not hours_by_kind.keys() & set(preferred):
+        choices = " or ".join(map(str, hours_by_kind))
         raise DataError(f"{parts[0].name} has no {asked} pressure; set read.pressure to {choices}.")
     if like and PRESSURE in like.columns:
         preferred.append(like.pressure)
-    most_complete = max([*PRESSURE_KINDS, None], key=readings.__getitem__)
-    kind = next((kind for kind in preferred if kind in readings), most_complete)
+    most_complete = max([*PRESSURE_KINDS, None], key=hours_by_kind.__getitem__)
+    kind = next((kind for kind in preferred if kind in hours_by_kind), most_complete)
     kinds: dict[str, set[str | None]] = {}  # By file, since a long table gives a part for each kind.
     for part, of_part in zip(parts, pressures, strict=True):
         kinds.setdefault(part.name, set()).update(series.column.kind for series in of_part)
