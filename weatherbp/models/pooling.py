@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from math import ceil
 from pathlib import Path
 from zipfile import BadZipFile
@@ -52,6 +53,16 @@ VALIDATION_CASES = 30_000
 # Coarser steps that an hourly pool also serves, each with the share of the hourly network's width and of its cases
 # that it gets. They have fewer inputs and outputs, and less to learn.
 COARSER_STEPS = {3 * HOUR: (0.5, 0.3), 6 * HOUR: (0.4, 0.2), DAY: (0.25, 0.2)}
+
+
+class _Stream(IntEnum):
+    """What a stream of random numbers is for."""
+
+    SCALING = 0
+    WEIGHTS = 1
+    CASES = 2
+    DROPOUT = 3
+    ORDER = 4
 
 
 @dataclass(frozen=True)
@@ -96,8 +107,10 @@ def pool(
                     progress(before + done, sum(one.rounds for one in tasks))
 
             network = _train(task, training, settings, saved, on_round)
-            forecasters.append(_calibrated(network, task.spec, validation, settings))
-    skill = _validation_skill(forecasters[0], validation, settings.seed)
+            pieces = _validation_pieces(task.spec, validation, settings.seed)
+            forecasters.append(_calibrated(network, task.spec, pieces, settings))
+            if number == 0:
+                skill = _validation_skill(forecasters[0], pieces)
     name = f"pool of {len(stations)} stations"
     return Model(forecasters[0], name, to_plain(settings), skill=skill, other_steps=forecasters[1:])
 
@@ -138,8 +151,8 @@ def _train(
     spec = task.spec
     layout = OutputLayout(spec)
 
-    def generator(purpose: int, number: int = 0) -> np.random.Generator:
-        return np.random.default_rng([settings.seed, spec.step_seconds, purpose, number])
+    def generator(stream: _Stream, number: int = 0) -> np.random.Generator:
+        return np.random.default_rng([settings.seed, spec.step_seconds, stream, number])
 
     training = settings.training
     if task.start_from:
@@ -148,8 +161,10 @@ def _train(
         method = replace(task.start_from, network=structs.replace(task.start_from.network, parameters=weights))
     else:
         count = min(SCALING_CASES, task.round_cases)
-        sample = _patterns(draw(stations, spec, count, generator(0)), np.arange(count), settings, lambda inputs: inputs)
-        method = PooledNetwork.untrained(sample, spec, task.hidden, generator(1))
+        sample = _patterns(
+            draw(stations, spec, count, generator(_Stream.SCALING)), np.arange(count), settings, lambda inputs: inputs
+        )
+        method = PooledNetwork.untrained(sample, spec, task.hidden, generator(_Stream.WEIGHTS))
     descent = Descent(method.network, training, layout.loss(method.rain_base))
     if training.optimiser == "adamw":
         hidden_shapes = method.network.shapes[:-2]
@@ -158,8 +173,8 @@ def _train(
     first_round = saved.restore(spec.step_seconds, descent)
 
     def draw_round(number: int) -> Patterns:
-        pieces = draw(stations, spec, task.round_cases, generator(2, number))
-        order = generator(4, number).permutation(task.round_cases)
+        pieces = draw(stations, spec, task.round_cases, generator(_Stream.CASES, number))
+        order = generator(_Stream.ORDER, number).permutation(task.round_cases)
         return _patterns(pieces, order, settings, method.network_inputs)
 
     if first_round == task.rounds:
@@ -178,7 +193,7 @@ def _train(
                 settings.network.dropout,
                 settings.network.input_dropout,
                 training.batch + 2 * length,
-                generator(3, number),
+                generator(_Stream.DROPOUT, number),
             )
             for place, rows in enumerate(np.array_split(np.arange(taken), batches)):
                 parts = [drawn[(rows + slot * taken) % task.round_cases] for slot, drawn in enumerate(window)]
@@ -224,12 +239,9 @@ def _validation_pieces(spec: FeatureSpec, stations: Sequence[Station], seed: int
     return list(draw(stations, spec, max(count, 1), np.random.default_rng(seed), augmented=False))
 
 
-def _calibrated(
-    method: PooledNetwork, spec: FeatureSpec, stations: Sequence[Station], settings: Settings
-) -> Forecaster:
+def _calibrated(method: PooledNetwork, spec: FeatureSpec, pieces: list[Cases], settings: Settings) -> Forecaster:
     """The forecaster, with its bands and the shapes of its errors set on stations that it was not trained on."""
     parts: list[tuple[np.ndarray, ...]] = []
-    pieces = _validation_pieces(spec, stations, settings.seed)
     for cases in pieces:
         outputs = method.outputs(cases)
         errors = cases.outcomes(spec.knots) - bounded(cases.baseline(spec.knots) + outputs.correction, spec.variables)
@@ -245,11 +257,11 @@ def _calibrated(
     return Forecaster(spec, [method], spread, None, [], []).with_shape(rain=shape)
 
 
-def _validation_skill(forecaster: Forecaster, stations: Sequence[Station], seed: int) -> dict[str, np.ndarray]:
+def _validation_skill(forecaster: Forecaster, pieces: list[Cases]) -> dict[str, np.ndarray]:
     """The MAE (lead, variable) of the forecaster and of its baseline, at the stations that were left out."""
     spec = forecaster.spec
     errors: dict[str, list[np.ndarray]] = {"validation_mae": [], "baseline_mae": []}
-    for cases in _validation_pieces(spec, stations, seed):
+    for cases in pieces:
         observed = cases.outcomes(spec.leads)
         errors["validation_mae"].append(np.abs(forecaster.forecast(cases).median - observed))
         errors["baseline_mae"].append(np.abs(cases.baseline(spec.leads) - observed))

@@ -13,8 +13,8 @@ from weatherbp.features.cases import Cases, issue_rows
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models.augmentation import augment
 from weatherbp.stations import Record
-from weatherbp.stations.resample import LEAST_DAY_COVERAGE
-from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, TEMPERATURE, VARIABLES, WIND_DIRECTION, bearing
+from weatherbp.stations.resample import LEAST_DAY_COVERAGE, daily_summary
+from weatherbp.variables import DAY, HOUR, MAXIMUM, MINIMUM, RAIN, VARIABLES
 
 REGION_DEGREES = 10  # Stations in one cell of this size, about 1,000 km, share much of their weather.
 MOST_OVERSAMPLING = 3  # A station is drawn at most this many times its share of the hours, or it would be memorised.
@@ -126,12 +126,14 @@ def at_step(station: Station, spec: FeatureSpec, rng: np.random.Generator) -> pd
     clock = table.index.tz_localize(None)
     if station.longitude is not None:  # Then the times are taken to be UTC, unless they say otherwise.
         utc = clock if table.index.tz is None else table.index.tz_convert(None)
-        clock = utc + pd.Timedelta(hours=station.longitude / 15)
-    angle = np.deg2rad(table[WIND_DIRECTION])
-    days = table.assign(east=np.sin(angle), north=np.cos(angle)).set_axis(clock).resample("D")
-    means = days.mean().assign(**{MINIMUM: days[TEMPERATURE].min(), MAXIMUM: days[TEMPERATURE].max()})
-    means[WIND_DIRECTION] = bearing(means["east"], means["north"])
-    sums = [column for column in table if VARIABLES[column].accumulates]
-    means[sums] *= ratio
-    counts = days.count().assign(**dict.fromkeys((MINIMUM, MAXIMUM), days[TEMPERATURE].count()))
-    return means.where(counts >= LEAST_DAY_COVERAGE * ratio)[spec.columns]
+        clock = utc + pd.Timedelta(days=station.longitude / 360)
+    dates, starts = np.unique(clock.floor("D"), return_index=True)
+    days = {}
+    for column in table.columns.difference([MINIMUM, MAXIMUM]):
+        values = table[column].to_numpy(float)
+        coverage = np.add.reduceat(~np.isnan(values), starts, dtype=float) / ratio
+        coverage[coverage < LEAST_DAY_COVERAGE] = np.nan
+        for name, daily in daily_summary(column, values, starts).items():
+            whole = daily / coverage if VARIABLES[column].accumulates else daily
+            days[name] = np.where(np.isnan(coverage), np.nan, whole)
+    return pd.DataFrame(days, pd.DatetimeIndex(dates))[spec.columns]

@@ -133,12 +133,14 @@ def _daily_rows(record: Record, period: int) -> np.ndarray:
 def _reference(forecaster: Forecaster, record: Record, rows: np.ndarray, leads: np.ndarray) -> np.ndarray:
     """Medians (row, lead, variable) that owe nothing to the station of training.
 
-    They are the built-in model's, and NaN for a variable that it lacks. At another step they are the baseline's.
+    They are the built-in model's, and NaN for a variable that it lacks. A model that was not blended with it may
+    be the weaker of the two on any data, as a textbook's network is, so that one is judged against the baseline.
     """
     spec = forecaster.spec
-    builtin = load_model(BUILTIN).at_step(record.origin.step_seconds)
+    builtin = load_model(BUILTIN).at_step(record.origin.step_seconds) if forecaster.pretrained else None
     if builtin is None:
-        return forecaster.cases(record.table, rows).baseline(leads)
+        cases = forecaster.cases(record.table, rows)
+        return cases.history.baseline(cases.rows, leads)
     forecast = builtin.forecast(builtin.cases(record.table, rows))
     medians = np.full((len(rows), len(leads), len(spec.variables)), np.nan)
     for index, column in enumerate(spec.variables):

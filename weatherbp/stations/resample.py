@@ -178,7 +178,7 @@ def _to_days(observed: Observations, values: dict[str, np.ndarray], unfinished: 
             covered = (
                 np.diff(np.searchsorted(periods, midnights), append=len(periods)) >= LEAST_DAY_COVERAGE * DAY / period
             )
-            for name, daily in _daily_summary(column, series, starts).items():
+            for name, daily in daily_summary(column, series, starts).items():
                 table[name] = np.where(covered, daily, np.nan)
         elif VARIABLES[column].accumulates:
             table[column] = _sums(series, starts)
@@ -191,7 +191,8 @@ def _to_days(observed: Observations, values: dict[str, np.ndarray], unfinished: 
     return days.take(slice(-1)) if more_to_come and not unfinished else days
 
 
-def _daily_summary(column: str, values: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
+def daily_summary(column: str, values: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
+    """The daily columns that finer readings give, for days that begin at the positions `starts`."""
     if VARIABLES[column].accumulates:
         return {column: _sums(values, starts)}
     if VARIABLES[column].peaks:
