@@ -20,18 +20,23 @@ import weatherbp
 from weatherbp.config import packaged
 
 LOAD = [sys.executable, "-c", "import pandas; pandas.read_csv('station.csv', parse_dates=['time'])"]
-SIZES = [("1h", 15), ("1h", 1826), ("1h", 14610), ("1D", 1826), ("1D", 14610), ("1min", 15), ("1min", 1826)]  # days
+SIZES = [("1h", 30), ("1h", 1826), ("1h", 14610), ("1D", 1826), ("1D", 14610), ("1min", 30), ("1min", 1826)]  # days
 JOBS = {
     "inspect": "inspect station.csv",
     "train": "train station.csv",
     "crossval": "crossval station.csv",
+    "compare": "compare station.csv -c default -c som",
+    "tune": "tune station.csv",
     "forecast, table": "forecast station.csv",
     "forecast, daily": "forecast station.csv --daily",
     **{f"forecast, {form}": f"forecast station.csv --format {form} -o out" for form in ("csv", "json", "text", "png")},
     **{f"forecast, {form}": f"forecast station.csv --format {form} -o out" for form in ("html", "home-assistant")},
+    "ten hindcasts": "forecast station.csv -m builtin --from 2025-12-21 --every 1d -o hindcast.csv",
+    "verify of those": "verify hindcast.csv station.csv -m builtin",
 }
 CALLS = {
     "Python: train": "weatherbp.train(table)",
+    "Python: crossval": "weatherbp.crossval(table)",
     "Python: forecast": "weatherbp.forecast(table, 'model.npz')",
 }
 
@@ -81,7 +86,8 @@ def sizes(table: pd.DataFrame, home: Path) -> None:
     columns = []
     for step, days in SIZES:
         resized(table.iloc[:, :3], step, days).to_csv(home / "station.csv")
-        (home / "model.npz").unlink(missing_ok=True)
+        for name in ("model.npz", "best.yaml", "hindcast.csv", "out"):
+            (home / name).unlink(missing_ok=True)
         columns.append([measure(command, home) for command in commands.values()])
     print("| Seconds (peak MB) |", *(f"{step}, {days:,} days |" for step, days in SIZES))
     print("|---|" + "--:|" * len(SIZES))
