@@ -65,8 +65,8 @@ class RainOutputs(NamedTuple):
 class RainNetwork(Struct, frozen=True):
     """Its outputs (knot, output) are the station's `usual` ones, plus a share `shrinkage` of what it has learnt.
 
-    The usual ones are the record's `base` values, plus annual harmonics with the weights `seasons` (term, output). The
-    seasons stand apart since they hold at any lead, whereas what is learnt fades within days.
+    The usual ones are the record's `base` values, plus on daily data annual harmonics with the weights `seasons` (term,
+    output). The seasons stand apart since they hold at any lead, whereas what is learnt fades within days.
 
     It has one of two learners. The `regressor` is rain's own small network, which learns the outputs themselves. The
     `method` is the configured one. It learns Pearson residuals, which are the targets' departures from their usual
@@ -83,7 +83,8 @@ class RainNetwork(Struct, frozen=True):
     def fitter(cls, cases: Cases, settings: Settings) -> Callable[[Split], "RainNetwork"]:
         targets = rain_targets(cases, settings.rain_at_least)
         prior = np.full(targets.shape[1:], shrinkage(cases.days, PRIOR_DAYS), np.float32)
-        terms = _annual_terms(cases, cases.spec.annual_harmonics)
+        # Within hours, humidity and recent rain say all that the season would, and adding it made forecasts worse.
+        terms = _annual_terms(cases, cases.spec.annual_harmonics if cases.spec.period == 1 else 0)
         chosen = chosen_method(settings)
         fit_method = chosen.rain_fitter(cases, settings) if chosen else None
 
