@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weatherbp.features.history import forward_filled, trailing_extremes, trailing_mean, trailing_sum
+from weatherbp.features.history import forward_filled, trailing_extremes, trailing_mean, trailing_mean_at, trailing_sum
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -16,6 +16,8 @@ def test_windows_are_those_of_pandas(length, steps, missing):
     least = (steps + 1) // 2
     rolling = pd.DataFrame(values).rolling(steps, min_periods=least)
     np.testing.assert_allclose(trailing_mean(values, steps, least), rolling.mean())
+    for rows in (np.array([length // 2]), np.arange(length)):
+        np.testing.assert_allclose(trailing_mean_at(values, steps, rows, least), rolling.mean().iloc[rows])
     np.testing.assert_allclose(trailing_sum(values, steps), pd.DataFrame(values).rolling(steps, min_periods=1).sum())
     np.testing.assert_array_equal(trailing_extremes(values, steps, least), [rolling.min(), rolling.max()])
     np.testing.assert_array_equal(forward_filled(values, steps), pd.DataFrame(values).ffill(limit=steps))

@@ -164,6 +164,16 @@ def trailing_mean(series: pd.DataFrame | np.ndarray, steps: int, least: int = 1)
     return total / np.where(count < max(least, 1), np.nan, count)
 
 
+def trailing_mean_at(series: np.ndarray, steps: int, rows: np.ndarray, least: int = 1) -> np.ndarray:
+    """`trailing_mean` at these `rows`. A live forecast has one, and sums only that window."""
+    if len(rows) != 1:
+        return trailing_mean(series, steps, least)[rows]
+    window = series[max(rows[0] + 1 - steps, 0) : rows[0] + 1]
+    known = np.isfinite(window)
+    count = known.sum(0, keepdims=True)
+    return np.where(known, window, 0).sum(0, float) / np.where(count < max(least, 1), np.nan, count)
+
+
 def trailing_sum(series: pd.DataFrame | np.ndarray, steps: int) -> np.ndarray:
     """The sum of the last `steps` rows, or NaN where none of them has a value."""
     total, count = _sums_and_counts(series, steps)

@@ -16,6 +16,7 @@ from weatherbp.features.history import (
     same_hour_sums,
     trailing_extremes,
     trailing_mean,
+    trailing_mean_at,
     values_at,
 )
 from weatherbp.variables import DAY, DEWPOINT, HOUR, TRANSFORMS, VARIABLES, WIND_DIRECTION, WIND_SPEED
@@ -80,7 +81,7 @@ def _values(history: History, rows: np.ndarray) -> Iterator[Group]:
     filled = forward_filled(readings, max(spec.period, 2))
     yield from _by_series(history, values_at(filled, rows, -np.array([0, *spec.lags])))
     for window in spec.windows:
-        yield from _by_series(history, trailing_mean(readings, window)[rows])
+        yield from _by_series(history, trailing_mean_at(readings, window, rows))
 
 
 def _changes(history: History, rows: np.ndarray) -> Iterator[Group]:
@@ -93,9 +94,9 @@ def _changes(history: History, rows: np.ndarray) -> Iterator[Group]:
         yield from _by_series(history, changes / history.spread(rows, spans) if spec.normalised else changes)
 
     unit = history.day_spread[rows] if spec.normalised else 1
-    means = [history.adjusted, *(trailing_mean(history.observed, window) for window in spec.windows)]
+    means = [history.adjusted[rows], *(trailing_mean_at(history.observed, window, rows) for window in spec.windows)]
     for mean in means:
-        yield from _by_series(history, (mean[rows] - history.level[rows]) / unit)
+        yield from _by_series(history, (mean - history.level[rows]) / unit)
 
 
 def _absolute(history: History, rows: np.ndarray) -> Iterator[Group]:
@@ -115,15 +116,15 @@ def _daily_cycle(history: History, rows: np.ndarray) -> Iterator[Group]:
     day_spread = history.day_spread[rows, :count]
     step_spread = history.step_spread[rows, :count]
     range_floor = spec.constants["range_floor"]
-    usual_range = trailing_mean(high - low, spec.days("range_days"))[rows] + range_floor * day_spread
+    usual_range = trailing_mean_at(high - low, spec.days("range_days"), rows) + range_floor * day_spread
 
     unit = usual_range[:, None] if spec.normalised else 1
     extremes = np.stack([high[rows], low[rows]], 1) - history.observed[rows, None, :count]
     yield from _by_series(history, history.cycle_ahead(rows, np.unique(spec.hours("cycle_hours"))) / unit)
     yield from _by_series(history, extremes / unit)
 
-    step_volatility = trailing_mean(history.step_change, spec.hours("volatility_hours", least=2))[rows, :count]
-    day_volatility = trailing_mean(history.day_change, spec.days("volatility_days"))[rows, :count]
+    step_volatility = trailing_mean_at(history.step_change, spec.hours("volatility_hours", least=2), rows)[:, :count]
+    day_volatility = trailing_mean_at(history.day_change, spec.days("volatility_days"), rows)[:, :count]
     ratios = [
         step_spread / day_spread,
         (high - low)[rows] / usual_range + range_floor,
@@ -153,7 +154,7 @@ def _covariates(history: History, rows: np.ndarray) -> Iterator[Group]:
         series = np.column_stack(columns)
         filled = forward_filled(series, constants["covariate_fill_steps"])
         latest = values_at(filled, rows, -np.array(constants["covariate_lags"]))
-        means = [trailing_mean(series, window)[rows] for window in windows]
+        means = [trailing_mean_at(series, window, rows) for window in windows]
         yield Group(name, np.hstack([*latest.swapaxes(0, 1), *means]))
 
 
@@ -173,7 +174,7 @@ def _regime(history: History, rows: np.ndarray) -> Iterator[Group]:
     spread = history.day_spread[rows, : history.count]
 
     def recent_mean(values: np.ndarray) -> np.ndarray:
-        return trailing_mean(values, spec.days("cycle_days"))[rows]
+        return trailing_mean_at(values, spec.days("cycle_days"), rows)
 
     hours = np.unique(spec.hours("recent_cycle_hours"))
     yield from _by_series(history, history.cycle_ahead(rows, hours, history.recent_cycle) / spread[:, None])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from weatherbp.features.calendar import YEAR
-from weatherbp.features.history import History, forward_filled, lagged, same_hour_sums, trailing_mean
+from weatherbp.features.history import History, forward_filled, lagged, same_hour_sums, trailing_mean, trailing_mean_at
 from weatherbp.variables import DAY, RAIN, TRANSFORMS, WIND_DIRECTION, WIND_SPEED
 
 OBLIQUITY = np.deg2rad(23.44)
@@ -41,7 +41,7 @@ def advection(history: History, rows: np.ndarray) -> np.ndarray:
         east, north = predictor.T
         products = np.column_stack([east * east, east * north, north * north])
         moments = np.hstack([products, east[:, None] * response, north[:, None] * response])
-        means = trailing_mean(moments, window - window // 5 - span, least=spec.period)[rows]
+        means = trailing_mean_at(moments, window - window // 5 - span, rows, least=spec.period)
         gram = means[:, [0, 1, 1, 2]].reshape(-1, 2, 2) + spec.constants["advection_penalty"] * np.eye(2)
         slopes = np.linalg.solve(np.where(np.isnan(gram), np.eye(2), gram), means[:, 3:].reshape(len(rows), 2, -1))
         for now in (anomaly[rows], (wind - usual)[rows]):
@@ -60,7 +60,7 @@ def wet_spells(history: History, rows: np.ndarray) -> np.ndarray:
     rain = history.table[RAIN].to_numpy()
     wet = np.where(np.isnan(rain), np.nan, rain > 0)
     spans = np.unique(np.minimum(spec.hours("wet_spell_hours"), spec.days("memory_days")))
-    means = [trailing_mean(np.column_stack([wet, rain]), span)[rows] for span in spans]
+    means = [trailing_mean_at(np.column_stack([wet, rain]), span, rows) for span in spans]
     position = np.arange(len(rain))
     since_wet = position - np.maximum.accumulate(np.where(wet == 1, position, -len(rain) - spec.memory))
     since_wet = np.where(np.isnan(means[-1][:, 0]), np.nan, np.minimum(since_wet[rows], spec.days("level_days")))
@@ -100,6 +100,6 @@ def direction_bases(history: History, rows: np.ndarray) -> np.ndarray:
     spans = (1, int(spec.hours("advection_hours", least=2)), max(spec.period, 4), spec.days("cycle_days"))
     bases = np.empty((len(rows), 5, len(spec.knots), 2), np.float32)
     for place, span in enumerate(spans):
-        bases[:, place] = trailing_mean(unit, span)[rows, None]
+        bases[:, place] = trailing_mean_at(unit, span, rows)[:, None]
     bases[:, 4] = (total / (weight + 1))[same_hours] - bases[:, 3] * (spec.period > 1)
     return np.nan_to_num(bases, copy=False)
