@@ -3,7 +3,15 @@
 import numpy as np
 
 from weatherbp.features.calendar import YEAR
-from weatherbp.features.history import History, forward_filled, lagged, same_hour_sums, trailing_mean, trailing_mean_at
+from weatherbp.features.history import (
+    History,
+    differences,
+    forward_filled,
+    lagged,
+    same_hour_sums,
+    trailing_mean,
+    trailing_mean_at,
+)
 from weatherbp.variables import DAY, RAIN, TRANSFORMS, WIND_DIRECTION, WIND_SPEED
 
 OBLIQUITY = np.deg2rad(23.44)
@@ -33,8 +41,8 @@ def advection(history: History, rows: np.ndarray) -> np.ndarray:
     smooth = trailing_mean(wind, int(spec.hours("advection_mean_hours")))
     anomaly = smooth - usual
     # The readings are differenced over a day, which takes out the daily cycle.
-    departure = history.observed - lagged(history.observed, spec.period)
-    change = departure - lagged(departure, span) if spec.period > 1 else departure
+    departure = differences(history.observed, spec.period)
+    change = differences(departure, span) if spec.period > 1 else departure
 
     parts = []
     for predictor, response in ((lagged(anomaly, span), change), (anomaly, departure)):

@@ -189,8 +189,7 @@ def _fit_seasons(terms: np.ndarray, targets: np.ndarray, base: np.ndarray, days:
 def _without_seasons(targets: np.ndarray, base: np.ndarray, seasonal: np.ndarray) -> np.ndarray:
     """The targets as they would be in an average season, given the `seasonal` part (case, output) of the outputs."""
     left = targets + expected_targets(base)
-    for block in blocks(len(left)):
-        left[block] -= expected_targets(base + seasonal[block, None])
+    left -= expected_targets(base + seasonal[:, None])
     left[..., LOG_AMOUNT] = targets[..., LOG_AMOUNT] / np.exp(seasonal[:, None, LOG_AMOUNT])
     return left
 
@@ -202,13 +201,13 @@ def rain_targets(cases: Cases, threshold: float) -> np.ndarray:
     knots = spec.knots
     previous = np.append(0, knots[:-1])
     amounts = _running_totals(rain)
-    wet_steps = _running_totals(np.where(np.isnan(rain), np.nan, is_wet(rain, threshold)))
+    wet_counts = _running_totals(wet_steps(rain, threshold))
     targets = np.empty((len(cases), len(knots), 3), np.float32)
     for block in blocks(len(cases)):
         rows = cases.rows[block]
         day_total = _window_means(amounts, rows, np.maximum(knots - spec.period, 0), knots)[1]
-        targets[block, :, DAY_ODDS] = np.where(np.isnan(day_total), np.nan, is_wet(day_total, threshold))
-        targets[block, :, STEP_ODDS] = _window_means(wet_steps, rows, previous, knots)[0]
+        targets[block, :, DAY_ODDS] = wet_steps(day_total, threshold)
+        targets[block, :, STEP_ODDS] = _window_means(wet_counts, rows, previous, knots)[0]
         targets[block, :, LOG_AMOUNT] = _window_means(amounts, rows, previous, knots)[0]
     return targets
 
@@ -220,6 +219,11 @@ def observed_amounts(cases: Cases) -> np.ndarray:
 
 def is_wet(amounts: np.ndarray, threshold: float) -> np.ndarray:
     return amounts >= threshold - 1e-6  # Sums and converted units carry rounding errors.
+
+
+def wet_steps(amounts: np.ndarray, threshold: float) -> np.ndarray:
+    """1 for a wet step, 0 for a dry one, and NaN for one that was not observed."""
+    return np.where(np.isnan(amounts), amounts, is_wet(amounts, threshold))
 
 
 def base_outputs(targets: np.ndarray) -> np.ndarray:

@@ -157,13 +157,12 @@ class _Writer:
             for label, result in self.entries.items():
                 if sources := [words.term("knows", name) for name in result.outside]:
                     yield words("outside_note", entry=label, sources=words.listed(sources))
-        columns = {one.variable.column for one in self.rankings}
         own = [
             label for label, result in self.entries.items() if result.settings and not chosen_method(result.settings)
         ]
-        if RAIN in columns and own:
+        if RAIN in ranked and own:
             yield words("own_rain_network", entries=words.listed(own))
-        if WIND_DIRECTION in columns:
+        if WIND_DIRECTION in ranked:
             yield words("fixed_direction")
         yield from map(words.translated, comparison.notices)
 

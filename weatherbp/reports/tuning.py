@@ -16,7 +16,7 @@ from weatherbp.reports.scorecard.tables import brier_scores, scored_variables, v
 from weatherbp.reports.tables import Column, Table
 from weatherbp.stations import Record
 from weatherbp.text import ABSENT
-from weatherbp.variables import RAIN, WIND_DIRECTION
+from weatherbp.variables import HOUR, RAIN, WIND_DIRECTION
 from weatherbp.verification import scores
 from weatherbp.verification.entries import as_pairs, as_written
 from weatherbp.verification.tuning import GIVEN, HIDDEN, WINNER, Candidate, Score, Tuning
@@ -51,7 +51,7 @@ class _Writer:
         lead = self.tuning.settings.tune.lead
         if lead is None:
             return ""
-        return self.words("at_lead", lead=self.words.lead(lead.total_seconds() / 3600, hourly=bool(lead.seconds)))
+        return self.words("at_lead", lead=self.words.lead(lead.total_seconds() / HOUR, hourly=bool(lead.seconds)))
 
     def design(self) -> list[str]:
         tuning = self.tuning

@@ -9,7 +9,7 @@ import pandas as pd
 
 from weatherbp.features.history import values_at
 from weatherbp.models.forecast import Forecast
-from weatherbp.models.rain import is_wet
+from weatherbp.models.rain import wet_steps
 from weatherbp.variables import RAIN, VARIABLES, WIND_DIRECTION, WIND_SPEED
 from weatherbp.verification import bootstrap, scores
 
@@ -233,11 +233,6 @@ def outcomes(table: pd.DataFrame, variables: list[str], rows: np.ndarray, foreca
     observed = values_at(readings(table, variables), rows, np.arange(1, forecast.shape[1] + 1))
     observed[np.isnan(forecast)] = np.nan
     return observed
-
-
-def wet_steps(amounts: np.ndarray, wet_from: float) -> np.ndarray:
-    """1 for a wet step, 0 for a dry one, and NaN for one that was not observed."""
-    return np.where(np.isnan(amounts), amounts, is_wet(amounts, wet_from))
 
 
 def select(cube: np.ndarray, variables: list[str], wanted: list[str]) -> np.ndarray:

@@ -8,15 +8,16 @@ from msgspec import structs
 
 from weatherbp.features.calendar import harmonics, standard_seconds
 from weatherbp.features.cases import Cases
-from weatherbp.features.history import values_at
+from weatherbp.features.history import forward_filled, values_at
 from weatherbp.features.spec import FeatureSpec
 from weatherbp.models.forecast import bounded
 from weatherbp.models.methods import METHODS, Method, Split, method_named
 from weatherbp.models.methods.references import CLIMATOLOGY_PENALTY
+from weatherbp.models.rain import wet_steps
 from weatherbp.nn.ridge import ridge
 from weatherbp.settings import Settings
 from weatherbp.variables import RAIN, WIND_DIRECTION, bearing
-from weatherbp.verification.pairs import BASELINES, References, readings, select, wet_steps
+from weatherbp.verification.pairs import BASELINES, References, readings, select
 
 # Rain and direction are noisy, so a climatology with all the harmonics would fit chance and be too easy to beat.
 # Two annual harmonics allow for two wet seasons, and one daily harmonic for afternoon showers or a sea breeze.
@@ -82,7 +83,7 @@ def of_all_targets(
     for fitted, cases in splits:
         weights = ridge(terms[fitted], series[fitted, None], np.array([CLIMATOLOGY_PENALTY]))[:, 0]
         usual[cases] = values_at(terms @ weights, rows[cases], spec.leads)
-    latest = pd.DataFrame(series).ffill(limit=spec.memory // 2).to_numpy()[rows, None]
+    latest = forward_filled(series, spec.memory // 2)[rows, None]
 
     wet_chances = {}
     for name, values in (("climatology", usual), ("persistence", np.where(np.isnan(latest), usual, latest))):

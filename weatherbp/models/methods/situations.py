@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weatherbp.features.cases import Cases
-from weatherbp.features.history import History, trailing_mean, values_at
+from weatherbp.features.history import History, trailing_mean_at, values_at
 from weatherbp.features.inputs import wind_inputs
 from weatherbp.nn.scaling import CONSTANT, Scaling, squashed
 from weatherbp.variables import HUMIDITY, PRIMARY, RAIN, TRANSFORMS, WIND_DIRECTION, WIND_SPEED
@@ -69,12 +69,12 @@ def situations(cases: Cases, *, for_rain: bool = False) -> tuple[np.ndarray, np.
         ),
         (history.observed[rows][:, positions][:, [name == HUMIDITY for name in spec.series]], 1),
         (covariates.wind[rows], WIND_WEIGHT),
-        (trailing_mean(covariates.others, spec.period)[rows], OTHER_WEIGHT),
+        (trailing_mean_at(covariates.others, spec.period, rows), OTHER_WEIGHT),
     ]
     if for_rain and RAIN in spec.covariates:
         rain = TRANSFORMS[spec.covariates[RAIN]](history.table[[RAIN]].to_numpy())
         parts.append((rain[rows], 1))
-        parts += [(trailing_mean(rain, days * spec.period)[rows], OTHER_WEIGHT) for days in RAIN_DAYS]
+        parts += [(trailing_mean_at(rain, days * spec.period, rows), OTHER_WEIGHT) for days in RAIN_DAYS]
     weights = np.concatenate([np.broadcast_to(weight, values.shape[1]) for values, weight in parts])
     return np.hstack([values for values, _ in parts]).astype(cases.inputs.dtype), weights
 

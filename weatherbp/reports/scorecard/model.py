@@ -10,6 +10,7 @@ from weatherbp.reports.scorecard.figures import learning_curves
 from weatherbp.reports.scorecard.section import LANDSCAPE, Section
 from weatherbp.reports.scorecard.tables import ScoredVariable, scorecard_words, scored_variables
 from weatherbp.settings import Language, Units
+from weatherbp.variables import HOUR
 from weatherbp.verification.holdout import scored_targets
 from weatherbp.verification.pairs import BASELINES, OURS
 
@@ -18,7 +19,7 @@ def model_figures(model: Model, units: Units, language: Language) -> dict[str, F
     """Its errors beside the baselines' and its learning curves, by the names that a report gives them."""
     words = scorecard_words(language)
     spec = model.forecaster.spec
-    leads = Leads(spec.leads * spec.step_seconds / 3600, spec.period > 1, words)
+    leads = Leads(spec.leads * spec.step_seconds / HOUR, spec.period > 1, words)
     variables = scored_variables(scored_targets(model), units, language)
     sections = [
         *_errors(model, variables, leads),
